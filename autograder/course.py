@@ -1,0 +1,227 @@
+"""A course: what `course.yaml` says, and where each week's files are."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from msgspec import Meta, Struct, field
+
+from autograder.errors import InputError
+
+COURSE_FILE = "course.yaml"
+WEEK_NAME = re.compile(r"week(\d{2})(_[a-z0-9_]+)?")
+
+Positive = Annotated[float, Meta(gt=0, le=1_000_000)]
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """What one exercise may use, over all of its tests."""
+
+    cpu_seconds: Positive = 2.0
+    memory_mb: Annotated[int, Meta(ge=128, le=1_000_000)] = 512
+
+    @property
+    def wall_seconds(self) -> float:
+        """The backstop for code that sleeps or waits."""
+        return 5 * self.cpu_seconds
+
+
+class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    grace_minutes: Count = 0
+    percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0.0
+    free_days: Count = 0  # each student's pool for the whole term
+
+
+class Question(Struct, frozen=True, forbid_unknown_fields=True):
+    """A written answer that people mark: the text in the student's variable of this name."""
+
+    name: str
+    points: Positive
+
+
+class WeekSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    title: str = ""
+    release: str | None = None
+    due: str | None = None
+    weight: Annotated[float, Meta(ge=0, le=1_000_000)] = 1.0
+    limits: Limits | None = None
+    written: list[Question] = []
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    seed: str
+    time_zone: str = "UTC"
+    term_start: date | None = None
+    libraries: list[str] = field(default_factory=lambda: ["numpy", "pandas", "matplotlib"])
+    limits: Limits = Limits()
+    late: LatePolicy = LatePolicy()
+    drop_lowest: Count = 0
+    drop_folder: str | None = None
+    weeks: list[WeekSettings] = []
+
+
+class Week(Struct, frozen=True):
+    """One week with its defaults filled in: all that is needed to run its suites."""
+
+    root: str  # the course folder
+    name: str  # "week01_mse"
+    title: str
+    libraries: list[str]
+    limits: Limits = Limits()
+    written: list[Question] = []
+    weight: float = 1.0
+    release: datetime | None = None
+    due: datetime | None = None
+
+    @property
+    def id(self) -> str:
+        """`week01`, which is also the name of the student's module."""
+        return self.name.partition("_")[0]
+
+    @property
+    def assignment(self) -> Path:
+        return Path(self.root, "assignments", self.name)
+
+    @property
+    def solution(self) -> Path:
+        return Path(self.root, "solutions", self.name)
+
+    @property
+    def hidden(self) -> Path:
+        return Path(self.root, "tests", "hidden", self.name)
+
+    @property
+    def stub(self) -> Path:
+        return self.assignment / f"{self.id}.py"
+
+    @property
+    def reference(self) -> Path:
+        return self.solution / f"{self.id}.py"
+
+    @property
+    def public_tests(self) -> Path:
+        return self.assignment / "test_public.py"
+
+
+class Course(Struct, frozen=True):
+    root: Path
+    settings: Settings
+    weeks: list[Week]
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.settings.time_zone)
+
+    @property
+    def state(self) -> Path:
+        """The git-ignored folder for the gradebook."""
+        return self.root / ".autograder"
+
+    def week(self, wanted: str) -> Week:
+        """The week that a user means by `1`, `week01` or `week01_mse`."""
+        for week in self.weeks:
+            if names_week(wanted, week.name):
+                return week
+        names = ", ".join(week.name for week in self.weeks) or "none yet"
+        raise InputError(f"{self.root / COURSE_FILE} has no week {wanted!r}. Its weeks: {names}.")
+
+
+def names_week(wanted: str, name: str) -> bool:
+    wanted = wanted.strip().lower().rstrip("/")
+    number = re.fullmatch(r"(?:week)?0*([0-9]{1,2})", wanted)
+    return wanted == name or bool(number and name[4:6] == number[1].zfill(2))
+
+
+def find_course(start: Path) -> Path | None:
+    """The nearest folder at or above `start` that holds a course."""
+    start = start.resolve()
+    return next((d for d in (start, *start.parents) if (d / COURSE_FILE).is_file()), None)
+
+
+def load_course(folder: Path | None = None) -> Course:
+    """The course in `folder`, or else the one in or above the current folder."""
+    from autograder.typed_yaml import YamlFile
+
+    root = folder.resolve() if folder else find_course(Path.cwd())
+    if root is None or not (root / COURSE_FILE).is_file():
+        place = f"in {folder}" if folder else "in this folder or above it"
+        raise InputError(
+            f"There is no {COURSE_FILE} {place}. Name the course's folder with --course DIR, "
+            "or start a course with `autograder init DIR`."
+        )
+    file = YamlFile(root / COURSE_FILE, Settings)
+    settings = file.value
+    try:
+        ZoneInfo(settings.time_zone)
+    except (KeyError, ValueError, OSError):
+        message = f"{settings.time_zone!r} is not a time zone. Use a name like Europe/London."
+        raise file.error(("time_zone",), message) from None
+    for library in settings.libraries:
+        if not library.isidentifier():
+            message = f"list {library!r} by the name that is imported (sklearn, not scikit-learn)."
+            raise file.error(("libraries",), message)
+    weeks: list[Week] = []
+    for index, entry in enumerate(settings.weeks):
+        try:
+            weeks.append(_resolve(root, settings, entry, weeks))
+        except _BadEntry as bad:
+            raise file.error(("weeks", index, bad.args[0]), bad.args[1]) from None
+    return Course(root, settings, weeks)
+
+
+class _BadEntry(Exception):
+    """The key of a week's entry, and what is wrong with it."""
+
+
+def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[Week]) -> Week:
+    if not WEEK_NAME.fullmatch(entry.name):
+        raise _BadEntry("name", f"{entry.name!r} is not a week's name. Write it like week01_mse.")
+    week = Week(
+        root=str(root),
+        name=entry.name,
+        title=entry.title or entry.name,
+        libraries=settings.libraries,
+        limits=entry.limits or settings.limits,
+        written=entry.written,
+        weight=entry.weight,
+        release=_moment("release", entry.release, settings, time(0, 0)),
+        due=_moment("due", entry.due, settings, time(23, 59)),
+    )
+    if any(other.id == week.id for other in earlier):
+        raise _BadEntry("name", f"two weeks are numbered {week.id}. Renumber one.")
+    if week.release and week.due and week.due < week.release:
+        raise _BadEntry("due", f"{week.name} is due before its release. Change one of the dates.")
+    for needed in (week.assignment, week.solution, week.hidden, week.stub, week.reference):
+        if not needed.exists():
+            missing = needed.relative_to(root).as_posix()
+            raise _BadEntry("name", f"{missing} is missing. Create it, or remove this week.")
+    return week
+
+
+def _moment(key: str, text: str | None, settings: Settings, default: time) -> datetime | None:
+    """Read `2027-01-18 23:59`, or `day 8 23:59` where day 1 is `term_start`."""
+    if text is None:
+        return None
+    found = re.fullmatch(
+        r"(?:day +(\d{1,3})|(\d{4})[-/](\d\d?)[-/](\d\d?))(?:[ t]+(\d\d?):(\d\d)(?::(\d\d))?)?",
+        text.strip().lower(),
+    )
+    try:
+        if not found:
+            raise ValueError
+        if not found[1]:
+            day = date(*map(int, found.group(2, 3, 4)))
+        elif settings.term_start:
+            day = settings.term_start + timedelta(days=int(found[1]) - 1)
+        else:
+            raise _BadEntry(key, f"{text!r} counts from `term_start`, which is missing. Add it.")
+        clock = time(int(found[5]), int(found[6]), int(found[7] or 0)) if found[5] else default
+    except ValueError:
+        fix = "Write it like `2027-01-18 23:59`, or `day 8 23:59` to count from term_start."
+        raise _BadEntry(key, f"{text!r} is not a date. {fix}") from None
+    return datetime.combine(day, clock, ZoneInfo(settings.time_zone))

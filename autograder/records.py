@@ -1,0 +1,94 @@
+"""The plain records that grading produces and that every renderer and store reads."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal[
+    "passed", "failed", "not_implemented", "error", "timeout", "needs_marking", "grader_error"
+]
+
+#: A submission's files, by relative path with forward slashes.
+Files = dict[str, bytes]
+
+
+class Failure(Struct, omit_defaults=True):
+    """Why one test failed. Every field is safe to show to the student, as text."""
+
+    message: str
+    test: str = ""  # the test's title
+    call: str = ""  # Python that the student can paste
+    actual: str = ""
+    expected: str = ""
+    location: str = ""  # in the student's own file: "week01.py, line 12"
+    source_line: str = ""
+
+
+class Check(Struct):
+    """One test's verdict."""
+
+    title: str
+    passed: bool
+    points: float
+
+
+class Picture(Struct):
+    """Two inline SVG drawings. We draw them from numbers, so they hold no student markup."""
+
+    caption: str
+    yours: str
+    expected: str
+
+
+class ExerciseResult(Struct, omit_defaults=True):
+    name: str
+    status: Status
+    score: float | None  # None while it is `needs_marking` or `grader_error`
+    max_score: float
+    feedback: str  # the failure, the hint and any replacement, as plain text
+    failure: Failure | None = None  # the one with the smallest input
+    hint: str = ""
+    checks: list[Check] = []
+    replaced: list[str] = []  # earlier exercises that the reference answered for this one
+    pictures: list[Picture] = []
+    answer: str = ""  # the text of a written answer
+    # For staff alone:
+    mistake: str = ""  # the known mistake that the outputs match
+    signature: str = ""  # equal for students whose wrong outputs are equal
+    fault: str = ""  # what lies behind a `grader_error`
+
+
+#: The fields of an ExerciseResult that no scorecard may hold.
+STAFF_FIELDS = ("mistake", "signature", "fault")
+
+
+class Result(Struct, omit_defaults=True):
+    """What running one submission gave, before any policy or person has a say."""
+
+    exercises: list[ExerciseResult]
+    file: str = ""  # the file that was graded
+    notes: list[str] = []  # for the student: what was left out, and why
+    attention: list[str] = []  # for the student and for staff: a PDF, the wrong week, ...
+    refused: list[str] = []  # for staff: operations that the sandbox refused
+
+
+class Adjustment(Struct):
+    """A change to the machine's score: lateness, an extension, an override."""
+
+    reason: str
+    points: float
+
+
+class Scorecard(Struct):
+    """One student's week. `score` includes the adjustments."""
+
+    student: str
+    week: str  # "week01"
+    score: float | None  # None after a `grader_error`, or if the student is excused
+    max_score: float
+    notes: list[str]
+    exercises: list[ExerciseResult]
+    name: str = ""
+    file: str = ""
+    receipt: str = ""
+    adjustments: list[Adjustment] = []

@@ -1,0 +1,1 @@
+"""The trusted side of the boundary: starting children, and talking to them."""

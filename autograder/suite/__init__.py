@@ -1,0 +1,1 @@
+"""Running pytest suites against an answer, on the trusted side of the boundary."""

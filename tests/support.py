@@ -1,0 +1,25 @@
+"""Helpers that drive the real command."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+
+
+def autograder(*arguments, cwd=REPOSITORY, expect=0, env=None):
+    """Run the command, check its exit code, and return what it printed."""
+    done = subprocess.run(
+        [sys.executable, "-m", "autograder", *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=600,
+    )
+    assert done.returncode == expect, done.stdout
+    assert "Traceback (most recent call last)" not in done.stdout, done.stdout
+    return done.stdout
