@@ -1,0 +1,60 @@
+"""The templates that every page is made from. Whatever they print stays text."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from autograder.reports import wording
+from autograder.text import counted, listed, printable
+
+_FOLDER = Path(__file__).with_name("templates")
+
+
+@cache
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        finalize=_visible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals = {"asset": _asset, "labels": wording.STATUS_LABELS}
+    environment.filters.update(
+        points=wording.points, counted=counted, listed=listed, prose=_prose, percent=_percent
+    )
+    return environment
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((_FOLDER / name).read_text(encoding="utf-8"))
+
+
+def _visible(value: object) -> object:
+    return printable(value) if type(value) is str and not value.isprintable() else value
+
+
+def _prose(text: str) -> str:
+    """A message, with its `quoted names` set as code."""
+    parts = printable(text).split("`")
+    if len(parts) == 1 or len(parts) % 2 == 0 or not all(parts[1::2]):
+        return text
+    code = Markup("<code>%s</code>")
+    return Markup().join(code % part if n % 2 else part for n, part in enumerate(parts))
+
+
+def _percent(part: float | None, whole: float) -> int:
+    """A share from 0 to 100, which reaches either end only if it is exactly there."""
+    if not part or part < 0 or not whole:
+        return 0
+    return 100 if part >= whole else min(99, max(1, round(100 * part / whole)))

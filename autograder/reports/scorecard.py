@@ -1,0 +1,50 @@
+"""One student's scorecard, as a page and as JSON. Neither holds anything meant for staff."""
+
+import json
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from autograder.course import Course, Week
+from autograder.records import STAFF_FIELDS, Scorecard
+from autograder.reports.pages import template
+from autograder.reports.wording import next_to_fix
+
+Standing = Literal["graded", "needs_marking", "grader_error", "excused", "missing"]
+
+
+def standing(card: Scorecard) -> Standing:
+    """Whether the score is final, and if not, why."""
+    statuses = {exercise.status for exercise in card.exercises}
+    if "grader_error" in statuses:
+        return "grader_error"
+    if "needs_marking" in statuses:
+        return "needs_marking"
+    return "excused" if card.score is None else "graded"
+
+
+def scorecard_html(
+    card: Scorecard, course: Course, week: Week, attention: Sequence[str] = ()
+) -> str:
+    """The page. Those of the card's notes that are also in `attention` go at the top."""
+    earned = any(exercise.score for exercise in card.exercises)
+    urgent = [note for note in card.notes if note in attention or not earned]
+    return template("scorecard.html").render(
+        card=card,
+        course=course.settings.title,
+        week=week,
+        standing=standing(card),
+        passed=sum(exercise.status == "passed" for exercise in card.exercises),
+        first=next_to_fix(card.exercises),
+        urgent=urgent,
+        notes=[note for note in card.notes if note not in urgent],
+    )
+
+
+def scorecard_json(card: Scorecard) -> str:
+    facts = msgspec.to_builtins(card)
+    for exercise in facts["exercises"]:
+        for field in STAFF_FIELDS:
+            exercise.pop(field, None)
+    return json.dumps(facts) + "\n"

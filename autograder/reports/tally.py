@@ -1,0 +1,113 @@
+"""What the class report and scores.csv need from each scorecard, and no more."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from autograder.records import ExerciseResult, Failure, Scorecard, Status
+from autograder.reports.scorecard import Standing, standing
+from autograder.text import shorten
+
+_EXCERPT = 600
+
+
+class Row(Struct):
+    student: str
+    name: str
+    standing: Standing
+    scores: list[float | None]  # in the outline's order
+    score: float | None
+    max_score: float
+    adjustment: float | None = None
+    stem: str = ""  # of the scorecard's files
+
+
+class Group(Struct):
+    """The students who got one exercise wrong in the same way."""
+
+    exercise: str
+    mistake: str
+    hint: str
+    example: Failure | None
+    example_from: str
+    students: list[str]
+
+
+class Tally:
+    def __init__(self, outline: dict[str, float]) -> None:
+        self.outline = outline
+        self.rows: dict[str, Row] = {}
+        self.statuses: dict[str, Counter[Status]] = defaultdict(Counter)
+        self.failed_checks: dict[str, Counter[str]] = defaultdict(Counter)
+        self.groups: dict[tuple[str, str, str], Group] = {}
+        # Each of these lists the students that a message is about.
+        self.faults: dict[str, list[str]] = defaultdict(list)
+        self.unmarked: dict[str, list[str]] = defaultdict(list)
+        self.attention: dict[str, list[str]] = defaultdict(list)
+        self.refused: dict[str, list[str]] = defaultdict(list)
+
+    def add(
+        self, card: Scorecard, stem: str, attention: Sequence[str], refused: Sequence[str]
+    ) -> None:
+        scores = {exercise.name: exercise.score for exercise in card.exercises}
+        self.rows[card.student] = Row(
+            student=card.student,
+            name=card.name,
+            standing=standing(card),
+            scores=[scores.get(name) for name in self.outline],
+            score=card.score,
+            max_score=card.max_score,
+            adjustment=sum(adjustment.points for adjustment in card.adjustments),
+            stem=stem,
+        )
+        for exercise in card.exercises:
+            self._add_exercise(card.student, exercise)
+        for messages, about in ((attention, self.attention), (refused, self.refused)):
+            for message in {shorten(message, _EXCERPT) for message in messages}:
+                about[message].append(card.student)
+
+    def add_missing(self, student: str) -> None:
+        blanks: list[float | None] = [None] * len(self.outline)
+        row = Row(student, "", "missing", blanks, None, sum(self.outline.values()))
+        self.rows.setdefault(student, row)
+
+    def sorted_rows(self) -> list[Row]:
+        return sorted(self.rows.values(), key=lambda row: (row.student.casefold(), row.student))
+
+    def _add_exercise(self, student: str, exercise: ExerciseResult) -> None:
+        self.statuses[exercise.name][exercise.status] += 1
+        if exercise.status == "grader_error":
+            cause = shorten(exercise.fault or exercise.feedback, 4 * _EXCERPT)
+            self.faults[f"{exercise.name}: {cause}"].append(student)
+        elif exercise.status == "needs_marking":
+            self.unmarked[exercise.name].append(student)
+        elif exercise.status not in ("passed", "not_implemented"):
+            failed = {check.title for check in exercise.checks if not check.passed}
+            self.failed_checks[exercise.name].update(failed)
+            if exercise.mistake or exercise.signature:
+                self._join_group(student, exercise)
+
+    def _join_group(self, student: str, exercise: ExerciseResult) -> None:
+        key = (exercise.name, exercise.mistake, "" if exercise.mistake else exercise.signature)
+        group = self.groups.get(key)
+        # The first student by name gives the example, so that the order of grading cannot show.
+        if group is None or student < group.example_from:
+            group = self.groups[key] = Group(
+                exercise=exercise.name,
+                mistake=exercise.mistake,
+                hint=exercise.hint,
+                example=_excerpt(exercise.failure) if exercise.failure else None,
+                example_from=student,
+                students=group.students if group else [],
+            )
+        group.students.append(student)
+
+
+def _excerpt(failure: Failure) -> Failure:
+    return Failure(
+        message=shorten(failure.message, _EXCERPT),
+        call=shorten(failure.call, _EXCERPT),
+        actual=shorten(failure.actual, _EXCERPT),
+        expected=shorten(failure.expected, _EXCERPT),
+    )

@@ -1,0 +1,91 @@
+"""Write a class's output folder, one student at a time."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.atomic import write_atomically
+from autograder.course import Course, Week
+from autograder.errors import GraderError
+from autograder.records import Scorecard
+from autograder.reports.class_report import class_report
+from autograder.reports.filenames import folded, plain_stem, tagged_stem
+from autograder.reports.scorecard import scorecard_html, scorecard_json
+from autograder.reports.tally import Tally
+from autograder.text import printable
+
+_TOTALS = ("score", "max_score", "adjustment", "status", "name")
+
+
+class ClassWriter:
+    """Scorecards are written as they arrive, in any order; `finish` adds the table and report.
+
+    `outline` is each exercise's points, in the week's order.
+    """
+
+    def __init__(
+        self, out: Path, course: Course, week: Week, outline: dict[str, float], confined: bool
+    ) -> None:
+        self._out = out
+        self._cards = out / "scorecards"
+        self._course = course
+        self._week = week
+        self._confined = confined
+        self._tally = Tally(outline)
+        self._owners: dict[str, str] = {}  # the first student to want each folded file name
+        self._cards.mkdir(parents=True, exist_ok=True)
+
+    def add(
+        self, card: Scorecard, attention: Sequence[str] = (), refused: Sequence[str] = ()
+    ) -> None:
+        """`attention` and `refused` go to staff. The student sees only `card.notes`."""
+        if card.student in self._tally.rows:
+            raise GraderError(f"{card.student!r} was given two scorecards.")
+        stem = self._claim_stem(card.student)
+        page = scorecard_html(card, self._course, self._week, attention)
+        write_atomically(self._cards / f"{stem}.html", page)
+        write_atomically(self._cards / f"{stem}.json", scorecard_json(card))
+        self._tally.add(card, stem, attention, refused)
+
+    def finish(
+        self,
+        missing: Sequence[str] = (),
+        unmatched: Sequence[str] = (),
+        notices: Sequence[str] = (),
+    ) -> None:
+        """`missing` holds the ids of students who sent nothing: each gets a blank row."""
+        for student in missing:
+            self._tally.add_missing(student)
+        self._write_scores()
+        page = class_report(
+            self._tally, self._course, self._week, self._confined, unmatched, notices
+        )
+        write_atomically(self._out / "report.html", page)
+
+    def _claim_stem(self, student: str) -> str:
+        stem = plain_stem(student)
+        owner = self._owners.setdefault(folded(stem), student)
+        if owner == student:
+            return stem
+        # Neither keeps the contested name, so it does not matter who came first.
+        rival, tagged = self._tally.rows[owner], tagged_stem(owner)
+        if rival.stem != tagged:
+            for suffix in (".html", ".json"):
+                (self._cards / (rival.stem + suffix)).replace(self._cards / (tagged + suffix))
+            rival.stem = tagged
+        return tagged_stem(student)
+
+    def _write_scores(self) -> None:
+        exercises = [
+            f"{name} (exercise)" if name in ("student", *_TOTALS) else name
+            for name in self._tally.outline
+        ]
+        table: list[list[str | float | None]] = [["student", *exercises, *_TOTALS]]
+        for row in self._tally.sorted_rows():
+            numbers = (*row.scores, row.score, row.max_score, row.adjustment)
+            rounded = (None if number is None else round(number, 6) for number in numbers)
+            table.append([printable(row.student), *rounded, row.standing, printable(row.name)])
+        text = io.StringIO()
+        csv.writer(text).writerows(table)
+        write_atomically(self._out / "scores.csv", text.getvalue())
