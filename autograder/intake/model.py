@@ -1,0 +1,59 @@
+"""What intake hands to grading."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.formats.people import Person
+from autograder.records import Files
+
+
+class Refused(Exception):
+    """One submission cannot be read. The message is for its student, and says what to do."""
+
+
+@dataclass
+class Submission:
+    """The latest attempt of one student or one group. Nobody is in two submissions."""
+
+    people: list[Person]
+    entry: str  # what it is called in the download
+    reader: Callable[["Submission"], Files] = field(repr=False)
+    submitted_at: datetime | None = None  # aware, in UTC
+    late_unknown: bool = False  # the download says "late", but not how late
+    attempts: int = 1
+    group: str = ""
+    notes: list[str] = field(default_factory=list)  # for the student
+    feedback_name: str = ""  # for `formats.feedback_zip`; empty unless from Canvas or Moodle
+    # `read` fills in these two:
+    receipt: str = ""  # what `submit` printed, computed again; empty if `submit` was not used
+    warnings: list[str] = field(default_factory=list)  # for staff: an archive with another's id
+
+    def read(self) -> Files:
+        """Unpack the work, or raise `Refused`. Nothing is cached.
+
+        Call it inside `collect`'s `with` block, from any thread but not from a forked child.
+        """
+        return self.reader(self)
+
+
+@dataclass
+class Unmatched:
+    """Something in the download that belongs to no known student.
+
+    If it is work, it is in `Intake.submissions` too, under the id `graded_as`.
+    """
+
+    entry: str
+    why: str
+    graded_as: str = ""
+    candidates: list[Person] = field(default_factory=list)  # they are not counted as missing
+
+
+@dataclass
+class Intake:
+    layout: str
+    submissions: list[Submission]
+    missing: list[Person] = field(default_factory=list)
+    unmatched: list[Unmatched] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # for staff
