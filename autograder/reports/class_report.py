@@ -53,7 +53,9 @@ def class_report(
         median=(scores[len(scores) // 2] + scores[~(len(scores) // 2)]) / 2 if scores else None,
         full_marks=sum(round(score, 6) >= round(max_score, 6) for score in scores),
         bars=_histogram(scores, max_score),
-        exercises=[_summarise(tally, rows, index, name) for index, name in enumerate(tally.outline)],
+        exercises=[
+            _summarise(tally, rows, index, name) for index, name in enumerate(tally.outline)
+        ],
         mistakes=[group for group in groups if group.mistake],
         unknown=[group for group in groups if not group.mistake and len(group.students) > 1],
         faults=_ranked(tally.faults),

@@ -30,7 +30,12 @@ def _environment() -> Environment:
     )
     environment.globals = {"asset": _asset, "labels": wording.STATUS_LABELS}
     environment.filters.update(
-        points=wording.points, counted=counted, listed=listed, prose=_prose, percent=_percent
+        points=wording.points,
+        tests_passed=wording.tests_passed,
+        counted=counted,
+        listed=listed,
+        prose=_prose,
+        percent=_percent,
     )
     return environment
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from autograder.records import ExerciseResult, Status
+from autograder.text import counted
 
 STATUS_LABELS: dict[Status, str] = {
     "passed": "Passed",
@@ -28,3 +29,18 @@ def points(value: float | None) -> str:
 def next_to_fix(exercises: Sequence[ExerciseResult]) -> ExerciseResult | None:
     """The earliest one that lost points, since later exercises build on it."""
     return next((exercise for exercise in exercises if exercise.status in FIXABLE), None)
+
+
+def headline(exercises: Sequence[ExerciseResult]) -> str:
+    """The first line of a student's own check."""
+    if first := next_to_fix(exercises):
+        return f"Next: {'write' if first.status == 'not_implemented' else 'fix'} {first.name}"
+    if not exercises or any(exercise.status == "grader_error" for exercise in exercises):
+        return "The check could not finish."
+    return "Every public test passes. The hidden tests try more cases."
+
+
+def tests_passed(exercise: ExerciseResult) -> str:
+    """`2 of 3 tests`, or nothing where there are no tests."""
+    passed = sum(check.passed for check in exercise.checks)
+    return f"{passed} of {counted(len(exercise.checks), 'test')}" if exercise.checks else ""

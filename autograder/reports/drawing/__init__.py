@@ -1,0 +1,1 @@
+"""Small inline SVG, drawn from numbers. `autograder.sketch` is the way in."""
