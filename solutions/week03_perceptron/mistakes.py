@@ -1,0 +1,249 @@
+import numpy as np
+from week03 import perceptron_update, threshold_update, train_perceptron
+
+from autograder import mistake
+
+
+def run_epochs(update, X, y, learning_rate, epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(epochs):
+        for x, label in zip(X, y, strict=True):
+            w, b = update(w, b, x, label, learning_rate)
+    return w, b
+
+
+@mistake(
+    "perceptron_predict",
+    "A score of zero gives 0, which is not a label. That is what np.sign does; it should give +1.",
+)
+def sign_of_zero(X, w, b):
+    return np.sign(X @ w + b)
+
+
+@mistake("perceptron_predict", "A score of exactly zero gives -1, but should give +1.")
+def zero_is_negative(X, w, b):
+    return np.where(X @ w + b > 0, 1, -1)
+
+
+@mistake("perceptron_predict", "You return 0 (or False) for the negative class. Its label is -1.")
+def zeros_and_ones(X, w, b):
+    return (X @ w + b >= 0).astype(int)
+
+
+@mistake("perceptron_predict", "Your labels do not depend on b. The score includes the bias.")
+def predict_without_bias(X, w, b):
+    return np.where(X @ w >= 0, 1, -1)
+
+
+@mistake(
+    "perceptron_criterion",
+    "You count the mistakes. The criterion adds up how far each one's score is on the wrong side.",
+)
+def counts_mistakes(X, y, w, b):
+    return np.sum(y * (X @ w + b) <= 0)
+
+
+@mistake(
+    "perceptron_criterion",
+    "Rows that are right pull your total down. Only the mistakes belong in the sum.",
+)
+def sums_every_row(X, y, w, b):
+    return np.sum(-y * (X @ w + b))
+
+
+@mistake(
+    "perceptron_criterion", "Your value is the expected one divided by n. Sum; do not average."
+)
+def averages(X, y, w, b):
+    return np.mean(np.maximum(-y * (X @ w + b), 0))
+
+
+@mistake(
+    "perceptron_criterion",
+    "Your value has the wrong sign. On a mistake y * score is negative, but a loss should not be.",
+)
+def negative_criterion(X, y, w, b):
+    return np.sum(np.minimum(y * (X @ w + b), 0))
+
+
+@mistake(
+    "perceptron_update",
+    "Nothing moves when the score is zero, so training could never leave its start. A zero score "
+    "is a mistake for both labels.",
+)
+def zero_is_never_a_mistake(w, b, x, y, learning_rate):
+    if y * (x @ w + b) < 0:
+        return w + learning_rate * y * x, b + learning_rate * y
+    return w, b
+
+
+@mistake(
+    "perceptron_update",
+    "You skip a row with label +1 and a score of zero. It is predicted rightly, yet it counts as "
+    "a mistake: test y * score, not the prediction.",
+)
+def compares_the_prediction(w, b, x, y, learning_rate):
+    if (1 if x @ w + b >= 0 else -1) != y:
+        return w + learning_rate * y * x, b + learning_rate * y
+    return w, b
+
+
+@mistake(
+    "perceptron_update", "You update on rows that are already right. Only mistakes move w and b."
+)
+def always_updates(w, b, x, y, learning_rate):
+    return w + learning_rate * y * x, b + learning_rate * y
+
+
+@mistake("perceptron_update", "w is right, but b moves by a whole 1. The rate applies to b too.")
+def bias_ignores_rate(w, b, x, y, learning_rate):
+    if y * (x @ w + b) <= 0:
+        return w + learning_rate * y * x, b + y
+    return w, b
+
+
+@mistake("perceptron_update", "w is right, but b never changes. A mistake moves the bias too.")
+def bias_stays(w, b, x, y, learning_rate):
+    if y * (x @ w + b) <= 0:
+        return w + learning_rate * y * x, b
+    return w, b
+
+
+@mistake("train_perceptron", "You visit the rows only once. Later updates can undo earlier rows.")
+def one_pass(X, y, learning_rate, max_epochs):
+    return run_epochs(perceptron_update, X, y, learning_rate, min(max_epochs, 1))
+
+
+@mistake(
+    "train_perceptron", "You run one epoch more than max_epochs allows. Check your loop's end."
+)
+def one_epoch_too_many(X, y, learning_rate, max_epochs):
+    return run_epochs(perceptron_update, X, y, learning_rate, max_epochs + 1)
+
+
+@mistake(
+    "train_perceptron",
+    "You add up an epoch's updates and apply them together. Each row should be scored with the "
+    "weights that the row before it left.",
+)
+def batch_updates(X, y, learning_rate, max_epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(max_epochs):
+        wrong = y * (X @ w + b) <= 0
+        w, b = w + learning_rate * y[wrong] @ X[wrong], b + learning_rate * y[wrong].sum()
+    return w, b
+
+
+@mistake(
+    "train_perceptron",
+    "You stop as soon as an epoch's last row is right. Remember a mistake until the epoch ends.",
+)
+def remembers_only_the_last_row(X, y, learning_rate, max_epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(max_epochs):
+        for x, label in zip(X, y, strict=True):
+            wrong = label * (x @ w + b) <= 0
+            w, b = perceptron_update(w, b, x, label, learning_rate)
+        if not wrong:
+            break
+    return w, b
+
+
+@mistake(
+    "train_perceptron",
+    "You stop when the criterion is 0, but it is also 0 when a row scores exactly zero, which is "
+    "still a mistake. Keep track of the mistakes themselves.",
+)
+def stops_on_zero_criterion(X, y, learning_rate, max_epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(max_epochs):
+        for x, label in zip(X, y, strict=True):
+            w, b = perceptron_update(w, b, x, label, learning_rate)
+        if np.all(y * (X @ w + b) >= 0):
+            break
+    return w, b
+
+
+@mistake(
+    "train_perceptron",
+    "You train until there are no mistakes, which is for ever if no line separates the classes. "
+    "Stop after max_epochs too.",
+)
+def no_epoch_cap(X, y, learning_rate, max_epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    while np.any(y * (X @ w + b) <= 0):
+        for x, label in zip(X, y, strict=True):
+            w, b = perceptron_update(w, b, x, label, learning_rate)
+    return w, b
+
+
+@mistake("threshold_update", "At a score of exactly zero your output is 0, but it should be 1.")
+def silent_at_zero(w, b, x, target, learning_rate):
+    change = learning_rate * (target - int(x @ w + b > 0))
+    return w + change * x, b + change
+
+
+@mistake("threshold_update", "Your updates go the wrong way. Which way round do you subtract?")
+def output_minus_target(w, b, x, target, learning_rate):
+    change = learning_rate * (int(x @ w + b >= 0) - target)
+    return w + change * x, b + change
+
+
+@mistake(
+    "threshold_update",
+    "You subtract the score itself from the target. Turn it into an output of 0 or 1 first.",
+)
+def score_as_output(w, b, x, target, learning_rate):
+    change = learning_rate * (target - (x @ w + b))
+    return w + change * x, b + change
+
+
+@mistake(
+    "threshold_update",
+    "Your output is -1 for a negative score, as in perceptron_predict. This unit's is 0.",
+)
+def minus_one_as_output(w, b, x, target, learning_rate):
+    change = learning_rate * (target - (1 if x @ w + b >= 0 else -1))
+    return w + change * x, b + change
+
+
+@mistake(
+    "threshold_update",
+    "You update when the score is zero and the target is 1, as perceptron_update would. Here the "
+    "output is then 1, so there is no error.",
+)
+def reuses_the_perceptron_rule(w, b, x, target, learning_rate):
+    return perceptron_update(w, b, x, 2 * target - 1, learning_rate)
+
+
+@mistake(
+    "train_threshold_unit",
+    "These are train_perceptron's weights. The two rules differ at a score of zero, which is "
+    "where training starts.",
+)
+def reuses_train_perceptron(X, targets, learning_rate, max_epochs):
+    return train_perceptron(X, 2 * targets - 1, learning_rate, max_epochs)
+
+
+@mistake(
+    "train_threshold_unit", "You visit the rows only once. Repeat until an epoch has no error."
+)
+def one_threshold_pass(X, targets, learning_rate, max_epochs):
+    return run_epochs(threshold_update, X, targets, learning_rate, min(max_epochs, 1))
+
+
+@mistake(
+    "train_threshold_unit",
+    "You stop when an epoch's errors add up to 0, but an error of +1 and one of -1 do that too. "
+    "Stop only when there were none.",
+)
+def errors_cancel(X, targets, learning_rate, max_epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(max_epochs):
+        total = 0
+        for x, target in zip(X, targets, strict=True):
+            total += target - int(x @ w + b >= 0)
+            w, b = threshold_update(w, b, x, target, learning_rate)
+        if total == 0:
+            break
+    return w, b
