@@ -1,0 +1,296 @@
+import numpy as np
+from week09 import log_loss_gradient
+
+from autograder import mistake
+
+
+def sigmoid(scores):
+    return (1 + np.tanh(scores / 2)) / 2
+
+
+def shares(values):
+    return values / values.sum(axis=-1, keepdims=True)
+
+
+@mistake(
+    "bayes_rule",
+    "Your values are the joint probabilities, which do not sum to 1. Bayes' rule goes on to "
+    "divide by the total probability of the observation.",
+)
+def not_normalised(prior, likelihood):
+    return prior * likelihood
+
+
+@mistake(
+    "bayes_rule",
+    "You left out the prior, as if every hypothesis had been equally likely to start with.",
+)
+def ignores_the_base_rate(prior, likelihood):
+    return shares(likelihood)
+
+
+@mistake(
+    "bayes_rule",
+    "You divided by the sum of the likelihoods. In the probability of the observation, each "
+    "likelihood is weighted by its prior.",
+)
+def unweighted_evidence(prior, likelihood):
+    return prior * likelihood / likelihood.sum()
+
+
+@mistake(
+    "bayes_rule",
+    "With tiny likelihoods your values no longer sum to 1. A small constant in the denominator "
+    "swamps them, and the denominator is never 0 here.",
+)
+def constant_in_the_denominator(prior, likelihood):
+    return prior * likelihood / (prior @ likelihood + 1e-12)
+
+
+def by_class(table, y):
+    return np.array([table[y == 0].sum(axis=0), table[y == 1].sum(axis=0)])
+
+
+@mistake(
+    "fit_naive_bayes",
+    "You did not smooth the counts, so a word that a class never used gets probability 0. "
+    "Where does alpha come in?",
+)
+def no_smoothing(counts, y, alpha):
+    return shares(np.bincount(y)), shares(by_class(counts, y))
+
+
+@mistake(
+    "fit_naive_bayes",
+    "Your rows sum to more than 1. You added alpha to the denominator once, but it was added "
+    "to the count of every word.",
+)
+def alpha_once_in_the_denominator(counts, y, alpha):
+    totals = by_class(counts, y)
+    return shares(np.bincount(y)), (totals + alpha) / (totals.sum(axis=1, keepdims=True) + alpha)
+
+
+@mistake("fit_naive_bayes", "You always add 1 to the counts. The amount to add is alpha.")
+def always_adds_one(counts, y, alpha):
+    return shares(np.bincount(y)), shares(by_class(counts, y) + 1)
+
+
+@mistake(
+    "fit_naive_bayes",
+    "Your prior is each class's share of the words. It should be its share of the messages.",
+)
+def prior_from_words(counts, y, alpha):
+    totals = by_class(counts, y)
+    return shares(totals.sum(axis=1)), shares(totals + alpha)
+
+
+@mistake(
+    "fit_naive_bayes",
+    "You counted the messages that contain each word. A word used three times in one message "
+    "counts three times.",
+)
+def counts_messages(counts, y, alpha):
+    return shares(np.bincount(y)), shares(by_class(counts > 0, y) + alpha)
+
+
+def log_ratio(pair):
+    return np.log(pair[1] / pair[0])
+
+
+@mistake(
+    "spam_probability",
+    "For a long message both products underflow to 0, and 0/0 is NaN. Add logarithms, and do not "
+    "take exp until you have compared the two classes.",
+)
+def multiplies_probabilities(counts, prior, word_probabilities):
+    return shares(prior * (word_probabilities ** counts[:, None]).prod(axis=2))[:, 1]
+
+
+@mistake(
+    "spam_probability",
+    "You left out the prior. A message with no words should get the prior probability of spam.",
+)
+def forgets_the_prior(counts, prior, word_probabilities):
+    return sigmoid(counts @ log_ratio(word_probabilities))
+
+
+@mistake("spam_probability", "This is the probability of ham. Spam is class 1, the second row.")
+def probability_of_ham(counts, prior, word_probabilities):
+    return sigmoid(-log_ratio(prior) - counts @ log_ratio(word_probabilities))
+
+
+@mistake(
+    "spam_probability",
+    "You used each word at most once. Every occurrence of a word is another factor in the "
+    "likelihood.",
+)
+def ignores_repeats(counts, prior, word_probabilities):
+    return sigmoid(log_ratio(prior) + (counts > 0) @ log_ratio(word_probabilities))
+
+
+def row_losses(X, y, w, b):
+    return np.logaddexp(0, (1 - 2 * y) * (X @ w + b))
+
+
+@mistake("log_loss", "You added up the rows' losses. The exercise asks for their mean.")
+def sums_the_rows(X, y, w, b, l2):
+    return row_losses(X, y, w, b).sum() + l2 / 2 * (w @ w)
+
+
+@mistake("log_loss", "Your penalty includes the bias. Only the weights are penalised.")
+def penalises_the_bias(X, y, w, b, l2):
+    return row_losses(X, y, w, b).mean() + l2 / 2 * (w @ w + b * b)
+
+
+@mistake("log_loss", "Your penalty is twice the expected one. Look at the factor in front of it.")
+def penalty_not_halved(X, y, w, b, l2):
+    return row_losses(X, y, w, b).mean() + l2 * (w @ w)
+
+
+@mistake(
+    "log_loss",
+    "With a large score the sigmoid rounds to exactly 0 or 1, and its logarithm is lost. Work "
+    "from the score itself: see 'Log loss' in the handout.",
+)
+def log_of_a_rounded_sigmoid(X, y, w, b, l2):
+    p = 1 / (1 + np.exp(-(X @ w + b)))
+    return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p)) + l2 / 2 * (w @ w)
+
+
+@mistake(
+    "log_loss",
+    "Clipping the probabilities caps each row's loss, so a badly wrong score costs too little. "
+    "Work from the score itself: see 'Log loss' in the handout.",
+)
+def clips_the_probabilities(X, y, w, b, l2):
+    return np.minimum(row_losses(X, y, w, b), -np.log(1e-15)).mean() + l2 / 2 * (w @ w)
+
+
+@mistake(
+    "log_loss_gradient",
+    "Your gradient is that of the summed loss. The loss is a mean over the rows.",
+)
+def gradient_of_the_sum(X, y, w, b, l2):
+    errors = sigmoid(X @ w + b) - y
+    return errors @ X + l2 * w, errors.sum()
+
+
+@mistake("log_loss_gradient", "grad_w leaves out the penalty, which also depends on w.")
+def gradient_without_the_penalty(X, y, w, b, l2):
+    errors = sigmoid(X @ w + b) - y
+    return errors @ X / len(y), errors.mean()
+
+
+@mistake("log_loss_gradient", "grad_b has a penalty term, but the bias is not penalised.")
+def gradient_penalises_the_bias(X, y, w, b, l2):
+    errors = sigmoid(X @ w + b) - y
+    return errors @ X / len(y) + l2 * w, errors.mean() + l2 * b
+
+
+@mistake(
+    "log_loss_gradient",
+    "You divided the penalty's gradient by n too. The penalty is outside the mean.",
+)
+def penalty_inside_the_mean(X, y, w, b, l2):
+    errors = sigmoid(X @ w + b) - y
+    return (errors @ X + l2 * w) / len(y), errors.mean()
+
+
+@mistake(
+    "log_loss_gradient",
+    "For a large score your sigmoid is infinity over infinity, which is NaN. Write it in a form "
+    "that has exp only once.",
+)
+def sigmoid_overflows(X, y, w, b, l2):
+    odds = np.exp(X @ w + b)
+    errors = odds / (1 + odds) - y
+    return errors @ X / len(y) + l2 * w, errors.mean()
+
+
+def descend(gradient, d, learning_rate, steps):
+    w, b = np.zeros(d), 0.0
+    for _ in range(steps):
+        grad_w, grad_b = gradient(w, b)
+        w, b = w - learning_rate * grad_w, b - learning_rate * grad_b
+    return w, b
+
+
+@mistake("train_logistic", "Your steps go uphill. The gradient points towards a higher loss.")
+def climbs(X, y, l2, learning_rate, steps):
+    return descend(
+        lambda w, b: log_loss_gradient(X, y, w, b, l2), X.shape[1], -learning_rate, steps
+    )
+
+
+@mistake("train_logistic", "Your weights are those for l2 = 0. Does l2 reach the gradient?")
+def trains_without_the_penalty(X, y, l2, learning_rate, steps):
+    return descend(lambda w, b: log_loss_gradient(X, y, w, b, 0), X.shape[1], learning_rate, steps)
+
+
+@mistake("train_logistic", "Your bias stays at 0. It takes a step whenever the weights do.")
+def bias_never_moves(X, y, l2, learning_rate, steps):
+    def gradient(w, b):
+        return log_loss_gradient(X, y, w, b, l2)[0], 0
+
+    return descend(gradient, X.shape[1], learning_rate, steps)
+
+
+@mistake(
+    "train_logistic",
+    "You took a new gradient for b after moving w. Both move on the same gradient.",
+)
+def bias_sees_the_new_weights(X, y, l2, learning_rate, steps):
+    def gradient(w, b):
+        grad_w = log_loss_gradient(X, y, w, b, l2)[0]
+        return grad_w, log_loss_gradient(X, y, w - learning_rate * grad_w, b, l2)[1]
+
+    return descend(gradient, X.shape[1], learning_rate, steps)
+
+
+def log_likelihoods(p_train, y):
+    return np.log(p_train) @ y + np.log(1 - p_train) @ (1 - y)
+
+
+def from_logs(logs):
+    return shares(np.exp(logs - logs.max()))
+
+
+@mistake(
+    "model_average",
+    "You used only the most probable model. Every model contributes, in proportion to its "
+    "posterior probability.",
+)
+def best_model_only(prior, p_train, y, p_new):
+    return p_new[np.argmax(np.log(prior) + log_likelihoods(p_train, y))]
+
+
+@mistake("model_average", "Your weights come from the likelihoods alone. The prior counts too.")
+def average_without_the_prior(prior, p_train, y, p_new):
+    return from_logs(log_likelihoods(p_train, y)) @ p_new
+
+
+@mistake(
+    "model_average",
+    "Rows with label 0 are missing from your likelihood. What probability did a model give to "
+    "the label 0?",
+)
+def ignores_the_zeros(prior, p_train, y, p_new):
+    return from_logs(np.log(prior) + np.log(p_train) @ y) @ p_new
+
+
+@mistake(
+    "model_average",
+    "You averaged the rows' log likelihoods, so more data never makes you more certain. "
+    "The log of a product is a sum.",
+)
+def mean_log_likelihood(prior, p_train, y, p_new):
+    return from_logs(np.log(prior) + log_likelihoods(p_train, y) / len(y)) @ p_new
+
+
+@mistake(
+    "model_average",
+    "With many rows every likelihood underflows to 0, and 0/0 is NaN. Only their ratios matter: "
+    "see 'Working in logarithms' in the handout.",
+)
+def likelihoods_underflow(prior, p_train, y, p_new):
+    return shares(prior * np.exp(log_likelihoods(p_train, y))) @ p_new

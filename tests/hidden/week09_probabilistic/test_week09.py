@@ -1,0 +1,245 @@
+import numpy as np
+
+from autograder import (
+    Sketch,
+    as_array,
+    as_list,
+    as_number,
+    datasets,
+    exercise,
+    expect_gradient,
+    picture,
+)
+
+
+def distribution(rng, size):
+    """Positive probabilities in hundredths that sum to 1."""
+    return (1 + rng.multinomial(100 - size, rng.dirichlet(np.full(size, 3)))) / 100
+
+
+def chances(rng, *shape):
+    return datasets.numbers(rng, *shape, low=0.1, high=0.9)
+
+
+@exercise("bayes_rule", points=1)
+def test_posterior(compare, rng):
+    """Two to six hypotheses."""
+    compare(np.array([0.9, 0.1]), np.array([0.1, 0.6]))
+    for size in (2, 3, 6):
+        compare(distribution(rng, size), chances(rng, size))
+
+
+@exercise("bayes_rule", points=1)
+def test_extreme_probabilities(compare, rng):
+    """Impossible hypotheses, and very small likelihoods."""
+    compare(np.array([0.0, 0.2, 0.3, 0.5]), np.array([0.9, 0.0, 0.5, 0.1]))
+    compare(np.array([0.25, 0.75]), np.array([6e-20, 1e-20]))
+    compare(distribution(rng, 4), rng.integers(1, 10, 4) / 1e18)
+
+
+def messages(rng, n, words):
+    y = datasets.labels(rng, n, (0, 1))
+    return rng.poisson(rng.uniform(0.3, 4, (2, words))[y]), y
+
+
+@exercise("fit_naive_bayes", points=1.5)
+def test_add_one_smoothing(compare, rng):
+    """Word probabilities and priors, with alpha = 1."""
+    compare(np.array([[3, 0], [1, 1]]), np.array([1, 0]), 1.0)
+    for n, words in [(3, 3), (5, 2), (25, 8)]:
+        compare(*messages(rng, n, words), 1.0)
+
+
+@exercise("fit_naive_bayes", points=1)
+def test_other_smoothing(compare, rng):
+    """Other values of alpha."""
+    compare(np.array([[3, 0], [1, 1]]), np.array([0, 1]), 0.5)
+    for alpha in (0.1, 3):
+        compare(*messages(rng, 7, 4), alpha)
+
+
+@exercise("fit_naive_bayes", points=0.5)
+def test_unused_words(compare, rng):
+    """An empty message, and a word that nobody uses."""
+    compare(np.array([[0, 0], [2, 0], [1, 0]]), np.array([1, 0, 1]), 1.0)
+    counts, y = messages(rng, 9, 5)
+    counts[rng.integers(9)] = counts[:, rng.integers(5)] = 0
+    compare(counts, y, 1.0)
+
+
+def spam_filter(rng, words):
+    return distribution(rng, 2), np.array([distribution(rng, words), distribution(rng, words)])
+
+
+@exercise("spam_probability", points=1)
+def test_single_words(compare, rng):
+    """Messages of one word, or of none."""
+    compare(np.array([[1, 0]]), np.array([0.8, 0.2]), np.array([[0.1, 0.9], [0.6, 0.4]]))
+    for words in (2, 4):
+        compare(np.eye(words + 1, words, dtype=int), *spam_filter(rng, words))
+
+
+@exercise("spam_probability", points=1)
+def test_repeated_words(compare, rng):
+    """Messages with several words, some of them repeated."""
+    compare(np.array([[2, 1]]), np.array([0.5, 0.5]), np.array([[0.2, 0.8], [0.6, 0.4]]))
+    for m, words in [(2, 2), (3, 3), (10, 7)]:
+        compare(rng.integers(4, size=(m, words)), *spam_filter(rng, words))
+
+
+@exercise("spam_probability", points=1)
+def test_long_messages(compare, rng):
+    """Thousands of words, in close calls and in clear cases."""
+    # float32 keeps about three decimals of a logarithm in the thousands.
+    roughly = compare.within(rtol=1e-3, atol=1e-3)
+    prior, word_probabilities = np.array([0.5, 0.5]), np.array([[0.3, 0.7], [0.7, 0.3]])
+    half = rng.integers(600, 900)
+    roughly(np.array([[half + 1, half]]), prior, word_probabilities)
+    roughly(np.array([[3000, 5], [1, 0], [5, 3000], [half, half + 2]]), prior, word_probabilities)
+
+
+def model_on_data(rng, n, d):
+    """`(X, y, w, b)`, with scores small enough that a plain sigmoid loses nothing."""
+    w = datasets.nonzero_numbers(rng, d, low=0.3, high=0.8)
+    b = float(datasets.nonzero_numbers(rng, 1, high=1)[0])
+    X = datasets.nonzero_numbers(rng, n, d, low=0.2, high=1.2)
+    return X, datasets.labels(rng, n, (0, 1)), w, b
+
+
+def whole_numbers(rng):
+    return rng.integers(-2, 3, (5, 2)), datasets.labels(rng, 5, (0, 1)), np.array([1, -1]), 1
+
+
+def huge_scores(rng):
+    """Cases with one row each, right and wrong with both signs, then all four with a mild one."""
+    X = np.array([[1.0], [-1.0], [1.0], [-1.0]]) * rng.integers(400, 490, (4, 1))
+    y, w = np.array([0, 1, 1, 0]), np.array([2.0])
+    yield X[:1], y[:1], w, 0.0, 0.0
+    yield X[1:2], y[1:2], w, 0.0, 0.0
+    yield np.vstack([X[2:], [[0.5]]]), np.array([1, 0, 0]), w, 0.0, 0.0
+    yield np.vstack([X, [[20.0]]]), np.append(y, 0), w, 0.0, 0.0
+
+
+@exercise("log_loss", points=1)
+def test_loss_without_a_penalty(compare, rng):
+    """The mean log loss, with l2 = 0."""
+    for n, d in [(1, 1), (2, 1), (3, 3), (30, 4)]:
+        compare(*model_on_data(rng, n, d), 0.0)
+    compare(*whole_numbers(rng), 0)
+
+
+@exercise("log_loss", points=1)
+def test_loss_with_a_penalty(compare, rng):
+    """The penalty counts the weights and not the bias."""
+    for n, d, l2 in [(1, 1, 1.0), (3, 2, 0.3), (20, 4, 5.0)]:
+        compare(*model_on_data(rng, n, d), l2)
+
+
+@exercise("log_loss", points=1)
+def test_loss_of_huge_scores(compare, rng):
+    """Scores in the hundreds, both right and wrong."""
+    for case in huge_scores(rng):
+        compare(*case)
+
+
+def expect_slopes(student, X, y, w, b, l2):
+    def loss(weights, bias):
+        agreement = (2 * y - 1) * (X @ weights + bias)
+        return np.log1p(np.exp(-agreement)).mean() + l2 * np.sum(weights**2) / 2
+
+    grad_w, grad_b = as_list(student.log_loss_gradient(X, y, w, b, l2), 2, what="(grad_w, grad_b)")
+    grad_w, grad_b = as_array(grad_w, w.shape, what="grad_w"), as_number(grad_b, what="grad_b")
+    expect_gradient(lambda weights: loss(weights, b), w, grad_w, "w")
+    expect_gradient(lambda bias: loss(w, bias), b, grad_b, "b")
+
+
+@exercise("log_loss_gradient", points=1)
+def test_gradient_without_a_penalty(compare, rng):
+    """The gradient of the mean log loss, with l2 = 0."""
+    for n, d in [(1, 1), (2, 1), (3, 3), (30, 4)]:
+        compare(*model_on_data(rng, n, d), 0.0)
+    compare(*whole_numbers(rng), 0)
+
+
+@exercise("log_loss_gradient", points=1.5)
+def test_gradient_with_a_penalty(student, rng):
+    """With a penalty, the gradient matches the slope of the loss, measured numerically."""
+    for n, d, l2 in [(1, 1, 1.0), (3, 2, 0.3), (20, 4, 5.0)]:
+        expect_slopes(student, *model_on_data(rng, n, d), l2)
+
+
+@exercise("log_loss_gradient", points=0.5)
+def test_gradient_of_huge_scores(compare, rng):
+    """Scores in the hundreds, both right and wrong."""
+    for case in huge_scores(rng):
+        compare(*case)
+
+
+@exercise("train_logistic", points=1)
+def test_first_step(compare, rng):
+    """No steps, and one step."""
+    compare(np.array([[1], [3], [0]]), np.array([1, 1, 0]), 0.0, 0.5, 1)
+    for n, d, steps in [(3, 2, 0), (7, 3, 1)]:
+        compare(*datasets.blobs(rng, n, d, (0, 1)), 0.0, 0.3, steps)
+
+
+@exercise("train_logistic", points=1)
+def test_many_steps(compare, rng):
+    """Many steps, with l2 = 0."""
+    for n, d, steps in [(3, 1, 2), (5, 5, 6), (21, 3, 40)]:
+        compare(*datasets.blobs(rng, n, d, (0, 1), spread=1.2), 0.0, 0.2, steps)
+
+
+@exercise("train_logistic", points=1)
+def test_training_with_a_penalty(compare, rng):
+    """The penalty holds the weights back."""
+    for n, d, l2, steps in [(3, 1, 1.0, 2), (15, 2, 0.3, 30)]:
+        compare(*datasets.blobs(rng, n, d, (0, 1)), l2, 0.2, steps)
+
+
+@picture("train_logistic", "The boundary after 60 steps")
+def boundary(answer, rng):
+    X, y = datasets.blobs(rng, 30, 2, (0, 1), spread=1.0)
+    X += 0.6 * X[y == 1].mean(axis=0)
+    w, b = as_list(answer.train_logistic(X, y, 0.1, 0.3, 60), 2)
+    return Sketch().points(X, y).boundary(as_array(w, (2,)), as_number(b))
+
+
+def rival_models(rng, models, n, m):
+    """`(p_train, y, p_new)`."""
+    return chances(rng, models, n), datasets.labels(rng, n, (0, 1)), chances(rng, models, m)
+
+
+@exercise("model_average", points=1)
+def test_equal_priors(compare, rng):
+    """Models that were equally likely are weighted by their likelihoods."""
+    compare(np.full(2, 0.5), np.array([[0.2], [0.6]]), np.array([0]), np.array([[0.1], [0.7]]))
+    for models, n, m in [(1, 2, 2), (2, 2, 2), (5, 8, 3)]:
+        compare(np.full(models, 1 / models), *rival_models(rng, models, n, m))
+
+
+@exercise("model_average", points=1)
+def test_unequal_priors(compare, rng):
+    """The prior counts too."""
+    p_train, p_new = np.array([[0.2], [0.6]]), np.array([[0.1], [0.7]])
+    compare(np.array([0.9, 0.1]), p_train, np.array([1]), p_new)
+    for models, n, m in [(3, 3, 3), (6, 10, 4)]:
+        compare(distribution(rng, models), *rival_models(rng, models, n, m))
+
+
+@exercise("model_average", points=1)
+def test_many_training_rows(compare, rng):
+    """So many training rows that every likelihood underflows."""
+    heads = np.array([[0.02], [0.45], [0.55]])
+    y = rng.permutation(np.repeat([0, 1], [600, 600 + rng.integers(2, 6)]))
+    roughly = compare.within(rtol=1e-3, atol=1e-3)
+    roughly(np.full(3, 1 / 3), np.tile(heads, len(y)), y, np.array([[0.5], [0.1], [0.9]]))
+
+
+@picture("model_average", "The weight given to each of nine coins, after 7 heads and 3 tails")
+def weights(answer, rng):
+    p_train = np.tile(np.linspace(0.1, 0.9, 9)[:, None], 10)
+    prior = np.array([1, 1, 1, 1, 4, 1, 1, 1, 1]) / 12
+    # Each coin predicts 1 for its own new row and 0 for the rest, so the average is its weight.
+    average = answer.model_average(prior, p_train, np.repeat([1, 0], [7, 3]), np.eye(9))
+    return Sketch().bars(as_array(average, (9,)))
