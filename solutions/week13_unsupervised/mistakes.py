@@ -1,0 +1,241 @@
+import numpy as np
+from week13 import assign_clusters, kde_log_density, update_centres
+
+from autograder import mistake
+
+
+def squares(A, B):
+    return np.square(A[:, None] - B).sum(axis=2)
+
+
+@mistake("assign_clusters", "You add absolute differences. Euclidean distance adds their squares.")
+def city_block(X, centres):
+    return np.abs(X[:, None] - centres).sum(axis=2).argmin(axis=1)
+
+
+@mistake("assign_clusters", "Your ties go to the last centre. They should go to the first.")
+def ties_to_last(X, centres):
+    return len(centres) - 1 - squares(X, centres)[:, ::-1].argmin(axis=1)
+
+
+@mistake("assign_clusters", "You find the nearest row to each centre. Check the axis of your min.")
+def nearest_row(X, centres):
+    return squares(X, centres).argmin(axis=0)
+
+
+@mistake("assign_clusters", "You square after adding, so differences cancel. Square each first.")
+def sum_then_square(X, centres):
+    return ((X[:, None] - centres).sum(axis=2) ** 2).argmin(axis=1)
+
+
+@mistake("update_centres", "The mean of no rows is nan. An empty cluster keeps its old centre.")
+def empty_is_nan(X, assignments, centres):
+    members = [X[assignments == j] for j in range(len(centres))]
+    return np.array([rows.sum(axis=0) / len(rows) for rows in members])
+
+
+@mistake("update_centres", "Your empty cluster jumps to the origin. It should stay where it was.")
+def empty_is_zero(X, assignments, centres):
+    members = [X[assignments == j] for j in range(len(centres))]
+    return np.array([rows.sum(axis=0) / max(len(rows), 1) for rows in members])
+
+
+@mistake("update_centres", "You lose the clusters that have no rows. Return all k centres.")
+def empty_is_dropped(X, assignments, centres):
+    return np.array([X[assignments == j].mean(axis=0) for j in np.unique(assignments)])
+
+
+@mistake(
+    "update_centres", "Your means are cut to whole numbers: a copy of integers holds integers."
+)
+def integer_centres(X, assignments, centres):
+    moved = centres.copy()
+    for j in np.unique(assignments):
+        moved[j] = X[assignments == j].mean(axis=0)
+    return moved
+
+
+@mistake("update_centres", "You average all the features together. Average down each column.")
+def mean_of_everything(X, assignments, centres):
+    moved = centres.astype(float)
+    for j in np.unique(assignments):
+        moved[j] = X[assignments == j].mean()
+    return moved
+
+
+def settle(X, centres, limit=300):
+    for _ in range(limit):
+        old, centres = centres, update_centres(X, assign_clusters(X, centres), centres)
+        if np.array_equal(old, centres):
+            break
+    return centres
+
+
+def best_of(X, runs, power=1):
+    return min(runs, key=lambda centres: (squares(X, centres).min(axis=1) ** power).sum())
+
+
+@mistake("kmeans", "You stop after one update. Go on until the assignments stop changing.")
+def one_update(X, k, restarts, rng):
+    return best_of(X, [settle(X, rng.permutation(X)[:k], 1) for _ in range(restarts)])
+
+
+@mistake("kmeans", "You return the last run. Keep the one with the lowest inertia.")
+def last_run(X, k, restarts, rng):
+    return [settle(X, rng.permutation(X)[:k]) for _ in range(restarts)][-1]
+
+
+@mistake("kmeans", "You always start from the first k rows. Draw new rows for every run.")
+def first_rows(X, k, restarts, rng):
+    return settle(X, X[:k])
+
+
+@mistake("kmeans", "Two of your centres can start on one row. Draw without replacement.")
+def start_with_replacement(X, k, restarts, rng):
+    return best_of(X, [settle(X, rng.choice(X, k)) for _ in range(restarts)])
+
+
+@mistake("kmeans", "You rank runs by their distances. Inertia adds the squared distances.")
+def inertia_not_squared(X, k, restarts, rng):
+    return best_of(X, [settle(X, rng.permutation(X)[:k]) for _ in range(restarts)], 0.5)
+
+
+def log_kernel_sum(X, data, variance):
+    return np.logaddexp.reduce(-squares(X, data) / (2 * variance), axis=1)
+
+
+def log_constant(d, variance):
+    return d / 2 * np.log(2 * np.pi * variance)
+
+
+@mistake(
+    "kde_log_density",
+    "Far from the data every exp rounds to 0, and its log is -inf. Add the terms as logarithms.",
+)
+def density_underflows(X, data, bandwidth):
+    density = np.exp(-squares(X, data) / (2 * bandwidth**2)).mean(axis=1)
+    return np.log(density) - log_constant(X.shape[1], bandwidth**2)
+
+
+@mistake("kde_log_density", "Your values are log(n) too high. The density is a mean, not a sum.")
+def kernels_summed(X, data, bandwidth):
+    return log_kernel_sum(X, data, bandwidth**2) - log_constant(X.shape[1], bandwidth**2)
+
+
+@mistake("kde_log_density", "Your constant is right for one feature only. It depends on d.")
+def constant_for_one_feature(X, data, bandwidth):
+    return log_kernel_sum(X, data, bandwidth**2) - np.log(len(data)) - log_constant(1, bandwidth**2)
+
+
+@mistake("kde_log_density", "You use the bandwidth as a variance. It is a standard deviation.")
+def bandwidth_as_variance(X, data, bandwidth):
+    scale = np.log(len(data)) + log_constant(X.shape[1], bandwidth)
+    return log_kernel_sum(X, data, bandwidth) - scale
+
+
+@mistake("kde_sample", "Your noise is scaled by the variance. Scale it by the bandwidth itself.")
+def noise_scaled_by_variance(data, bandwidth, n_samples, rng):
+    return rng.normal(rng.choice(data, n_samples), bandwidth**2)
+
+
+@mistake("kde_sample", "All the features of a draw share one noise value. Draw one for each.")
+def noise_shared_by_features(data, bandwidth, n_samples, rng):
+    return rng.choice(data, n_samples) + rng.normal(0, bandwidth, (n_samples, 1))
+
+
+@mistake("kde_sample", "All your draws are around one row. Choose a row for every draw.")
+def one_row_for_all(data, bandwidth, n_samples, rng):
+    return rng.normal(rng.choice(data), bandwidth, (n_samples, data.shape[1]))
+
+
+@mistake("kde_sample", "Your noise is uniform. It should be normal.")
+def uniform_noise(data, bandwidth, n_samples, rng):
+    rows = rng.choice(data, n_samples)
+    return rows + rng.uniform(-bandwidth, bandwidth, rows.shape)
+
+
+@mistake("kde_sample", "You take the rows in turn. Each draw chooses its row at random.")
+def rows_in_turn(data, bandwidth, n_samples, rng):
+    return rng.normal(data[np.arange(n_samples) % len(data)], bandwidth)
+
+
+def below_quantile(X, data, setters, bandwidth, rate):
+    threshold = np.quantile(kde_log_density(setters, data, bandwidth), rate)
+    return kde_log_density(X, data, bandwidth) < threshold
+
+
+@mistake(
+    "is_novel",
+    "Your threshold comes from `data`, where each row sits on its own kernel. Use `held_out`.",
+)
+def threshold_from_data(X, data, held_out, bandwidth, false_alarm_rate):
+    return below_quantile(X, data, data, bandwidth, false_alarm_rate)
+
+
+@mistake("is_novel", "Your threshold comes from X, so some rows are always novel. Use `held_out`.")
+def threshold_from_new_rows(X, data, held_out, bandwidth, false_alarm_rate):
+    return below_quantile(X, data, X, bandwidth, false_alarm_rate)
+
+
+@mistake("is_novel", "You read the rate as a percentage. It is a fraction, from 0 to 1.")
+def rate_as_percentage(X, data, held_out, bandwidth, false_alarm_rate):
+    return below_quantile(X, data, held_out, bandwidth, false_alarm_rate / 100)
+
+
+@mistake("is_novel", "Your answers are all the wrong way round. A novel row has a low density.")
+def high_density_is_novel(X, data, held_out, bandwidth, false_alarm_rate):
+    return ~below_quantile(X, data, held_out, bandwidth, false_alarm_rate)
+
+
+def sure_labels(fit, X, y, unlabelled, given, confidence):
+    """The labels that a model is sure of, after it is fitted to X and the rows in `given`."""
+    model = fit(np.vstack([X, unlabelled[list(given)]]), np.array([*y, *given.values()]))
+    classes = np.unique(y)
+    return {
+        i: classes[p.argmax()] for i, p in enumerate(model(unlabelled)) if p.max() >= confidence
+    }
+
+
+def spread_labels(fit, X, y, unlabelled, confidence, rounds):
+    given = {}
+    for _ in range(rounds):
+        given = sure_labels(fit, X, y, unlabelled, given, confidence) | given
+    return given
+
+
+@mistake("self_train", "Your model never learns from the new labels. Fit again in every round.")
+def never_refitted(fit, X, y, unlabelled, confidence, max_rounds):
+    return spread_labels(fit, X, y, unlabelled, confidence, min(max_rounds, 1))
+
+
+@mistake("self_train", "You return column numbers. Look each one up in the sorted labels.")
+def columns_as_labels(fit, X, y, unlabelled, confidence, max_rounds):
+    columns = np.unique(y, return_inverse=True)[1]
+    return spread_labels(fit, X, columns, unlabelled, confidence, max_rounds)
+
+
+@mistake("self_train", "A probability equal to `confidence` is enough. Look at your comparison.")
+def strictly_above(fit, X, y, unlabelled, confidence, max_rounds):
+    return spread_labels(fit, X, y, unlabelled, np.nextafter(confidence, 2), max_rounds)
+
+
+@mistake("self_train", "Later rounds change labels that you had given. A row keeps its first one.")
+def labels_revised(fit, X, y, unlabelled, confidence, max_rounds):
+    given = {}
+    for _ in range(max_rounds):
+        given |= sure_labels(fit, X, y, unlabelled, given, confidence)
+    return given
+
+
+@mistake(
+    "self_train",
+    "Your keys are positions in a shrinking array. Keep each row's index in `unlabelled`.",
+)
+def indices_shift(fit, X, y, unlabelled, confidence, max_rounds):
+    given = {}
+    for _ in range(max_rounds):
+        new = sure_labels(fit, X, y, unlabelled, {}, confidence) if len(unlabelled) else {}
+        given |= new
+        X, y = np.vstack([X, unlabelled[list(new)]]), np.array([*y, *new.values()])
+        unlabelled = np.delete(unlabelled, list(new), axis=0)
+    return given

@@ -1,0 +1,383 @@
+from statistics import NormalDist
+
+import numpy as np
+
+from autograder import (
+    Sketch,
+    as_array,
+    datasets,
+    exercise,
+    expect,
+    expect_frequency,
+    picture,
+    repeat,
+)
+
+
+def squares(A, B):
+    return np.square(A[:, None] - B).sum(axis=2)
+
+
+@exercise("assign_clusters", points=1.5)
+def test_nearest_centre(compare, rng):
+    """Each row goes to the nearest centre, by Euclidean distance."""
+    compare(np.array([[0.0, 0.0]]), np.array([[3.0, 0.0], [2.0, 2.0], [4.0, -4.0]]))
+    for n, d, k in ((3, 1, 2), (2, 2, 1), (4, 4, 4), (40, 3, 6)):
+        centres, X = datasets.numbers(rng, k, d), datasets.numbers(rng, 10 * n, d)
+        gaps = np.diff(np.sort(squares(X, centres)), axis=1)[:, :1]
+        if len(clear := X[(gaps > 1e-3).all(axis=1)][:n]):
+            compare(clear, centres)
+
+
+@exercise("assign_clusters", points=0.5)
+def test_ties(compare, rng):
+    """A row equally near two centres goes to the lower index."""
+    compare(np.array([[1], [3]]), np.array([[2], [0], [4], [3]]))
+    compare(rng.integers(-3, 4, (12, 1)), rng.permutation([[-2], [0], [0], [2]]))
+
+
+@exercise("update_centres", points=1)
+def test_means(compare, rng):
+    """Each centre moves to the mean of its rows."""
+    for n, d, k in ((2, 1, 1), (3, 2, 2), (30, 4, 5)):
+        assignments = datasets.labels(rng, n, range(k))
+        compare(datasets.nonzero_numbers(rng, n, d), assignments, datasets.numbers(rng, k, d))
+
+
+@exercise("update_centres", points=1)
+def test_empty_clusters(compare, rng):
+    """A centre with no rows stays where it is."""
+    for n, d, k, used in ((2, 1, 2, [0]), (3, 2, 3, [0, 2]), (12, 3, 6, [1, 2, 4])):
+        centres = datasets.nonzero_numbers(rng, k, d)
+        compare(datasets.numbers(rng, n, d, low=4, high=8), datasets.labels(rng, n, used), centres)
+
+
+@exercise("update_centres", points=0.5)
+def test_integer_rows(compare, rng):
+    """The mean of integers need not be an integer."""
+    compare(np.array([[1], [2]]), np.array([0, 0]), np.array([[1]]))
+    X = rng.integers(-9, 10, (11, 2))
+    compare(X, datasets.labels(rng, 11, range(3)), X[:3])
+
+
+def as_centres(result, X, k):
+    return as_array(result, (k, X.shape[1]), what="your centres")
+
+
+def unsettled(X, centres):
+    """A centre that one more update would move, and where to; None if there is none."""
+    distances = squares(X, centres)
+    near = distances <= distances.min(axis=1, keepdims=True) + 1e-4
+    # A row on a border may have been counted on either side of it.
+    for nearest in (near.argmax(axis=1), len(centres) - 1 - near[:, ::-1].argmax(axis=1)):
+        means = {j: X[nearest == j].mean(axis=0) for j in np.unique(nearest)}
+        moves = [(centres[j], to) for j, to in means.items() if abs(centres[j] - to).max() > 1e-3]
+        if not moves:
+            return None
+    return moves[0]
+
+
+@exercise("kmeans", points=1.5)
+def test_settles(student, rng):
+    """A run goes on until every centre is the mean of the rows nearest to it."""
+    # Rows without clusters take many updates to settle.
+    cases = [(np.array([[1], [2]]), 1), (np.array([[0, 1], [1, 1], [8, 5], [9, 7]]), 2)]
+    for n, d, k in ((12, 2, 3), (60, 3, 4), (80, 2, 3), (120, 2, 5), (120, 2, 6)):
+        cases.append((rng.permutation(np.unique(datasets.numbers(rng, n, d), axis=0)), k))
+    for X, k in cases:
+        move = unsettled(X, as_centres(student.kmeans(X, k, 1, rng), X, k))
+        assert move is None, (
+            f"You returned the centre {move[0].round(3).tolist()}, but the rows nearest to it have "
+            f"the mean {move[1].round(3).tolist()}. Keep the centres as floats, and go on "
+            "assigning and updating until no assignment changes."
+        )
+
+
+# With k = 2, four of the ten starts reach the lowest inertia, and no start meets a tie. Another
+# ending has the lowest sum of unsquared distances.
+TRAP = np.array([[0.0], [1.0], [10.0], [11.0], [23.0]])
+BEST = [5.5, 23.0]
+
+
+def endings(student, X, k, restarts, times, rng):
+    results = repeat(student.kmeans, times, X, k, restarts, rng)
+    return np.array([np.sort(as_centres(result, X, k)[:, 0]) for result in results])
+
+
+@exercise("kmeans", points=1)
+def test_starts(student, rng):
+    """A run starts from k different rows, drawn from rng."""
+    X = 2.0 ** np.arange(7)[:, None]
+    for centres in endings(student, X, 7, 1, 20, rng):
+        assert np.allclose(centres, X[:, 0], atol=1e-3), (
+            f"With as many centres as rows, each row should be a centre, but yours are "
+            f"{centres.round(3).tolist()}. Start from k different rows: draw without replacement."
+        )
+    assert np.ptp(endings(student, TRAP, 2, 1, 40, rng), axis=0).max() > 0.1, (
+        "40 single runs all ended at the same centres, though on these rows the start decides the "
+        "ending. Draw the starting rows from rng, and make only `restarts` runs."
+    )
+    X = np.unique(datasets.numbers(rng, 20, 2), axis=0)
+    first, second = (
+        as_centres(student.kmeans(X, 8, 1, np.random.default_rng(7)), X, 8) for _ in range(2)
+    )
+    assert np.array_equal(first, second), (
+        "Two calls with equal generators differ. Take all randomness from rng, not from np.random."
+    )
+
+
+@exercise("kmeans", points=1.5)
+def test_restarts(student, rng):
+    """The run with the lowest inertia is kept."""
+    # A right answer fails with probability 14 * 0.6 ** 35, about 2e-7.
+    for centres in endings(student, TRAP, 2, 35, 14, rng):
+        inertia = squares(TRAP, centres[:, None]).min(axis=1).sum()
+        assert np.allclose(centres, BEST, atol=1e-3), (
+            f"Your centres {centres.round(3).tolist()} have inertia {inertia:.4g}, but four starts "
+            f"in ten reach {BEST}, with inertia 101. Draw a new start for every run, let it "
+            "settle, and keep the run whose sum of squared distances is lowest."
+        )
+
+
+@picture("kmeans", "Four clusters, from the best of 20 runs")
+def clusters(answer, rng):
+    X = np.unique(datasets.blobs(rng, 32, 2, range(4), spread=0.5)[0], axis=0)
+    centres = as_centres(answer.kmeans(X, 4, 20, rng), X, 4)
+    centres = centres[np.argsort(centres[:, 0])]
+    return Sketch().points(X, squares(X, centres).argmin(axis=1)).marks(centres)
+
+
+@exercise("kde_log_density", points=1)
+def test_one_feature(compare, rng):
+    """The density along a line."""
+    for m, n, bandwidth in ((1, 1, 1.0), (1, 2, 2.0), (6, 9, 0.8)):
+        X, data = (datasets.numbers(rng, rows, 1, low=-1, high=1) for rows in (m, n))
+        compare(X, data, bandwidth)
+
+
+@exercise("kde_log_density", points=1)
+def test_several_features(compare, rng):
+    """The density in several dimensions, from floats and from integers."""
+    for m, n, d, bandwidth in ((1, 1, 2, 1.5), (3, 3, 3, 1.2), (5, 20, 4, 0.9)):
+        X, data = (datasets.numbers(rng, rows, d, low=-1, high=1) for rows in (m, n))
+        compare(X, data, bandwidth)
+    compare(rng.integers(3, size=(3, 2)), rng.integers(3, size=(5, 2)), 2)
+
+
+@exercise("kde_log_density", points=1)
+def test_far_rows(compare, rng):
+    """A row far from the data has a finite log density, even beside a near one."""
+    compare(np.array([[50.0]]), np.array([[0.0]]), 1.0)
+    data = datasets.numbers(rng, 5, 2)
+    compare(data[:3] + np.array([[0.1], [30], [-150]]), data, 0.25)
+
+
+@picture("kde_log_density", "The density fitted to five rows")
+def density_curve(answer, rng):
+    data, grid = datasets.numbers(rng, 5, 1), np.linspace(-5, 5, 60)[:, None]
+    density = np.exp(as_array(answer.kde_log_density(grid, data, 0.5), (60,)).clip(max=20))
+    return Sketch().points(np.hstack([data, 0 * data])).line(np.column_stack([grid, density]))
+
+
+def draws(student, data, bandwidth, count, rng):
+    result = student.kde_sample(data, bandwidth, count, rng)
+    return as_array(result, (count, data.shape[1]), what="your draws")
+
+
+@exercise("kde_sample", points=1)
+def test_rows_chosen(student, rng):
+    """Every draw is near a whole row of the data, chosen independently of the other draws."""
+    data = np.array([[10.0, 50.0], [30.0, -20.0], [-40.0, 20.0]]) + datasets.numbers(rng, 3, 2)
+    for count in (1, 2, 1200):
+        samples = draws(student, data, 0.5, count, rng)
+        distances = squares(samples, data)
+        worst = distances.min(axis=1).argmax()
+        assert distances[worst].min() < 5**2, (
+            f"Your draw {samples[worst].round(2).tolist()} is over ten bandwidths from every row. "
+            "Choose a whole row of the data, then add noise to it."
+        )
+    rows = distances.argmin(axis=1)
+    expect_frequency(
+        np.bincount(3 * rows[::2] + rows[1::2], minlength=9),
+        len(rows) // 2,
+        np.full(9, 1 / 9),
+        "Some rows, or some pairs of rows, come up too often. Every draw should choose among all "
+        "the rows with equal chances, whatever the draw before it chose.",
+    )
+
+
+@exercise("kde_sample", points=1)
+def test_noise(student, rng):
+    """The noise is normal, with the bandwidth as its standard deviation."""
+    edges = [-2, -1, 0, 1, 2]
+    chances = np.diff([0, *map(NormalDist().cdf, edges), 1])
+    for data, bandwidth in ((np.array([[7, -3]]), 0.4), (np.array([[1.5, 20.0]]), 3.0)):
+        noise = (draws(student, data, bandwidth, 1000, rng) - data).ravel() / bandwidth
+        expect_frequency(
+            np.bincount(np.digitize(noise, edges), minlength=6),
+            len(noise),
+            chances,
+            f"Your noise has mean {noise.mean() * bandwidth:.2f} and standard deviation "
+            f"{noise.std() * bandwidth:.2f}. It should be normal, with mean 0 and standard "
+            f"deviation {bandwidth}, separate for every feature, and not rounded to integers.",
+        )
+
+
+@exercise("kde_sample", points=0.5)
+def test_independent_noise(student, rng):
+    """Each feature has noise of its own, drawn from rng."""
+    data = datasets.nonzero_numbers(rng, 1, 3)
+    above = draws(student, data, 1.0, 400, rng) > data
+    expect_frequency(
+        np.bincount(above @ [4, 2, 1], minlength=8),
+        len(above),
+        np.full(8, 1 / 8),
+        "Your draws do not fall evenly on all sides of the row. Draw a separate noise value, with "
+        "mean 0, for every feature of every draw.",
+    )
+    data = datasets.numbers(rng, 6, 2)
+    first, second = (draws(student, data, 1.0, 12, np.random.default_rng(7)) for _ in range(2))
+    assert np.array_equal(first, second), (
+        "Two calls with equal generators differ. Take all randomness from rng, not from np.random."
+    )
+
+
+def clear_of_threshold(X, data, held_out, bandwidth, rate):
+    """Arguments for is_novel, without the rows of X that rounding could decide."""
+    of_new, of_held_out = (
+        np.logaddexp.reduce(-squares(rows, data) / (2 * bandwidth**2), axis=1)
+        for rows in (X, held_out)
+    )
+    clear = np.abs(of_new - np.quantile(of_held_out, rate)) > 0.01
+    return X[clear], data, held_out, bandwidth, rate
+
+
+@exercise("is_novel", points=1.5)
+def test_threshold(compare, rng):
+    """The threshold is a quantile of the held-out rows' log densities."""
+    data, held_out = np.array([[0.0]]), np.array([[1.0], [2.0], [4.0]])
+    compare(np.array([[0.5], [3.1], [3.3], [5.0]]), data, held_out, 1.0, 0.25)
+    for d, bandwidth, rate in ((1, 0.3, 0.1), (2, 0.5, 0.2), (3, 2.0, 0.5)):
+        data, held_out = rng.normal(size=(2, 12, d)).round(2)
+        compare(*clear_of_threshold(datasets.numbers(rng, 30, d), data, held_out, bandwidth, rate))
+
+
+@exercise("is_novel", points=0.5)
+def test_all_or_none(compare, rng):
+    """All of the rows may be novel, or none; the rate may be 0 or 1."""
+    data, held_out = np.array([[0], [1]]), np.array([[2], [-3]])
+    compare(np.array([[-1], [3]]), data, held_out, 1.0, 0.0)
+    compare(np.array([[-1], [3]]), data, held_out, 1.0, 1.0)
+    compare(rng.integers(6, 20, (3, 1)), data, held_out, 1.0, 0.1)
+
+
+@exercise("is_novel", points=0.5)
+def test_very_low_densities(compare):
+    """Rows are told apart even when their densities are too small for a float."""
+    data, held_out = np.array([[0.0], [1.0]]), np.array([[6.0], [8.0]])
+    compare(np.array([[6.5], [7.5], [0.5]]), data, held_out, 0.1, 0.5)
+
+
+@picture("is_novel", "The region that counts as novel, and the held-out rows")
+def novel_region(answer, rng):
+    data, held_out = np.split(datasets.moons(rng, 60)[0], 2)
+
+    def flags(grid):
+        return as_array(answer.is_novel(grid, data, held_out, 0.25, 0.1), (len(grid),), dtype=int)
+
+    return Sketch().regions(flags, held_out).points(held_out)
+
+
+def training_set(rows, labels, d):
+    rows = as_array(rows, (None, d), what="the rows that you passed to fit")
+    labels = as_array(labels, (len(rows),), what="the labels that you passed to fit", dtype=object)
+    return rows, labels
+
+
+def nearest_label_learner(d, n_classes, fitted=None):
+    def fit(rows, labels):
+        """Gives a row's nearest label probability 1 within distance 1, 0.75 within 2, else 0.5."""
+        rows, labels = training_set(rows, labels, d)
+        assert len(set(map(str, labels))) == n_classes, (
+            f"You passed fit the labels {labels.tolist()}. Pass it all of y, and for each new row "
+            "a label from y, not the number of a column."
+        )
+        columns = np.unique(labels, return_inverse=True)[1]
+        if fitted is not None:
+            fitted.append(rows)
+
+        def model(new):
+            """Class probabilities, with the columns in sorted order of label."""
+            if len(as_array(new, what="the rows that you passed to the model")) == 0:
+                return np.zeros((0, n_classes))
+            new = as_array(new, (None, d), what="the rows that you passed to the model")
+            distances = squares(new, rows)
+            least = distances.min(axis=1)
+            top = np.select([least <= 1, least <= 4], [1.0, 0.75], 0.5)[:, None]
+            chosen = columns[distances.argmin(axis=1), None] == np.arange(n_classes)
+            return np.where(chosen, top, (1 - top) / (n_classes - 1))
+
+        return model
+
+    return fit
+
+
+def chains(rng, classes, length):
+    """A labelled row for each class, each with a trail of unlabelled rows 1 apart, and a stray."""
+    X = np.column_stack([np.zeros(len(classes)), 10.0 * np.arange(len(classes))])
+    trails = [row + np.array([step, 0]) for row in X for step in range(1, length + 1)]
+    return X, rng.permutation(classes), rng.permutation([*trails, np.array([-5.0, 3.0])])
+
+
+@exercise("self_train", points=1)
+def test_one_round(compare, rng):
+    """A round labels every row that reaches the confidence, whatever the labels are."""
+    X, unlabelled = np.array([[0.0], [10.0]]), np.array([[6.0], [9.0], [2.0]])
+    for confidence in (0.9, 0.75):
+        compare(nearest_label_learner(1, 2), X, np.array([7, 3]), unlabelled, confidence, 1)
+    for classes in ([-1, 0, 5], ["ant", "beetle", "cricket", "fly"]):
+        compare(nearest_label_learner(2, len(classes)), *chains(rng, classes, 3), 0.7, 1)
+
+
+@exercise("self_train", points=1)
+def test_labels_spread(compare, rng):
+    """Each round learns from the earlier ones, until max_rounds or until nothing is added."""
+    X, y, unlabelled = np.array([[0.0], [10.0]]), np.array([0, 1]), np.array([[1.0], [2.0], [3.0]])
+    for max_rounds in (2, 0, 5):
+        compare(nearest_label_learner(1, 2), X, y, unlabelled, 0.9, max_rounds)
+    for max_rounds in (3, 7):
+        compare(nearest_label_learner(2, 3), *chains(rng, [0, 1, 2], 4), 0.9, max_rounds)
+
+
+@exercise("self_train", points=0.5)
+def test_labels_are_kept(compare):
+    """A row keeps its first label, even if a later model disagrees."""
+
+    def fit(rows, labels):
+        """Fitted to two rows, it gives class 0 to values below 5. Fitted to more, 1 to all."""
+        first = len(training_set(rows, labels, 1)[0]) == 2
+
+        def model(new):
+            """The probabilities of classes 0 and 1."""
+            new = as_array(new, what="the rows that you passed to the model").reshape(-1, 1)
+            return np.where(new < 5, [1.0, 0.0], 0.5) if first else np.tile([0.0, 1.0], new.shape)
+
+        return model
+
+    compare(fit, np.array([[0.0], [9.0]]), np.array([0, 1]), np.array([[1.0], [6.0]]), 0.9, 3)
+
+
+@exercise("self_train", points=1)
+def test_training_rows(student):
+    """Each model is fitted to X and the rows labelled so far, each of them once."""
+    X, y = np.array([[0], [10]]), np.array([0, 1])
+    unlabelled, fitted = np.array([[1.5], [0.5], [6.0], [2.5]]), []
+    student.self_train(nearest_label_learner(1, 2, fitted), X, y, unlabelled, 0.9, 3)
+    seen = list(dict.fromkeys(tuple(np.sort(rows[:, 0]).tolist()) for rows in fitted))
+    assert len(seen) >= 3, (
+        f"Three rounds should fit three different sets of rows, but you fitted {len(seen)}. Add "
+        "the newly labelled rows to the training rows, and fit again in every round."
+    )
+    for number, rows in enumerate(([0, 10], [0, 0.5, 10], [0, 0.5, 1.5, 10])):
+        what = f"the sorted list of values that you passed to fit in round {number + 1}"
+        expect(seen[number], np.array(rows, dtype=float), what=what)
