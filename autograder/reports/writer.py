@@ -5,6 +5,8 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
+
 from autograder.atomic import write_atomically
 from autograder.course import Course, Week
 from autograder.errors import GraderError
@@ -62,6 +64,7 @@ class ClassWriter:
             self._tally, self._course, self._week, self._confined, unmatched, notices
         )
         write_atomically(self._out / "report.html", page)
+        self._remove_stale_scorecards()
 
     def _claim_stem(self, student: str) -> str:
         stem = plain_stem(student)
@@ -75,6 +78,24 @@ class ClassWriter:
                 (self._cards / (rival.stem + suffix)).replace(self._cards / (tagged + suffix))
             rival.stem = tagged
         return tagged_stem(student)
+
+    def _remove_stale_scorecards(self) -> None:
+        """One from an earlier run, perhaps of another week, must not be handed out as this one."""
+        current = {row.stem for row in self._tally.rows.values()}
+        for path in self._cards.glob("*.json"):
+            if path.stem in current:
+                continue
+            try:
+                student = msgspec.json.decode(path.read_bytes(), type=Scorecard).student
+            except (msgspec.MsgspecError, OSError):
+                continue  # not ours
+            # Where case is ignored, a fresh scorecard can still be listed under an old spelling.
+            row = self._tally.rows.get(student)
+            if path.stem in (plain_stem(student), tagged_stem(student)) and not (
+                row and row.stem and folded(row.stem) == folded(path.stem)
+            ):
+                path.with_suffix(".html").unlink(missing_ok=True)
+                path.unlink()
 
     def _write_scores(self) -> None:
         exercises = [

@@ -72,13 +72,13 @@ class Canvas:
     def place(self, xy: Floats) -> tuple[Floats, list[bool]]:
         """Pixels, and which of them are in view. The caption owns up to any that are not."""
         pixels = self.pixels(xy)
-        visible = ((pixels >= 0) & (pixels <= self.size)).all(axis=1)
+        visible = np.asarray(((pixels >= 0) & (pixels <= self.size)).all(axis=1))
         finite = np.isfinite(xy).all(axis=1)
         if not finite.all():
             self.note("Some values are NaN or infinite.")
         if (finite & ~visible).any():
             self.note("Some values are off the chart.")
-        return pixels, list(visible)
+        return pixels, visible.tolist()
 
     def look(self, label: str | None) -> Look:
         return UNLABELLED if label is None else self.frame.looks.get(label, OTHER)

@@ -1,0 +1,1 @@
+"""Find submissions that share uncommon code. Student source is only ever split into tokens."""
