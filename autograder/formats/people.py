@@ -1,13 +1,24 @@
-"""A student, and the names that different systems have for them."""
+"""A student, the ids that different systems have for them, and matching one list to another."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from msgspec import Struct
+
+#: Moodle numbers its participants afresh for each assignment, and Brightspace's number is
+#: undocumented. So these confirm a name, but two that differ prove nothing.
+_PASSING = ("moodle", "brightspace")
+_ENOUGH_CANDIDATES = 20
 
 
 class Person(Struct, frozen=True):
     """`ids` maps a kind of id to its text.
 
     The kinds: `canvas`, `sis` (the institution's number), `login`, `email`, `github`, `id` (an id
-    of no stated kind), `moodle` (a participant number) and `brightspace`.
+    of no stated kind), `anonymous`, `moodle` (a participant number) and `brightspace`.
     """
 
     id: str
@@ -15,6 +26,159 @@ class Person(Struct, frozen=True):
     ids: dict[str, str] = {}
     group: str = ""
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name and self.name not in self.id else self.id
+
+    @property
+    def bare(self) -> bool:
+        """Known only by a file's name, which could be any kind of id, or a name."""
+        return not self.ids and not self.name
+
 
 class Roster(Struct, frozen=True):
     people: list[Person]
+
+
+def squashed(text: str) -> str:
+    """Letters and digits alone, as in the names of Canvas's files."""
+    return "".join(_words(text))
+
+
+def _words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    # Not \W, which would take the vowel signs out of Indic and Thai names.
+    return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in folded).split()
+
+
+def _name_keys(person: Person) -> set[str]:
+    """The name, starting from each of its words, since systems differ on which comes first."""
+    words = _words(person.id if person.bare else person.name)[:12]
+    return {"".join(words[start:] + words[:start]) for start in range(len(words))}
+
+
+def _unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def _loose(value: str) -> str:
+    """An id after a careless copy: another case, or a spreadsheet that dropped its zeros."""
+    value = unicodedata.normalize("NFC", value).casefold()
+    return value.lstrip("0") if value.isdigit() and value.strip("0") else value
+
+
+def names_disagree(one: Person, other: Person) -> bool:
+    if not one.name or not other.name or one.name == other.name:
+        return False
+    return not set(map(_unaccented, _name_keys(one))) & set(map(_unaccented, _name_keys(other)))
+
+
+def _ids_conflict(one: Person, other: Person) -> bool:
+    shared = (one.ids.keys() & other.ids.keys()) - {*_PASSING, "anonymous"}
+    return any(_loose(one.ids[kind]) != _loose(other.ids[kind]) for kind in shared)
+
+
+def _lasting_ids(person: Person) -> Iterator[tuple[str, str]]:
+    if not person.ids:
+        yield "id", person.id
+    for kind, value in person.ids.items():
+        if kind not in _PASSING:
+            yield kind, value
+        if kind == "email":
+            yield "login", value.partition("@")[0]
+
+
+@dataclass(frozen=True)
+class Match:
+    """Positions in the directory: the one that is certain, or else those that are possible."""
+
+    found: int | None = None
+    candidates: tuple[int, ...] = ()
+
+
+class Directory:
+    """People to be looked up by the best evidence there is: an id, a miscopied id, then a name.
+
+    `strict` is for a list that may be incomplete, where a near miss may well be someone new.
+    """
+
+    def __init__(self, people: Sequence[Person], *, strict: bool = False) -> None:
+        self.people, self.strict = people, strict
+        self._index: defaultdict[tuple[int, str], list[tuple[int, str]]] = defaultdict(list)
+        for position, person in enumerate(people):
+            for level in range(_LEVELS):
+                for key, kind in self._keys(person, level):
+                    self._index[level, key].append((position, kind))
+
+    def match(self, people: Sequence[Person]) -> list[Match]:
+        """Each of these different people's places. No place is given to two of them."""
+        results = [self.search(person) for person in people]
+        claims: defaultdict[int, list[int]] = defaultdict(list)
+        for level, found in results:
+            if len(found) == 1:
+                claims[found[0]].append(level)
+        winning = {
+            position: min(levels)
+            for position, levels in claims.items()
+            if levels.count(min(levels)) == 1
+        }
+        return [
+            Match(found[0])
+            if len(found) == 1 and winning.get(found[0]) == level
+            else Match(None, found)
+            for level, found in results
+        ]
+
+    def search(self, person: Person) -> tuple[int, tuple[int, ...]]:
+        """The first level of evidence at which anyone fits, and who does."""
+        for level in range(_LEVELS):
+            found: set[int] = set()
+            for key, kind in self._keys(person, level):
+                for position, other_kind in self._index.get((level, key), ()):
+                    if self._fits(level, person, kind, self.people[position], other_kind):
+                        found.add(position)
+                    if len(found) >= _ENOUGH_CANDIDATES:
+                        break
+            if found:
+                return level, tuple(sorted(found))
+        return _LEVELS, ()
+
+    def _keys(self, person: Person, level: int) -> Iterator[tuple[str, str]]:
+        if level == _SAME_ID:
+            yield person.id, "own"
+            for kind, value in person.ids.items():
+                yield f"{kind}\0{value.casefold() if kind == 'email' else value}", kind
+        elif level == _OTHER_ID:
+            yield from ((value, kind) for kind, value in _lasting_ids(person))
+        elif level == _NAME:
+            yield from ((key, "") for key in _name_keys(person))
+        elif self.strict:
+            return
+        elif level == _MISCOPIED_ID:
+            yield from ((_loose(value), kind) for kind, value in _lasting_ids(person))
+        else:
+            yield from ((_unaccented(key), "") for key in _name_keys(person))
+
+    def _fits(self, level: int, one: Person, kind: str, other: Person, other_kind: str) -> bool:
+        if level == _SAME_ID and kind in _PASSING:
+            return not names_disagree(one, other) and not _ids_conflict(one, other)
+        if level == _SAME_ID and kind != "own":
+            return kind != "id" or not _ids_conflict(one, other)
+        if _ids_conflict(one, other):
+            return False
+        if level == _SAME_ID:
+            # An id that is only a name proves no more than the name does.
+            by_name = one.id == one.name and not self.strict
+            return not by_name and not names_disagree(one, other)
+        if level in (_OTHER_ID, _MISCOPIED_ID):
+            if "canvas" in (kind, other_kind) and names_disagree(one, other):
+                return False  # Canvas's number may equal a classmate's student number
+            return kind == other_kind or "id" in (kind, other_kind)
+        if self.strict:
+            # Two spellings that were each all we had, or two ids of a kind, are two students.
+            lasting = [person.ids.keys() - set(_PASSING) for person in (one, other)]
+            return any(lasting) and not lasting[0] & lasting[1]
+        return True
+
+
+_SAME_ID, _OTHER_ID, _MISCOPIED_ID, _NAME, _UNACCENTED_NAME, _LEVELS = range(6)

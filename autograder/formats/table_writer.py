@@ -1,0 +1,76 @@
+"""Write our own tables, as CSV or xlsx. Text never becomes a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from autograder.atomic import write_atomically
+from autograder.text import printable, shorten
+
+Cell = str | int | float | None
+
+# A spreadsheet runs a CSV cell that starts like this, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|'*\t")
+_XLSX_CELL_LENGTH = 32_767
+
+
+def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """Write xlsx if the name ends in `.xlsx`, and otherwise UTF-8 CSV, whole or not at all.
+
+    Pass numbers as numbers: the text `-1` is kept from being read as a formula, like any other.
+    """
+    write_atomically(path, table_bytes(headings, rows, xlsx=path.suffix.lower() == ".xlsx"))
+
+
+def table_bytes(
+    headings: Sequence[str], rows: Iterable[Sequence[Cell]], *, xlsx: bool = False
+) -> bytes:
+    return (_xlsx if xlsx else _csv)(chain([headings], rows))
+
+
+def unguarded(text: str) -> str:
+    """A cell without the apostrophe that we put before it."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _clean(text: str) -> str:
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text.replace("\r\n", "\n")))
+
+
+def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
+    def spelled(cell: Cell) -> Cell:
+        if not isinstance(cell, str):
+            return cell
+        text = _clean(cell)
+        return f"'{text}" if _FORMULA.match(text) else text
+
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(map(spelled, row) for row in rows)
+    return buffer.getvalue().encode()
+
+
+def _xlsx(rows: Iterable[Sequence[Cell]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Sheet1")
+    sheet.freeze_panes = "B2"
+
+    def typed(value: Cell) -> object:
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        # `read_table` drops a guarding apostrophe from either kind of file.
+        text = f"'{value}" if unguarded(value) != value else value
+        cell = WriteOnlyCell(sheet, shorten(_clean(text), _XLSX_CELL_LENGTH))
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    for row in rows:
+        sheet.append([typed(value) for value in row])
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()

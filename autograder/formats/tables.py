@@ -1,0 +1,327 @@
+"""Read a table as people save it, and write it back in the same form. Every cell is text.
+
+Our own tables are written by `write_table`.
+"""
+
+import codecs
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import InputError
+from autograder.formats.table_writer import table_bytes, unguarded, write_table
+from autograder.text import listed, printable, shorten
+
+__all__ = ["Row", "Table", "heading_key", "read_table", "table_bytes", "write_table"]
+
+MAX_BYTES = 100 * 2**20  # for a workbook, once unzipped
+MAX_ROWS = 200_000
+MAX_CELLS = 10_000_000
+_HEADER_WITHIN = 50  # rows that are not empty
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+def heading_key(heading: str) -> str:
+    """`Student ID`, `student_id` and `STUDENTID` are one heading."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+@dataclass(slots=True)
+class Row:
+    number: int  # as a spreadsheet shows it
+    cells: list[str]
+
+    def __getitem__(self, column: int | None) -> str:
+        """The trimmed cell; empty if the row is short or the table has no such column."""
+        if column is None or column >= len(self.cells):
+            return ""
+        return unguarded(self.cells[column]).strip()
+
+
+@dataclass
+class _Text:
+    """What it takes to write a text table back, byte for byte."""
+
+    records: list[str]
+    delimiter: str
+    encoding: str
+    mark: bytes
+
+
+@dataclass
+class Table:
+    path: Path
+    header: Row
+    rows: list[Row]  # below the header, without the empty ones
+    form: _Text | tuple[bytes, str] = field(repr=False)  # or a workbook and its sheet's name
+
+    @property
+    def headings(self) -> list[str]:
+        return [self.header[column] for column in range(len(self.header.cells))]
+
+    def column(self, *names: str) -> int | None:
+        """The column with the first of these headings that the table has, in any spelling."""
+        keys = [heading_key(heading) for heading in self.headings]
+        for key in map(heading_key, names):
+            found = [column for column, other in enumerate(keys) if other == key]
+            if len(found) > 1 and any(len({row[c] for c in found}) > 1 for row in self.rows):
+                raise self.error(self.header, found[1], "two columns have this name. Remove one.")
+            if found:
+                return found[0]
+        return None
+
+    def require(self, *names: str) -> int:
+        column = self.column(*names)
+        if column is None:
+            wanted = listed(map(repr, names), "or")
+            raise InputError(f"{self.path}, row {self.header.number}: no column is named {wanted}.")
+        return column
+
+    def number(self, row: Row, column: int) -> float | None:
+        """A number with a decimal point or comma; None if the cell is empty."""
+        text = row[column].replace("\N{MINUS SIGN}", "-")
+        if not text:
+            return None
+        if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+            either = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+            raise self.error(row, column, f"{text!r} could be {either}. Write one of those.")
+        if not re.fullmatch(r"[+-]?(\d{1,15}[.,]?|\d{0,15}[.,]\d+)([eE][+-]?\d\d?)?", text):
+            raise self.error(row, column, f"{shorten(text, 40)!r} is not a number.")
+        return float(text.replace(",", "."))
+
+    def error(self, row: Row, column: int, message: str) -> InputError:
+        name = repr(shorten(self.header[column], 60)) if self.header[column] else column + 1
+        return InputError(printable(f"{self.path}, row {row.number}, column {name}: {message}"))
+
+    @property
+    def decimal_mark(self) -> str:
+        """The mark that the table's own numbers use."""
+        for row in self.rows:
+            for cell in row.cells:
+                if found := re.fullmatch(r"\d+([.,])\d\d?", cell):
+                    return found[1]
+        return "."
+
+    def rewritten(
+        self,
+        column: int,
+        values: dict[int, float | str],
+        *,
+        without_rows: Collection[int] = (),
+        without_columns: Collection[int] = (),
+    ) -> bytes:
+        """The file, in its own encoding and dialect, with `values` in one column.
+
+        Rows are given by their numbers. The values are ours: numbers, or words such as `EX`.
+        """
+        if not isinstance(self.form, _Text):
+            return _rewritten_sheet(*self.form, column, values, without_rows, without_columns)
+        delimiter, mark, lines = self.form.delimiter, self.decimal_mark, []
+        quote_all = False
+        for number, record in enumerate(self.form.records, 1):
+            if number in without_rows:
+                continue
+            body = record.rstrip("\r\n")
+            if number < self.header.number or not body:
+                lines.append(record)
+                continue
+            cells = _raw_cells(body, delimiter)
+            if number == self.header.number:
+                quote_all = all(cell.endswith('"') for cell in cells if cell)
+            if number in values:
+                value = values[number]
+                text = value if isinstance(value, str) else f"{value:.2f}".replace(".", mark)
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = f'"{text}"' if quote_all or delimiter in text else text
+            kept = (cell for index, cell in enumerate(cells) if index not in without_columns)
+            lines.append(delimiter.join(kept) + record[len(body) :])
+        return self.form.mark + "".join(lines).encode(self.form.encoding)
+
+
+def read_table(path: Path, headings: Iterable[str]) -> Table:
+    """Read CSV, TSV or xlsx. The header is the first row with the most of `headings`."""
+    headings = list(headings)
+    wanted = set(map(heading_key, headings))
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if len(content) > MAX_BYTES:
+        raise _too_large(path)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path} is an old or locked Excel file. Save it as plain .xlsx or CSV.")
+    reader = _read_workbook if content.startswith(b"PK\x03\x04") else _read_text
+    rows, form = reader(path, content, wanted)
+    if not rows:
+        raise InputError(f"{path} is empty.")
+    matches, _, index = _find_header(rows, wanted)
+    if not matches:
+        examples = listed(map(repr, headings[:5]), "or")
+        raise InputError(f"{path} has no header row. Add one, with a column such as {examples}.")
+    header = rows[index]
+    body = [row for row in rows[index + 1 :] if row.cells != header.cells]
+    table = Table(path, header, body, form)
+    if isinstance(form, _Text):
+        for row in body:
+            if any(cell.strip() for cell in row.cells[len(header.cells) :]):
+                fix = f"Put quotes round any cell that holds {form.delimiter!r}."
+                message = f"this row has more cells than the header. {fix}"
+                raise table.error(row, len(header.cells), message)
+    return table
+
+
+def _find_header(rows: Sequence[Row], wanted: set[str]) -> tuple[int, int, int]:
+    """How many wanted headings the best row has, how many cells, and its index."""
+    best = (0, 0, 0)
+    for index, row in enumerate(rows[:_HEADER_WITHIN]):
+        keys = {heading_key(cell) for cell in row.cells if len(cell) < 100} - {""}
+        # A title such as "Student" is outdone by a fuller row below it.
+        if len(keys & wanted) > best[0] or (keys & wanted and best[1] == 1 < len(keys)):
+            best = (len(keys & wanted), len(keys), index)
+    return best
+
+
+def _filled(path: Path, grid: Iterable[list[str]]) -> Iterator[Row]:
+    total = count = 0
+    for number, cells in enumerate(grid, 1):
+        total += len(cells) + 1
+        if any(cell.strip() for cell in cells):
+            count += 1
+            yield Row(number, cells)
+        if count > MAX_ROWS or total > MAX_CELLS:
+            raise _too_large(path)
+
+
+def _too_large(path: Path) -> InputError:
+    most = f"{MAX_BYTES // 2**20} MB, {MAX_ROWS:,} rows and {MAX_CELLS:,} cells"
+    return InputError(f"{path} is too large. A table may have at most {most}.")
+
+
+def _read_text(path: Path, content: bytes, wanted: set[str]) -> tuple[list[Row], _Text]:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None or "\0" in (text := str(match).removeprefix("\ufeff")):
+        raise InputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.")
+    marks = {codecs.BOM_UTF8: "utf_8", codecs.BOM_LE: "utf_16_le", codecs.BOM_BE: "utf_16_be"}
+    mark = next((mark for mark in marks if content.startswith(mark)), b"")
+    csv.field_size_limit(MAX_BYTES)
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        top = io.StringIO(text[:200_000], newline="")
+        rows = _filled(path, csv.reader(top, delimiter=delimiter, skipinitialspace=True))
+        return _find_header(list(islice(rows, _HEADER_WITHIN)), wanted)[:2]
+
+    form = _Text([], max(",;\t|", key=fit), marks.get(mark, match.encoding), mark)
+    return list(_filled(path, _records(path, text, form))), form
+
+
+def _records(path: Path, text: str, form: _Text) -> Iterator[list[str]]:
+    """Each row's cells, while its exact text is added to `form.records`."""
+    consumed: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in io.StringIO(text, newline=""):
+            consumed.append(line)
+            yield line
+
+    try:
+        for cells in csv.reader(
+            lines(), delimiter=form.delimiter, skipinitialspace=True, strict=True
+        ):
+            form.records.append("".join(consumed))
+            consumed.clear()
+            yield cells
+    except csv.Error:
+        cells = _raw_cells(consumed[0].rstrip("\r\n"), form.delimiter)
+        broken = (n for n, cell in enumerate(cells, 1) if cell.count('"') % 2 or cell[-1:] != '"')
+        column = next((n for n in broken if '"' in cells[n - 1]), len(cells))
+        place = f"{path}, row {len(form.records) + 1}, column {column}"
+        raise InputError(f"{place}: a quotation mark is not closed at the cell's end.") from None
+
+
+def _raw_cells(record: str, delimiter: str) -> list[str]:
+    """A row's cells as they are spelled in the file, quotes and all."""
+    end = re.escape(delimiter)
+    return re.findall(rf'((?: *(?:"[^"]*")+)?[^{end}]*){end}', record + delimiter)
+
+
+def _read_workbook(
+    path: Path, content: bytes, wanted: set[str]
+) -> tuple[list[Row], tuple[bytes, str]]:
+    from openpyxl import load_workbook
+
+    sheets: dict[str, list[Row]] = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise _too_large(path)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which we do not read
+            book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            for sheet in book.worksheets:
+                if sheet.sheet_state == "visible":
+                    sheet.reset_dimensions()  # some programs record them wrongly
+                    grid = (list(map(_cell_text, cells)) for cells in sheet.iter_rows())
+                    sheets[sheet.title] = list(_filled(path, grid))
+    except InputError:
+        raise
+    except Exception:  # openpyxl passes on whatever its zip and XML readers raise
+        message = f"{path} is damaged, or is not an Excel workbook. Save it as .xlsx or CSV."
+        raise InputError(message) from None
+    fits = {name: _find_header(rows, wanted)[0] for name, rows in sheets.items() if rows}
+    best = [name for name in fits if fits[name] == max(fits.values())]
+    if len(best) > 1 and fits[best[0]]:
+        names = listed(map(repr, best))
+        raise InputError(f"{path} has such a table on the sheets {names}. Keep only one of them.")
+    return (sheets[best[0]], (content, best[0])) if best else ([], (content, ""))
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        # Excel shows 417 as 00417 under the format 00000, and 0.5 as 50% under 0%.
+        if cell.number_format.endswith("%"):
+            return f"{value * 100:.15g}%"
+        width = len(cell.number_format) if set(cell.number_format) == {"0"} else 0
+        return str(int(value)).zfill(width) if value == int(value) else f"{value:.15g}"
+    return "" if value is None else str(value)
+
+
+def _rewritten_sheet(
+    content: bytes,
+    name: str,
+    column: int,
+    values: dict[int, float | str],
+    without_rows: Collection[int],
+    without_columns: Collection[int],
+) -> bytes:
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        book = load_workbook(io.BytesIO(content), data_only=True)
+    sheet = book[name]
+    for number, value in values.items():
+        sheet.cell(number, column + 1).value = value if isinstance(value, str) else round(value, 2)
+    # Deleting rows one at a time would take quadratic time, so move the others up first.
+    kept = [n for n in range(1, sheet.max_row + 1) if n not in without_rows]
+    width, height = sheet.max_column, sheet.max_row
+    for target, source in enumerate(kept, 1):
+        if target != source:
+            cells = f"A{source}:{sheet.cell(source, width).coordinate}"
+            sheet.move_range(cells, rows=target - source)
+    sheet.delete_rows(len(kept) + 1, height - len(kept))
+    for index in sorted(without_columns, reverse=True):
+        sheet.delete_cols(index + 1)
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
