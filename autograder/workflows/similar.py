@@ -52,18 +52,13 @@ def _works(book: Gradebook, week: Week) -> tuple[list[Work], list[str]]:
         )
     works, left_out = [], []
     for (team, work), attempts in members.items():
-        author = " + ".join(map(_author, attempts))
+        author = " + ".join(attempt.person.label for attempt in attempts)
         result = book.result(week.id, suite.version, work)
         if result and result.file:
             works.append(Work(author, partial(_source, book, work, result.file), team))
         else:
             left_out.append(author)
     return works, left_out
-
-
-def _author(attempt: Attempt) -> str:
-    person = attempt.person
-    return f"{person.id} ({person.name})" if person.name not in ("", person.id) else person.id
 
 
 def _source(book: Gradebook, work: str, graded: str) -> str:

@@ -1,6 +1,6 @@
 from urllib.parse import unquote
 
-from sample_cards import COURSE, OUTLINE, WEEK, card, cohort, wrong, write_class
+from sample_cards import COURSE, OUTLINE, WEEK, card, cohort, write_class, wrong
 
 from autograder.reports.writer import ClassWriter
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sample_cards import COURSE, OUTLINE, WEEK, card, cohort, wrong, write_class
+from sample_cards import COURSE, OUTLINE, WEEK, card, cohort, write_class, wrong
 
 from autograder.errors import GraderError
 from autograder.records import STAFF_FIELDS, ExerciseResult
