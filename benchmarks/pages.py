@@ -20,13 +20,14 @@ from autograder.gradebook.entries import Attempt, Run, Suite
 from autograder.gradebook.store import open_gradebook
 from autograder.records import Result
 from autograder.reports.writer import ClassWriter
+from autograder.similarity.compare import Work, compare
 from autograder.workflows.similar import similar
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(REPOSITORY / "tests"))
 
 from sample_cards import COURSE, OUTLINE, WEEK, cohort  # noqa: E402
-from sample_sources import class_with_copies  # noqa: E402
+from sample_sources import STUB, class_with_copies  # noqa: E402
 
 
 def time_writer(size: int, folder: Path) -> str:
@@ -79,6 +80,22 @@ def time_similar(size: int, folder: Path) -> str:
     return f"{time.perf_counter() - start:.2f} s"
 
 
+def count_detections(size: int, classes: int = 20) -> str:
+    near_top = on_page = rings = 0
+    for seed in range(100, 100 + classes):
+        sources, pair, ring = class_with_copies(size, seed)
+        found = compare([Work(name, text.__str__) for name, text in sources.items()], [STUB])
+        # The ring's own ten pairs belong at the top too.
+        others = [list(m.authors) for m in found.matches if not set(m.authors) <= set(ring)]
+        near_top += pair in others[:3]
+        on_page += pair in others
+        rings += any(set(ring) <= set(named) for named in found.rings)
+    return (
+        f"{classes} classes of {size}: the copy was in the top three in {near_top} and listed in "
+        f"{on_page}; the ring was named in {rings}"
+    )
+
+
 def measure(size: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -96,3 +113,5 @@ if __name__ == "__main__":
     else:
         for size in sizes:  # each in its own process, for its own start-up time and peak
             subprocess.run([sys.executable, __file__, size], check=True)
+        for students in (30, 100, 500):
+            print(count_detections(students))

@@ -1,7 +1,5 @@
 """Write a class's output folder, one student at a time."""
 
-import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,12 +8,12 @@ import msgspec
 from autograder.atomic import write_atomically
 from autograder.course import Course, Week
 from autograder.errors import GraderError
+from autograder.formats.table_writer import Cell, write_table
 from autograder.records import Scorecard
 from autograder.reports.class_report import class_report
 from autograder.reports.filenames import folded, plain_stem, tagged_stem
 from autograder.reports.scorecard import scorecard_html, scorecard_json
-from autograder.reports.tally import Tally
-from autograder.text import printable
+from autograder.reports.tally import Row, Tally
 
 _TOTALS = ("score", "max_score", "adjustment", "status", "name")
 
@@ -102,11 +100,11 @@ class ClassWriter:
             f"{name} (exercise)" if name in ("student", *_TOTALS) else name
             for name in self._tally.outline
         ]
-        table: list[list[str | float | None]] = [["student", *exercises, *_TOTALS]]
-        for row in self._tally.sorted_rows():
-            numbers = (*row.scores, row.score, row.max_score, row.adjustment)
-            rounded = (None if number is None else round(number, 6) for number in numbers)
-            table.append([printable(row.student), *rounded, row.standing, printable(row.name)])
-        text = io.StringIO()
-        csv.writer(text).writerows(table)
-        write_atomically(self._out / "scores.csv", text.getvalue())
+        rows = map(_cells, self._tally.sorted_rows())
+        write_table(self._out / "scores.csv", ["student", *exercises, *_TOTALS], rows)
+
+
+def _cells(row: Row) -> list[Cell]:
+    numbers = (*row.scores, row.score, row.max_score, row.adjustment)
+    rounded = (None if number is None else round(number, 6) + 0.0 for number in numbers)
+    return [row.student, *rounded, row.standing, row.name]
