@@ -95,9 +95,10 @@ class Boundary(Layer):
         start, end = crossings.min(axis=0).max(), crossings.max(axis=0).min()
         middle = foot + along * (start + end) / 2
         line = (foot + along * start, foot + along * end)
-        arrow = (middle - 4 * along, middle + 8 * normal, middle + 4 * along)
+        tip = middle + 14 * normal
+        arrow = (middle, tip, tip - 5 * normal - 4 * along, tip, tip - 5 * normal + 4 * along)
         canvas.path(_through(line), "ink", stroke(UNLABELLED))
-        return canvas.path(_through(arrow), "ink", 'fill="currentColor"')
+        return canvas.path(_through(arrow), "ink", 'stroke="currentColor"')
 
 
 @dataclass
