@@ -10,8 +10,10 @@ from msgspec import Struct
 
 #: Moodle numbers its participants afresh for each assignment, and Brightspace's number is
 #: undocumented. So these confirm a name, but two that differ prove nothing.
-_PASSING = ("moodle", "brightspace")
+PASSING = ("moodle", "brightspace")
 _ENOUGH_CANDIDATES = 20
+# The levels of evidence, the strongest first.
+_SAME_ID, _OTHER_ID, _PASSING_ID, _MISCOPIED_ID, _NAME, _UNACCENTED_NAME, _LEVELS = range(7)
 
 
 class Person(Struct, frozen=True):
@@ -74,7 +76,7 @@ def names_disagree(one: Person, other: Person) -> bool:
 
 
 def _ids_conflict(one: Person, other: Person) -> bool:
-    shared = (one.ids.keys() & other.ids.keys()) - {*_PASSING, "anonymous"}
+    shared = (one.ids.keys() & other.ids.keys()) - {*PASSING, "anonymous"}
     return any(_loose(one.ids[kind]) != _loose(other.ids[kind]) for kind in shared)
 
 
@@ -82,7 +84,7 @@ def _lasting_ids(person: Person) -> Iterator[tuple[str, str]]:
     if not person.ids:
         yield "id", person.id
     for kind, value in person.ids.items():
-        if kind not in _PASSING:
+        if kind not in PASSING:
             yield kind, value
         if kind == "email":
             yield "login", value.partition("@")[0]
@@ -147,7 +149,10 @@ class Directory:
         if level == _SAME_ID:
             yield person.id, "own"
             for kind, value in person.ids.items():
-                yield f"{kind}\0{value.casefold() if kind == 'email' else value}", kind
+                if kind not in PASSING:
+                    yield f"{kind}\0{value.casefold() if kind == 'email' else value}", kind
+        elif level == _PASSING_ID:
+            yield from ((person.ids[kind], kind) for kind in PASSING if kind in person.ids)
         elif level == _OTHER_ID:
             yield from ((value, kind) for kind, value in _lasting_ids(person))
         elif level == _NAME:
@@ -160,25 +165,23 @@ class Directory:
             yield from ((_unaccented(key), "") for key in _name_keys(person))
 
     def _fits(self, level: int, one: Person, kind: str, other: Person, other_kind: str) -> bool:
-        if level == _SAME_ID and kind in _PASSING:
-            return not names_disagree(one, other) and not _ids_conflict(one, other)
         if level == _SAME_ID and kind != "own":
-            return kind != "id" or not _ids_conflict(one, other)
+            return kind != "id" or not (_ids_conflict(one, other) and names_disagree(one, other))
         if _ids_conflict(one, other):
             return False
         if level == _SAME_ID:
             # An id that is only a name proves no more than the name does.
-            by_name = one.id == one.name and not self.strict
-            return not by_name and not names_disagree(one, other)
+            return one.id != one.name and not names_disagree(one, other)
+        if level == _PASSING_ID:
+            return kind == other_kind and not names_disagree(one, other)
         if level in (_OTHER_ID, _MISCOPIED_ID):
             if "canvas" in (kind, other_kind) and names_disagree(one, other):
                 return False  # Canvas's number may equal a classmate's student number
             return kind == other_kind or "id" in (kind, other_kind)
         if self.strict:
             # Two spellings that were each all we had, or two ids of a kind, are two students.
-            lasting = [person.ids.keys() - set(_PASSING) for person in (one, other)]
-            return any(lasting) and not lasting[0] & lasting[1]
+            lasting = [person.ids.keys() - set(PASSING) for person in (one, other)]
+            if not any(lasting):
+                return (one.name or one.id) == (other.name or other.id)
+            return not lasting[0] & lasting[1]
         return True
-
-
-_SAME_ID, _OTHER_ID, _MISCOPIED_ID, _NAME, _UNACCENTED_NAME, _LEVELS = range(6)

@@ -96,10 +96,9 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
         columns["moodle"] = columns.pop("id")
     if (student := table.column("student")) is not None:
         # Canvas puts the name here, and scores.csv the id.
-        named = name is not None or last is not None
-        if not named and any(columns.get(kind) is not None for kind in ("canvas", "id", "sis")):
-            name = student
-        elif not named and any(" " in row[student] for row in table.rows):
+        numbered = any(columns.get(kind) is not None for kind in ("canvas", "id", "sis"))
+        spaced = any(" " in row[student] for row in table.rows)
+        if name is None and last is None and (numbered or spaced):
             name = student
         elif columns.get("id") is None and lms is None:
             columns["id"] = student

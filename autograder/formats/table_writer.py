@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from autograder.atomic import write_atomically
@@ -15,6 +15,7 @@ Cell = str | int | float | None
 # A spreadsheet runs a CSV cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|'*\t")
 _XLSX_CELL_LENGTH = 32_767
+_WIDEST = 70
 
 
 def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
@@ -55,10 +56,13 @@ def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
 def _xlsx(rows: Iterable[Sequence[Cell]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+    from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
     sheet.freeze_panes = "B2"
+    wrapped = Alignment(wrap_text=True, vertical="top")
 
     def typed(value: Cell) -> object:
         if not isinstance(value, str) or not value:
@@ -66,10 +70,19 @@ def _xlsx(rows: Iterable[Sequence[Cell]]) -> bytes:
         # `read_table` drops a guarding apostrophe from either kind of file.
         text = f"'{value}" if unguarded(value) != value else value
         cell = WriteOnlyCell(sheet, shorten(_clean(text), _XLSX_CELL_LENGTH))
-        cell.data_type, cell.number_format = "s", "@"
+        cell.data_type = "s"
+        if len(value) > _WIDEST or "\n" in value:
+            cell.alignment = wrapped
+        else:
+            cell.number_format = "@"  # so that an id keeps its zeros when it is edited
         return cell
 
-    for row in rows:
+    rows = iter(rows)
+    sample = list(islice(rows, 200))
+    for number, cells in enumerate(zip_longest(*sample), 1):
+        longest = max(len(str(cell or "")) for cell in cells)
+        sheet.column_dimensions[get_column_letter(number)].width = min(longest + 3, _WIDEST)
+    for row in chain(sample, rows):
         sheet.append([typed(value) for value in row])
     buffer = io.BytesIO()
     book.save(buffer)

@@ -22,6 +22,7 @@ class Submission:
     submitted_at: datetime | None = None  # aware, in UTC
     late_unknown: bool = False  # the download says "late", but not how late
     attempts: int = 1
+    sequence: int = 0  # higher for a later attempt, where there is no time: Canvas's file id
     group: str = ""
     notes: list[str] = field(default_factory=list)  # for the student
     feedback_name: str = ""  # for `formats.feedback_zip`; empty unless from Canvas or Moodle

@@ -24,7 +24,7 @@ ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar(?:-\d+)?\.(?:gz|bz2|xz))$", re.IGNOREC
 _CLUTTER = re.compile(
     r"__macosx|__pycache__|\.ipynb_checkpoints|\.git|\.hg|\.svn|\.venv|site-packages|node_modules"
     r"|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.idea|\.vscode|\.virtual_documents"
-    r"|\.ds_store|thumbs\.db|desktop\.ini|\._.*|.*\.pyc|\.otter_log|__zip_filename__",
+    r"|\.ds_store|thumbs\.db|desktop\.ini|\._[^/]*|[^/]*\.pyc|\.otter_log|__zip_filename__",
     re.IGNORECASE,
 )
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -52,12 +52,17 @@ class Node:
     def is_archive(self) -> bool:
         return self.kind == "file" and bool(ARCHIVE.search(self.name))
 
+    @property
+    def is_clone(self) -> bool:
+        if self.members is not None:
+            return ".git" in self.members
+        return self.kind == "folder" and os.path.lexists(os.path.join(self.path, ".git"))
+
     def renamed(self, name: str) -> "Node":
         return replace(self, name=name)
 
     def children(self) -> "list[Node]":
-        """What a folder holds, in order of name and without clutter. A virtual environment is
-        clutter throughout."""
+        """What a folder holds, in order of name and without clutter."""
         if self.kind != "folder":
             return []
         if self.members is not None:
@@ -65,8 +70,8 @@ class Node:
         else:
             with reading(self.name), os.scandir(self.path) as entries:
                 found = [on_disk(entry.path) for entry in entries]
-        if any(node.name in _ENVIRONMENT_MARKS for node in found) and not _holds_work(found):
-            return []
+        if any(node.name in _ENVIRONMENT_MARKS for node in found):
+            found = _work_in_environment(found)
         return sorted((n for n in found if not _CLUTTER.fullmatch(n.name)), key=lambda n: n.name)
 
     def read(self, limit: int) -> bytes:
@@ -75,11 +80,11 @@ class Node:
             return stream.read(limit)
 
 
-def _holds_work(environment: list[Node]) -> bool:
-    """After `python -m venv .` the work sits beside pyvenv.cfg: keep it, and drop the rest."""
+def _work_in_environment(nodes: list[Node]) -> list[Node]:
+    """Nothing, unless `python -m venv .` put the environment in with the work."""
     own = {"bin", "scripts", "lib", "lib64", "include", "share", "etc", *_ENVIRONMENT_MARKS}
-    environment[:] = [node for node in environment if node.name.lower() not in own]
-    return any(re.match(r"week\d|.*\.(py|ipynb)$", node.name.lower()) for node in environment)
+    rest = [node for node in nodes if node.name.lower() not in own]
+    return rest if any(re.match(r"week\d", node.name.lower()) for node in rest) else []
 
 
 def shown(name: str) -> str:
@@ -146,12 +151,9 @@ class _Metered:
         self.stream, self.allowance, self.listing = stream, allowance, True
 
     def read(self, size: int = -1) -> bytes:
-        if self.listing and size > tarfile.BLOCKSIZE:
-            self.allowance.index_bytes -= size
-            if self.allowance.index_bytes < 0:
-                raise limits.too_many_entries()
-        elif self.listing and size == tarfile.BLOCKSIZE:
-            self.allowance.index_bytes -= 32  # bounds a chain of headers that names no file
+        if self.listing:
+            # A tar pads each header to a block. An honest one says much less than that.
+            self.allowance.index_bytes -= 64 if size == tarfile.BLOCKSIZE else max(size, 0)
             if self.allowance.index_bytes < 0:
                 raise limits.too_many_entries()
         return self.stream.read(size)
@@ -217,7 +219,7 @@ def _tar_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Node]:
             yield Node(member.name, "bad", problem=_LINK if is_link else _SPECIAL)
 
 
-def _insert(folder: Node, node: Node, allowance: Allowance) -> None:
+def _insert(root: Node, node: Node, allowance: Allowance) -> None:
     """Put `node` where its path says. A bad path spoils only the folder that it starts in."""
     path = printable(node.name[: limits.PATH_LENGTH + 1]).replace("\n", " ")
     parts = [part for part in re.split(r"[/\\]", node.name) if part not in ("", ".")]
@@ -232,8 +234,9 @@ def _insert(folder: Node, node: Node, allowance: Allowance) -> None:
     elif len(parts) > limits.FOLDER_DEPTH or len(node.name) > limits.PATH_LENGTH:
         parts, node = parts[: limits.FOLDER_DEPTH], Node("", "bad", problem=limits.TOO_DEEP)
     *folders, node.name = (printable(part[: limits.PATH_LENGTH]) for part in parts)
+    folder = root
     for name in folders:
-        if folder.members is None or _CLUTTER.fullmatch(name):
+        if folder.members is None or (folder is not root and _CLUTTER.fullmatch(folder.name)):
             return
         if name not in folder.members:
             allowance.count_entry()

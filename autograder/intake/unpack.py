@@ -19,7 +19,7 @@ Place = tuple[str, ...]
 @dataclass
 class Work:
     files: Files
-    manifest: submit_archive.Manifest | None = None
+    claim: str = ""  # the id in a `submit` archive
     receipt: str = ""
 
 
@@ -34,7 +34,7 @@ def unpack(uploads: list[Node]) -> Work:
     claims = [submit_archive.read_manifest(contents.pop(place)) for place in manifests]
     work = Work(_below(_shared_folder(list(contents)), contents))
     if len(manifests) == 1:
-        work.manifest = claims[0]
+        work.claim = shown(claims[0].student.strip()) if claims[0] else ""
         work.receipt = submit_archive.receipt(_below(manifests[0][:-1], contents))
     return work
 
@@ -90,7 +90,8 @@ class _Walk:
                 self.archive_bytes += node.size
                 if self.archive_bytes > limits.ARCHIVE_BYTES:
                     raise limits.too_large("The archives hold", limits.ARCHIVE_BYTES)
-                copy = self.stack.enter_context(SpooledTemporaryFile(limits.KEPT_BYTES))
+                copy = SpooledTemporaryFile(limits.KEPT_BYTES)  # noqa: SIM115
+                self.stack.enter_context(copy)
                 shutil.copyfileobj(stream, copy)
                 copy.seek(0)
                 stream = cast(IO[bytes], copy)

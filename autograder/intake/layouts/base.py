@@ -1,0 +1,59 @@
+"""What a layout is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from autograder.course import Week
+from autograder.formats.people import Person
+from autograder.intake.model import Refused, Unmatched
+from autograder.intake.tree import Node
+
+
+@dataclass(frozen=True)
+class Context:
+    week: Week
+    zone: ZoneInfo
+    people: list[Person]  # the roster and the gradebook, to settle names that read two ways
+
+
+@dataclass
+class Attempt:
+    people: list[Person]  # as the download has them; one id always means one student or group
+    entry: str
+    uploads: list[Node]
+    at: datetime | None = None
+    late: bool = False
+    count: int = 1
+    sequence: int = 0
+    group: str = ""  # a name that is the group's, if the roster has such a group
+    notes: list[str] = field(default_factory=list)
+    feedback_name: str = ""
+
+
+@dataclass
+class Download:
+    layout: str
+    attempts: list[Attempt]
+    others: list[Node] = field(default_factory=list)  # entries that do not follow the layout
+    absent: list[Person] = field(default_factory=list)  # listed, with nothing for this week
+    unmatched: list[Unmatched] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def inside(folder: Node) -> list[Node]:
+    """A folder's contents. One that cannot be listed is refused later, when it is read."""
+    try:
+        return folder.children()
+    except Refused:
+        return []
+
+
+def moment(zone: tzinfo, *parts: int) -> datetime | None:
+    """A local time in UTC. When the clocks go back, it is the earlier of the two readings."""
+    try:
+        year, month, day, hour, minute, second = parts
+        local = datetime(year, month, day, hour, minute, second, tzinfo=zone)
+        return local.astimezone(timezone.utc)
+    except (ValueError, OverflowError):
+        return None

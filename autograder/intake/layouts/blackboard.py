@@ -1,0 +1,82 @@
+"""Blackboard: `<assignment>_<username>_attempt_<time>_<file>`, with a receipt for each attempt."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+from autograder.formats.people import Person
+from autograder.intake.layouts.base import Attempt, Context, Download, moment
+from autograder.intake.model import Refused
+from autograder.intake.tree import Node
+from autograder.text import printable
+
+_ENTRY = re.compile(r"(?P<head>.+?)_attempt_(?P<when>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
+# Only abbreviations with one meaning: CST, IST and BST each have several.
+_HOURS = {"UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "AEST": 10, "AEDT": 11}
+_HOURS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+
+
+def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
+    download = Download("Blackboard", [])
+    uploads: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
+    people: dict[str, Person] = {}
+    dates: dict[tuple[str, str], str] = {}
+    for node in nodes:
+        found = _ENTRY.fullmatch(node.name)
+        if not found:
+            download.others.append(node)
+            continue
+        head, when = found.group("head", "when")
+        files = uploads[head, when]
+        if found["file"]:
+            files.append(node.renamed(found["file"]))
+            continue
+        # Students write the comments further down, so only the first three lines are believed.
+        name, _, dates[head, when] = _receipt(node)
+        who = re.fullmatch(r"[^:]*: *(.*) \(([^()]+)\)", name)
+        if who and head.endswith(f"_{who[2]}"):
+            people[head] = Person(who[2], who[1], {"login": who[2]})
+    title = _title([head for head, _ in uploads], people)
+    for (head, when), files in uploads.items():
+        login = head.removeprefix(title)
+        person = people.get(head) or Person(login, ids={"login": login})
+        at = _time(when, dates.get((head, when), ""), context.zone)
+        attempt = Attempt([person], f"{head}_attempt_{when}", files, at)
+        attempt.group = "" if head in people else login
+        download.attempts.append(attempt)
+    download.notices.append(
+        f"Blackboard's times were read as {context.zone.key} time, unless a receipt names "
+        "another zone."
+    )
+    return download
+
+
+def _receipt(node: Node) -> list[str]:
+    lines: list[str] = []
+    with suppress(Refused):
+        lines = node.read(2000).decode("utf-8-sig", "replace").splitlines()
+    return [printable(line.strip()) for line in (*lines, "", "", "")[:3]]
+
+
+def _title(heads: list[str], people: dict[str, Person]) -> str:
+    """The assignment's title and its underscore, for attempts that have lost their receipts."""
+    if people:
+        titles = Counter(head.removesuffix(person.id) for head, person in people.items())
+        return titles.most_common(1)[0][0]
+    shared = os.path.commonprefix(heads)  # noqa: RUF071 (these are not paths)
+    return shared[: shared.rfind("_") + 1]
+
+
+def _time(stamp: str, receipt: str, zone: ZoneInfo) -> datetime | None:
+    parts = list(map(int, stamp.split("-")))
+    at = moment(zone, *parts)
+    found = re.search(r"(\d\d?):(\d\d):(\d\d)\b.*\b([A-Z]{3,4})$", receipt)
+    if at is None or found is None or found[4] == at.astimezone(zone).tzname():
+        return at
+    hour, minute, second = map(int, found.group(1, 2, 3))
+    if [hour % 12, minute, second] != [parts[3] % 12, *parts[4:]] or found[4] not in _HOURS:
+        return at
+    return moment(timezone(timedelta(hours=_HOURS[found[4]])), *parts)

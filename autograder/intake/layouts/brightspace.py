@@ -1,0 +1,91 @@
+"""Brightspace: `<n>-<m> - <name> - <Mon D, YYYY hmm AM>`, as folders or as prefixes."""
+
+import re
+from collections import Counter, defaultdict
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from autograder.formats.people import Person
+from autograder.intake.layouts.base import Attempt, Context, Download, inside, moment
+from autograder.intake.tree import Node
+from autograder.text import counted, listed
+
+_ENTRY = re.compile(
+    r"(?P<user>\d+)-\d+ - (?P<name>.+?) ?- (?P<when>[^-]*?\d{4}[^-]*?)(?: - (?P<file>.+))?"
+)
+_TIME = re.compile(
+    r"(?:(?P<month>[a-z]{3})[a-z.]* (?P<day>\d\d?)|(?P<day2>\d\d?) (?P<month2>[a-z]{3})[a-z.]*),? "
+    r"(?P<year>\d{4}) (?P<hour>\d\d?)[:_]?(?P<minute>\d\d)(?:\s?(?P<half>[ap])m)?"
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
+    download = Download("Brightspace", [])
+    users: defaultdict[str, dict[str, Attempt]] = defaultdict(dict)
+    names: dict[str, str] = {}
+    for node in nodes:
+        found = _ENTRY.fullmatch(node.name)
+        if found:
+            names[found["user"]] = found["name"]
+            at = _time(found["when"], context.zone)
+            upload = users[found["user"]].setdefault(found["when"], Attempt([], node.name, [], at))
+            files = [node.renamed(found["file"])] if found["file"] else inside(node) or [node]
+            upload.uploads += files
+        elif node.name != "index.html":
+            download.others.append(node)
+    namesakes = Counter(names.values())
+    for user, uploads in users.items():
+        attempt = _combined(list(uploads.values()), context.week.id)
+        name = attempt.group = names[user]
+        own = f"{name} ({user})" if namesakes[name] > 1 else name
+        attempt.people = [Person(own, name, {"brightspace": user})]
+        download.attempts.append(attempt)
+    download.notices.append(f"Brightspace's times were read as {context.zone.key} time.")
+    if undated := sum(attempt.at is None for attempt in download.attempts):
+        download.notices.append(
+            f"The dates of {counted(undated, 'submission')} could not be read, so their lateness "
+            "and latest attempt are unknown. Download again with Brightspace set to English."
+        )
+    return download
+
+
+def _time(text: str, zone: ZoneInfo) -> datetime | None:
+    found = _TIME.fullmatch(text.lower())
+    if not found or (month := found["month"] or found["month2"]) not in _MONTHS:
+        return None
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"] == "p")
+    day = (int(found["year"]), _MONTHS.index(month) + 1, int(found["day"] or found["day2"]))
+    return moment(zone, *day, hour, int(found["minute"]), 0)
+
+
+def _combined(uploads: list[Attempt], module: str) -> Attempt:
+    """Uploads may be parts of one answer, so an earlier file stays unless it was replaced."""
+    if any(upload.at is None for upload in uploads):
+        files = [node for upload in uploads for node in upload.uploads]
+        return Attempt([], uploads[0].entry, files, count=len(uploads))
+    latest, *earlier = sorted(uploads, key=lambda upload: upload.at or 0, reverse=True)
+    roles = {_role(node.name, module) for node in latest.uploads}
+    kept: list[Node] = []
+    for upload in earlier:
+        kept += [node for node in upload.uploads if _role(node.name, module) not in roles]
+        roles |= {_role(node.name, module) for node in upload.uploads}
+    if kept:
+        also = listed(node.name for node in kept[:10])
+        latest.notes.append(f"Your last upload was graded together with {also}, sent earlier.")
+    latest.uploads += kept
+    latest.count = len(uploads)
+    return latest
+
+
+def _role(name: str, module: str) -> str:
+    """Equal for a file and its replacement: `hw1.py` and `hw1 (2).py`, or any two answers."""
+    stem, _, suffix = name.casefold().partition(".")
+    if re.search(r"(ipynb|zip|tar|tgz)(\.\w+)?$", suffix) or (
+        suffix.startswith("py") and re.search(rf"week\W?0*{int(module[4:])}(?!\d)", stem)
+    ):
+        return "the answer"
+    version = r"([ _-]+(\(\d+\)|v?\d{1,2}|final|fixed|new|copy))+$"
+    return f"{re.sub(version, '', stem)}.{suffix}"

@@ -1,0 +1,89 @@
+"""Canvas: `<name>[_LATE]_<user id>_<file id>_<file name>`, all in one folder."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from autograder.formats.feedback_zip import PAGE
+from autograder.formats.people import Person
+from autograder.intake.layouts.base import Attempt, Context, Download
+from autograder.intake.tree import Node
+
+_TAIL = r"(?:(?P<file_id>\d{1,18})_(?P<file>.+)|(?P<page>text|link)\.html)"
+_ANONYMOUS = re.compile(rf"(?P<late>(?i:late)_)?anon_(?P<user>[A-Za-z0-9]{{5}})_{_TAIL}")
+_AFTER_NAME = re.compile(rf"_(?P<late>(?i:late)_)?(?P<user>\d+)_{_TAIL}")
+
+
+@dataclass
+class _Reading:
+    name: str | None  # None while names are hidden
+    parts: re.Match[str]
+
+    @property
+    def file_id(self) -> str:
+        return self.parts["file_id"] or ""
+
+
+def _readings(name: str) -> list[_Reading]:
+    """Every way to split the name: `team_7_40121_9900412_a.py` has two."""
+    if found := _ANONYMOUS.fullmatch(name):
+        return [_Reading(None, found)]
+    splits = (_AFTER_NAME.fullmatch(name, at) for at, letter in enumerate(name) if letter == "_")
+    readings = [_Reading(name[: found.start()], found) for found in splits if found]
+    return [r for r in readings if not (r.name or "").lower().endswith("_late")]
+
+
+def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
+    options = [(node, _readings(node.name) if node.kind != "folder" else []) for node in nodes]
+    # One assignment's file ids are close together, so they have about as many digits.
+    widths = [len(found[0].file_id) for _, found in options if len(found) == 1 and found[0].file_id]
+    usual = median(widths or [8])
+    enrolled = {person.ids.get("canvas") for person in context.people}
+
+    def likelihood(reading: _Reading) -> tuple[bool, bool, float]:
+        distance = abs(len(reading.file_id) - usual) if reading.file_id else 1
+        return reading.parts["user"] in enrolled, bool(reading.parts["late"]), -distance
+
+    download = Download("Canvas", [])
+    users: defaultdict[str, list[tuple[Node, _Reading]]] = defaultdict(list)
+    for node, readings in options:
+        if readings:
+            reading = max(readings, key=likelihood)
+            users[reading.parts["user"]].append((node, reading))
+        else:
+            download.others.append(node)
+    for user, files in users.items():
+        if len({reading.name for _, reading in files}) > 1:
+            return None  # names such as `ada_2027_01_hw.py`, where the number is no one's id
+        if any(0 < len(reading.file_id) < 3 for _, reading in files) and user not in enrolled:
+            download.others += [node for node, _ in files]
+        else:
+            download.attempts.append(_attempt(user, files))
+    return download
+
+
+def _attempt(user: str, files: list[tuple[Node, _Reading]]) -> Attempt:
+    # A folder that was downloaded into twice has old files too. Later ids are higher.
+    files.sort(key=lambda item: (len(item[1].file_id), item[1].file_id))
+    node, last = files[-1]
+    uploads = {}
+    for upload, reading in files:
+        name = reading.parts["file"] or f"{reading.parts['page']}.html"
+        # Canvas numbers a name that was used before, and `helpers-1.py` cannot be imported.
+        plain = re.sub(r"-\d{1,3}(\.py)$", r"\1", name, flags=re.IGNORECASE)
+        uploads[plain] = upload.renamed(plain)
+    if last.name is None:
+        person = Person(f"anon_{user}", ids={"anonymous": user})
+    else:
+        person = Person(user, last.name, {"canvas": user})
+    attempt = Attempt([person], node.name, list(uploads.values()), group=last.name or "")
+    attempt.late = bool(last.parts["late"])
+    if last.file_id:
+        attempt.sequence = int(last.file_id)
+        attempt.feedback_name = node.name[: last.parts.start("file")] + PAGE
+    else:
+        attempt.feedback_name = node.name
+    if len(uploads) < len(files):
+        attempt.notes.append("A file was uploaded more than once. The last copy was graded.")
+    return attempt
