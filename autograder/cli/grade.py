@@ -1,0 +1,101 @@
+"""`autograder grade`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.app import CourseOption, JobsOption, WeekArgument, app
+from autograder.errors import GraderError
+from autograder.text import printable
+
+
+@app.command()
+def grade(
+    week: WeekArgument,
+    source: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[SOURCE]",
+            help="A folder with one entry for each student, an LMS download or one file. "
+            "[default: the course's drop folder, or else what the gradebook holds]",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where results go. [default: grades/weekNN]"),
+    ] = None,
+    jobs: JobsOption = None,
+    seed: Annotated[
+        str | None, typer.Option(metavar="N", help="Use this seed, not the course's.")
+    ] = None,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The class list. It is remembered.")
+    ] = None,
+    unconfined: Annotated[
+        bool, typer.Option("--unconfined", help="Run code that you trust without the sandbox.")
+    ] = False,
+    course: CourseOption = None,
+) -> None:
+    """Grade a week, and write scorecards, scores.csv and a report."""
+    started = time.monotonic()
+    from autograder.course import load_course
+    from autograder.formats.rosters import read_roster
+    from autograder.workflows import grade as workflow
+    from autograder.workflows.summary import fault_summary, grade_summary
+
+    loaded = load_course(course)
+    with progress_bar() as progress:
+        graded = workflow.grade(
+            loaded,
+            loaded.week(week),
+            source,
+            out,
+            jobs=jobs,
+            seed=seed,
+            roster=read_roster(roster) if roster else None,
+            confined=not unconfined,
+            progress=progress,
+            on_wait=say_waiting,
+        )
+    if unconfined:
+        say(["Student code ran without the sandbox (--unconfined)."])
+    say(grade_summary(graded, time.monotonic() - started))
+    if graded.published.faults:
+        raise GraderError(fault_summary(graded.published))
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))
+    sys.stdout.flush()
+
+
+def say_waiting() -> None:
+    print("Waiting for another command to finish with the gradebook...", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A bar that appears with the first result, and only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4)
+    task = bar.add_task("Grading")
+    with ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if done == 1:
+                stack.enter_context(bar)
+
+        yield advance

@@ -1,0 +1,78 @@
+"""`autograder gradebook`: the group of commands, and what they share.
+
+The commands are in the other `gradebook_*` modules.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.app import app
+from autograder.cli.grade import say, say_waiting
+from autograder.errors import InputError
+from autograder.text import printable
+
+if TYPE_CHECKING:
+    from autograder.formats.table_writer import Cell
+    from autograder.workflows.decide import Desk
+
+commands = typer.Typer(
+    help="Extensions, overrides, marking and exports, after `grade`.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+app.add_typer(commands, name="gradebook")
+
+StudentArgument = Annotated[
+    str, typer.Argument(metavar="STUDENT", help="An id, login, email, name or group.")
+]
+ByOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Who decided. [default: your login]")
+]
+TableOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Write a .csv or .xlsx file. [default: print the table]"),
+]
+
+
+@contextmanager
+def desk_for(course: Path | None, week: str, by: str | None = None) -> Iterator["Desk"]:
+    from autograder.course import load_course
+    from autograder.workflows.decide import Desk
+    from autograder.workflows.publish import editing
+    from autograder.workflows.receive import login
+
+    loaded = load_course(course)
+    chosen = loaded.week(week)
+    with editing(loaded, say_waiting) as book:
+        yield Desk(book, loaded, chosen, by or login())
+
+
+def republish(desk: "Desk") -> None:
+    from autograder.workflows.publish import publish
+    from autograder.workflows.summary import change_summary
+
+    say(change_summary(publish(desk.book, desk.course, [desk.week])))
+
+
+def show_table(rows: Sequence[Sequence["Cell"]], out: Path | None = None) -> None:
+    """The first row is the headings."""
+    from autograder.formats.table_writer import write_table
+    from autograder.reports.wording import points
+
+    if out:
+        if out.suffix.lower() not in (".csv", ".xlsx"):
+            raise InputError(f"End --out in .csv or .xlsx, not {out.name!r}.")
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_table(out, [str(heading) for heading in rows[0]], rows[1:])
+        say([f"Wrote {out}."])
+        return
+    texts = [
+        [" ".join(printable(c).split()) if isinstance(c, str) else points(c) for c in row]
+        for row in rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    say("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts)

@@ -1,0 +1,131 @@
+"""The gradebook's commands that write reports, uploads and summaries."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.app import CourseOption, WeekArgument
+from autograder.cli.grade import say, say_waiting
+from autograder.cli.gradebook import TableOption, commands, desk_for, show_table
+from autograder.errors import GraderError, InputError
+
+if TYPE_CHECKING:
+    from autograder.workflows.hand_back import Sent
+
+FileOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="[default: beside the week's report]")
+]
+
+
+@commands.command()
+def export(
+    week: WeekArgument,
+    lms_export: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[EXPORT]",
+            help="The grades file from Canvas, Moodle, Blackboard or Brightspace. "
+            "[default: write a plain .csv or .xlsx]",
+        ),
+    ] = None,
+    out: FileOption = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The assignment's name in the LMS.")
+    ] = None,
+    zero_missing: Annotated[
+        bool, typer.Option("--zero-missing", help="Give 0 for missing or unreadable work.")
+    ] = False,
+    late_as_is: Annotated[
+        bool, typer.Option("--late-as-is", help="Send late work that has no time, unpenalised.")
+    ] = False,
+    course: CourseOption = None,
+) -> None:
+    """Write a week's grades, ready to upload."""
+    from autograder.workflows.hand_back import Sent, export_table, export_to_lms
+    from autograder.workflows.publish import last_out
+
+    with desk_for(course, week) as desk:
+        name = f"upload{lms_export.suffix}" if lms_export else "grades.csv"
+        path = out or last_out(desk.book, desk.course, desk.week) / name
+        sent = Sent(path, zero_missing, late_as_is)
+        if lms_export:
+            export_to_lms(desk, sent, lms_export, column)
+        else:
+            export_table(desk, sent)
+    _report(sent, "grade")
+
+
+@commands.command()
+def feedback(week: WeekArgument, out: FileOption = None, course: CourseOption = None) -> None:
+    """Zip the scorecards for Canvas or Moodle."""
+    from autograder.workflows.hand_back import Sent, export_feedback
+    from autograder.workflows.publish import last_out
+
+    with desk_for(course, week) as desk:
+        sent = Sent(out or last_out(desk.book, desk.course, desk.week) / "feedback.zip")
+        export_feedback(desk, sent)
+    _report(sent, "scorecard")
+
+
+@commands.command()
+def report(
+    week: Annotated[
+        str | None, typer.Argument(metavar="[WEEK]", help="[default: every graded week]")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="[default: where they last went]")
+    ] = None,
+    course: CourseOption = None,
+) -> None:
+    """Rewrite reports under today's policy."""
+    from autograder.course import load_course
+    from autograder.workflows.publish import editing, publish
+    from autograder.workflows.summary import change_summary, fault_summary
+
+    loaded = load_course(course)
+    if out and not week:
+        raise InputError("--out takes one week's reports. Name the WEEK.")
+    with editing(loaded, say_waiting) as book:
+        written = publish(book, loaded, [loaded.week(week)] if week else loaded.weeks, out)
+    if not written:
+        raise InputError("There is nothing to report. Run `autograder grade WEEK SOURCE` first.")
+    say(change_summary(written))
+    if faults := [fault_summary(each) for each in written if each.faults]:
+        raise GraderError("\n".join(faults))
+
+
+@commands.command()
+def term(out: TableOption = None, course: CourseOption = None) -> None:
+    """Show each student's weeks and total."""
+    from autograder.course import load_course
+    from autograder.gradebook.store import open_gradebook
+    from autograder.workflows.term import term_table
+
+    loaded = load_course(course)
+    with open_gradebook(loaded) as book:
+        show_table(term_table(book, loaded), out)
+
+
+@commands.command()
+def ledger(
+    student: Annotated[str | None, typer.Argument(metavar="[STUDENT]")] = None,
+    out: TableOption = None,
+    course: CourseOption = None,
+) -> None:
+    """Show how late days were spent."""
+    from autograder.course import load_course
+    from autograder.gradebook.store import open_gradebook
+    from autograder.workflows.term import ledger_table
+
+    loaded = load_course(course)
+    with open_gradebook(loaded) as book:
+        show_table(ledger_table(book, loaded, student), out)
+
+
+def _report(sent: "Sent", noun: str) -> None:
+    from autograder.workflows.summary import sent_summary
+
+    say(sent_summary(sent, noun))
+    if sent.held.get("grader_error"):
+        raise typer.Exit(1)

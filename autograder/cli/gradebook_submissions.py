@@ -1,0 +1,116 @@
+"""The gradebook's commands about who is in the class and which of their work counts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.app import CourseOption, WeekArgument
+from autograder.cli.grade import say, say_waiting
+from autograder.cli.gradebook import StudentArgument, commands, desk_for, republish, show_table
+from autograder.text import counted
+
+if TYPE_CHECKING:
+    from autograder.workflows.decide import Desk
+
+
+@commands.command()
+def roster(
+    file: Annotated[Path, typer.Argument(metavar="FILE")], course: CourseOption = None
+) -> None:
+    """Remember the class list."""
+    from autograder.course import load_course
+    from autograder.formats.rosters import read_roster
+    from autograder.workflows.publish import editing, publish
+    from autograder.workflows.receive import enrol
+    from autograder.workflows.summary import change_summary
+
+    loaded, people = load_course(course), read_roster(file)
+    with editing(loaded, say_waiting, create=True) as book:
+        enrol(book, loaded, people)
+        say([f"The roster now has {counted(len(people.people), 'student')}."])
+        say(change_summary(publish(book, loaded, loaded.weeks)))
+
+
+@commands.command()
+def runs(week: WeekArgument, course: CourseOption = None) -> None:
+    """List what has been taken in for a week."""
+    from autograder.workflows.amend import runs_table
+
+    with desk_for(course, week) as desk:
+        show_table(runs_table(desk))
+
+
+@commands.command()
+def undo(
+    week: WeekArgument,
+    run: Annotated[
+        int | None, typer.Argument(metavar="[RUN]", help="From `runs`. [default: the last]")
+    ] = None,
+    course: CourseOption = None,
+) -> None:
+    """Take back a source graded by mistake."""
+    from autograder.workflows import amend
+
+    with desk_for(course, week) as desk:
+        _report(desk, f"Undone: {amend.undo(desk.book, desk.week, run).source}")
+
+
+@commands.command()
+def attempts(week: WeekArgument, student: StudentArgument, course: CourseOption = None) -> None:
+    """List what a student has handed in."""
+    from autograder.workflows.amend import attempts_table
+
+    with desk_for(course, week) as desk:
+        show_table(attempts_table(desk, student))
+
+
+@commands.command()
+def use(
+    week: WeekArgument,
+    student: StudentArgument,
+    attempt: Annotated[int, typer.Argument(metavar="ATTEMPT", help="From `attempts`.")],
+    course: CourseOption = None,
+) -> None:
+    """Choose which attempt counts."""
+    from autograder.workflows.amend import use_attempt
+
+    with desk_for(course, week) as desk:
+        _report(desk, f"Recorded: {use_attempt(desk, student, attempt)}.")
+
+
+@commands.command()
+def assign(
+    week: WeekArgument,
+    graded_as: Annotated[str, typer.Argument(metavar="ID", help="The id that it was graded as.")],
+    student: StudentArgument,
+    course: CourseOption = None,
+) -> None:
+    """Give unmatched work to its student."""
+    from autograder.workflows.amend import reassign
+
+    with desk_for(course, week) as desk:
+        _report(desk, f"Recorded: {reassign(desk, graded_as, student)}.")
+
+
+@commands.command()
+def remove(week: WeekArgument, student: StudentArgument, course: CourseOption = None) -> None:
+    """Take one submission out of a week."""
+    from autograder.workflows.amend import reassign
+
+    with desk_for(course, week) as desk:
+        _report(desk, f"Recorded: {reassign(desk, student, None)}.")
+
+
+@commands.command()
+def rerun(week: WeekArgument, student: StudentArgument, course: CourseOption = None) -> None:
+    """Have the next `grade` run unchanged work again."""
+    with desk_for(course, week) as desk:
+        students = desk.with_work(student)
+        desk.book.reopen(desk.week.id, [desk.attempts[each].work for each in students])
+        say([f"Now run `autograder grade {desk.week.id}`."])
+
+
+def _report(desk: "Desk", line: str) -> None:
+    say([line])
+    republish(desk)

@@ -1,0 +1,1 @@
+"""What was handed in, what running it gave and what staff decided. Marks derive from these."""

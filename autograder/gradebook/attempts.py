@@ -1,0 +1,74 @@
+"""Which of a student's attempts counts, whatever order the downloads were graded in."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from autograder.gradebook.entries import Attempt
+from autograder.gradebook.store import Gradebook
+from autograder.records import Files
+
+
+def standing_attempts(book: Gradebook, week: str) -> Iterator[Attempt]:
+    for _, history in book.histories(week):
+        if attempt := standing(history):
+            yield attempt
+
+
+def latest_files(book: Gradebook, week: str) -> Iterator[tuple[Attempt, Files]]:
+    """Each student's standing attempt with its files, read one at a time."""
+    for attempt in standing_attempts(book, week):
+        if attempt.work:
+            yield attempt, book.files(attempt.work)
+
+
+def standing(history: Sequence[Attempt]) -> Attempt | None:
+    """None if there is no attempt, or if staff removed it."""
+    if not history:
+        return None
+    current = history[0]
+    seen = {current.work}
+    for new in history[1:]:
+        if new.action != "seen":
+            current = new
+        elif new.work and new.work == current.work:
+            current = _seen_again(current, new)
+        elif _displaces(new, current, seen_before=new.work in seen):
+            current = new
+        seen.add(new.work)
+    return None if current.action == "removed" else current
+
+
+def is_news(new: Attempt, history: Sequence[Attempt]) -> bool:
+    """False if its source showed just this the last time."""
+    seen = (old for old in reversed(history) if old.action == "seen")
+    last = next((old for old in seen if old.source == new.source), None)
+    return last is None or replace(last, downloaded_at=new.downloaded_at) != new
+
+
+def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
+    if current.action != "seen" and seen_before:
+        return False  # staff chose with this one in front of them
+    if not new.work or not current.work:
+        return not current.work  # what cannot be read never displaces what can
+    if new.submitted_at and current.submitted_at and new.submitted_at != current.submitted_at:
+        return new.submitted_at > current.submitted_at
+    if new.downloaded_at and current.downloaded_at and new.downloaded_at < current.downloaded_at:
+        return False
+    return not seen_before or new.source == current.source
+
+
+def _seen_again(current: Attempt, new: Attempt) -> Attempt:
+    """The same files: handing them in a second time cannot make them late."""
+    times = [new.submitted_at]
+    if not new.submitted_at or new.zone == current.zone:  # else the course's zone was corrected
+        times.append(current.submitted_at)
+    flags = (current.late_unknown, new.late_unknown)
+    return replace(
+        new,
+        submitted_at=min(filter(None, times), default=None),
+        late_unknown=all(flags) if new.layout == current.layout else any(flags),
+        downloaded_at=max(filter(None, (current.downloaded_at, new.downloaded_at)), default=None),
+        feedback_name=new.feedback_name or current.feedback_name,
+        action=current.action,
+    )

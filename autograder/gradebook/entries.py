@@ -1,0 +1,66 @@
+"""The records that the gradebook stores. A new field needs a default, so that old files open."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from autograder.formats.people import Person
+
+
+class Attempt(Struct, frozen=True, omit_defaults=True):
+    """One student's submission as one source showed it, or staff's choice among those."""
+
+    person: Person
+    work: str  # the hash of its files; empty if they could not be read
+    source: str
+    entry: str = ""
+    layout: str = ""
+    problem: str = ""  # why it could not be read
+    submitted_at: datetime | None = None
+    late_unknown: bool = False
+    zone: str = ""  # in which a time that had no zone was read
+    downloaded_at: datetime | None = None
+    group: str = ""
+    notes: list[str] = []
+    warnings: list[str] = []
+    receipt: str = ""
+    feedback_name: str = ""
+    action: Literal["seen", "chosen", "removed"] = "seen"
+
+
+class Stray(Struct, frozen=True, omit_defaults=True):
+    """Something in a source that matched no student."""
+
+    message: str
+    graded_as: str = ""
+    candidates: list[str] = []
+
+
+class Run(Struct, frozen=True, omit_defaults=True):
+    """One command that changed a week's submissions or the roster. It can be undone."""
+
+    source: str
+    author: str
+    at: datetime
+    strays: list[Stray] = []
+    notices: list[str] = []
+    absent: list[Person] = []  # with no roster: those whom the source lists without work
+
+
+class Suite(Struct, frozen=True, omit_defaults=True):
+    """What a week was last graded with."""
+
+    version: str
+    outline: dict[str, float]
+    confined: bool = True
+    confined_version: str = ""  # if not confined: results of this version are as good
+    other_seed: bool = False  # graded with --seed
+
+
+class Publication(Struct, frozen=True):
+    """What a week's reports said when they were last written."""
+
+    out: str  # relative to the course, if it is inside it
+    scores: dict[str, float | None]
+    ledger: str  # a hash of the week's late charges

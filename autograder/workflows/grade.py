@@ -1,0 +1,108 @@
+"""`grade`: take in a source, run what has no result yet, and write the week's reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course import Course, Week
+from autograder.errors import InputError
+from autograder.formats.people import Roster
+from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.entries import Suite
+from autograder.gradebook.store import Gradebook
+from autograder.suite.pool import Pool
+from autograder.suite.version import suite_version
+from autograder.workflows.publish import Published, default_out, editing, publish
+from autograder.workflows.receive import Received, enrol, receive
+
+#: Told how many submissions have been run, and of how many.
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Graded:
+    received: Received | None  # None if only stored submissions were graded
+    ran: int  # distinct submissions that had no result
+    published: Published
+    other_weeks: list[Published]  # their late charges changed
+
+
+def grade(
+    course: Course,
+    week: Week,
+    source: Path | None = None,
+    out: Path | None = None,
+    *,
+    jobs: int | None = None,
+    seed: str | None = None,
+    roster: Roster | None = None,
+    confined: bool = True,
+    gradebook: Path | None = None,
+    progress: Progress = lambda done, total: None,
+    on_wait: Callable[[], None] = lambda: None,
+) -> Graded:
+    """Grade the whole week, with whatever `source` adds to it.
+
+    `gradebook` names a file to use in place of the course's own, which is then left untouched.
+    """
+    drop = course.settings.drop_folder
+    drop_folder = course.root / Path(drop).expanduser() if drop else None
+    source = source or drop_folder
+    out = out or default_out(course, week)
+    _check_places(source, out)
+    seed = course.settings.seed if seed is None else seed
+    with editing(course, on_wait, gradebook, create=True) as book:
+        received = None
+        if source:
+            dropped = drop_folder is not None and source.resolve() == drop_folder.resolve()
+            received = receive(book, course, week, source, roster, dropped)
+        elif not next(standing_attempts(book, week.id), None):
+            raise InputError(
+                f"Nothing has been handed in for {week.id}. Name the folder, download or file to "
+                f"grade (`autograder grade {week.id} SOURCE`), or set drop_folder in course.yaml."
+            )
+        elif roster:
+            enrol(book, course, roster)
+        out.mkdir(parents=True, exist_ok=True)
+        secrets = [path.resolve() for path in (source, out, book.path.parent) if path]
+        with Pool(week, seed, jobs=jobs, confined=confined, secrets=secrets) as pool:
+            version = suite_version(week, seed, confined)
+            known = book.suite(week.id, version)
+            suite = Suite(
+                version=version,
+                outline=known.outline if known else pool.outline(),
+                confined=confined,
+                confined_version="" if confined else suite_version(week, seed, True),
+                other_seed=seed != course.settings.seed,
+            )
+            works = _to_run(book, week, suite, received)
+            jobs_to_run = ((work, book.files(work)) for work in works)
+            for done, (work, result) in enumerate(pool.grade(jobs_to_run), 1):
+                if done == 1:  # not before: a grader that cannot start must not hide old results
+                    book.use_suite(week.id, suite)
+                book.add_result(week.id, version, work, result)
+                progress(done, len(works))
+        book.use_suite(week.id, suite)
+        published, *others = publish(book, course, [week], out)
+    return Graded(received, len(works), published, others)
+
+
+def _check_places(source: Path | None, out: Path) -> None:
+    if source and not source.exists():
+        raise InputError(f"{source} does not exist. Name a folder, an LMS download or one file.")
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    if source and out.resolve().is_relative_to(source.resolve()):
+        raise InputError(
+            f"The results would go to {out}, inside {source}, and be taken for a student's work. "
+            "Name the folder that holds only the submissions, or give --out another folder."
+        )
+
+
+def _to_run(book: Gradebook, week: Week, suite: Suite, received: Received | None) -> list[str]:
+    skip = {""} | book.finished(week.id, suite.version)
+    if received and not suite.confined:
+        # Trusting one file is no reason to let the rest of the class out of the sandbox.
+        skip |= book.finished(week.id, suite.confined_version) - received.works
+    works = dict.fromkeys(attempt.work for attempt in standing_attempts(book, week.id))
+    return [work for work in works if work not in skip]

@@ -1,0 +1,173 @@
+"""Record what a source holds in the gradebook, all at once or not at all."""
+
+import getpass
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.course import Course, Week
+from autograder.formats.people import Roster
+from autograder.gradebook.attempts import is_news, standing
+from autograder.gradebook.entries import Attempt, Run, Stray
+from autograder.gradebook.store import Gradebook
+from autograder.gradebook.students import known_people
+from autograder.intake import Intake, Refused, Submission, collect
+from autograder.intake.identity import identify
+from autograder.intake.layouts.base import Download
+from autograder.text import printable
+
+
+@dataclass
+class Received:
+    layout: str
+    students: int = 0
+    works: set[str] = field(default_factory=set)
+    replaced: list[str] = field(default_factory=list)  # this source's attempt took over
+    kept: list[str] = field(default_factory=list)  # another attempt stands
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc).replace(microsecond=0)
+
+
+def login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "staff"
+
+
+def receive(
+    book: Gradebook,
+    course: Course,
+    week: Week,
+    source: Path,
+    roster: Roster | None,
+    drop_folder: bool,
+) -> Received:
+    remembered = book.roster()
+    listed = roster or remembered
+    known = list(known_people(book, course, week).values())
+    histories = dict(book.histories(week.id))
+    name = printable(str(source.resolve()))
+    news = []
+    with collect(source, week, course.zone, listed, drop_folder=drop_folder, known=known) as intake:
+        received = Received(intake.layout)
+        downloaded_at = _downloaded_at(source, intake)
+        for submission in intake.submissions:
+            for attempt in _attempts(book, course, submission, name, intake.layout, downloaded_at):
+                history = histories.pop(attempt.person.id, [])
+                before = standing(history)
+                if is_news(attempt, history):
+                    news.append(attempt)
+                    history.append(attempt)
+                _count(received, attempt, before, standing(history))
+    absent = [] if listed else intake.missing
+    run = Run(name, login(), now(), _strays(intake), _notices(course, week, intake), absent)
+    last = {old.source: old for old in book.runs(week.id).values()}.get(name)
+    settled = _enrolled(intake) if listed else None
+    if settled == remembered or (not roster and _ids(settled) == _ids(remembered)):
+        settled = None
+    if news or settled or not last or replace(last, author=run.author, at=run.at) != run:
+        book.add_run(week.id, run, news, settled)
+    return received
+
+
+def enrol(book: Gradebook, course: Course, roster: Roster) -> None:
+    """Remember a roster. Students whom the gradebook knows keep the ids that they have."""
+    known = list(known_people(book, course).values())
+    people = identify(Download("roster", []), roster, known).people
+    book.add_run("", Run("a roster", login(), now()), [], Roster(people))
+
+
+def _enrolled(intake: Intake) -> Roster:
+    """The roster under the gradebook's ids, which need not be those in its file."""
+    strangers = {item.graded_as for item in intake.unmatched}
+    people = [
+        *(person for submission in intake.submissions for person in submission.people),
+        *(person for item in intake.unmatched for person in item.candidates),
+        *intake.missing,
+    ]
+    by_id = {person.id: person for person in people if person.id not in strangers}
+    return Roster([by_id[student] for student in sorted(by_id)])
+
+
+def _ids(roster: Roster | None) -> set[str]:
+    return {person.id for person in roster.people} if roster else set()
+
+
+def _attempts(
+    book: Gradebook,
+    course: Course,
+    submission: Submission,
+    source: str,
+    layout: str,
+    downloaded_at: datetime | None,
+) -> list[Attempt]:
+    try:
+        work, problem = book.keep(submission.read()), ""
+    except Refused as refusal:
+        work, problem = "", str(refusal)
+    members = [person.id for person in submission.people]
+    group = submission.group or (" + ".join(members) if len(members) > 1 else "")
+    return [
+        Attempt(
+            person=person,
+            work=work,
+            source=source,
+            entry=submission.entry,
+            layout=layout,
+            problem=problem,
+            submitted_at=submission.submitted_at,
+            late_unknown=submission.late_unknown,
+            zone=course.settings.time_zone if submission.submitted_at else "",
+            downloaded_at=downloaded_at,
+            group=group,
+            notes=submission.notes,
+            warnings=submission.warnings,
+            receipt=submission.receipt,
+            feedback_name=submission.feedback_name,
+        )
+        for person in submission.people
+    ]
+
+
+def _count(
+    received: Received, attempt: Attempt, before: Attempt | None, after: Attempt | None
+) -> None:
+    received.students += 1
+    received.works.add(attempt.work)
+    if after and after.work != attempt.work:
+        received.kept.append(attempt.person.id)
+    elif after and before and before.work != after.work:
+        received.replaced.append(attempt.person.id)
+
+
+def _downloaded_at(source: Path, intake: Intake) -> datetime | None:
+    """Canvas and Moodle give no times, so the zip's own is all that orders two downloads."""
+    if source.is_file() and intake.layout in ("Canvas", "Moodle"):
+        return datetime.fromtimestamp(source.stat().st_mtime, timezone.utc)
+    return None
+
+
+def _strays(intake: Intake) -> list[Stray]:
+    return [
+        Stray(
+            f"{item.entry}: {item.why}" + (f" (graded as {item.graded_as})" * bool(item.graded_as)),
+            item.graded_as,
+            [person.id for person in item.candidates],
+        )
+        for item in intake.unmatched
+    ]
+
+
+def _notices(course: Course, week: Week, intake: Intake) -> list[str]:
+    timed = any(s.submitted_at or s.late_unknown for s in intake.submissions)
+    if timed or intake.layout == "Canvas":  # Canvas marks all late work
+        return intake.notices
+    if not (week.due and course.settings.late.percent_per_day and intake.submissions):
+        return intake.notices
+    untimed = "Work that came with no time is not counted as late. See `gradebook submitted`."
+    return [*intake.notices, untimed]

@@ -1,0 +1,109 @@
+"""Several sources for one week: which attempt counts, and how a mistake is taken back."""
+
+import os
+from datetime import timedelta
+
+import pytest
+from grading.classroom import FOUR, SIX, TEN
+from lms_downloads import ON_TIME, Upload, download, make_class, roster
+
+
+def test_one_late_file_joins_the_class_and_outlasts_the_old_download(ta):
+    source = ta.folder("in", ada=SIX, bo=FOUR)
+    ta("grade", 1, source)
+    said = ta("grade", 1, ta.folder("emailed", ada=TEN))
+    assert "ada: 6 -> 10" in said
+    assert ta.scores() == {"ada": 10, "bo": 4}
+    assert "Not used, being older or unreadable (1): ada" in ta("grade", 1, source)
+    ta("grade", 1, ta.folder("a copy", ada=SIX, bo=FOUR))
+    assert ta.scores() == {"ada": 10, "bo": 4}
+    ta("grade", 1, ta.write("cy.py", TEN), "--jobs", 1)
+    assert ta.scores() == {"ada": 10, "bo": 4, "cy": 10}
+
+
+def test_a_folder_that_is_edited_is_followed_back_and_forth(ta):
+    for code, score in ((SIX, 6), (TEN, 10), (SIX, 6)):
+        ta("grade", 1, ta.folder("in", ada=code))
+        assert ta.scores() == {"ada": score}
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "brightspace", "gradescope"])
+@pytest.mark.parametrize("order", ["old new", "new old", "old new old"])
+def test_the_newer_attempt_counts_in_any_order(ta, lms, order):
+    [ada] = make_class(1)
+    for name, code, hours in (("old", SIX, 0), ("new", TEN, 2)):
+        at = ON_TIME + timedelta(hours=hours)
+        path = download(
+            lms, [Upload(ada, {"week01.py": code.encode()}, at)], ta.root / f"{name}.zip"
+        )
+        os.utime(path, (at.timestamp(), at.timestamp()))
+    for name in order.split():
+        ta("grade", 1, ta.root / f"{name}.zip")
+    assert list(ta.scores().values()) == [10]
+
+
+def test_handing_the_same_work_in_again_does_not_make_it_late(ta):
+    ta("grade", 1, ta.timed("first", ada=(TEN, "2027-01-18 12:00"), bo=(SIX, "2027-01-18 12:00")))
+    ta("grade", 1, ta.timed("second", ada=(TEN, "2027-01-20 12:00"), bo=(TEN, "2027-01-20 12:00")))
+    assert ta.scores() == {"ada": 10, "bo": 8}
+
+
+def test_a_file_that_cannot_be_read_does_not_displace_one_that_can(ta):
+    ta("grade", 1, ta.folder("in", ada=TEN))
+    said = ta("grade", 1, ta.write("again/ada.zip", "PK broken").parent)
+    assert "unreadable (1): ada" in said
+    assert ta.scores() == {"ada": 10}
+
+
+def test_the_wrong_folder_is_undone_even_after_other_runs(ta):
+    ta("grade", 1, ta.folder("right", ada=TEN, bo=SIX))
+    wrong = ta.folder("wrong", ada=FOUR, stranger=FOUR)
+    assert "gradebook undo week01" in ta("grade", 1, wrong)
+    ta("grade", 1, wrong)
+    assert "ada: 4 -> 10" in ta.book("undo", 1)
+    assert ta.scores() == {"ada": 10, "bo": 6}
+    assert {path.stem for path in (ta.out() / "scorecards").iterdir()} == {"ada", "bo"}
+
+    ta("grade", 1, wrong, "--roster", ta.write("wrong.csv", "id\nada\nnobody\n"))
+    ta("grade", 1, ta.folder("late", cy=TEN))
+    [number] = [
+        line.split()[0] for line in ta.book("runs", 1).splitlines() if line.endswith("wrong")
+    ]
+    ta.book("undo", 1, number)
+    assert ta.scores() == {"ada": 10, "bo": 6, "cy": 10}
+    assert "no run 99" in ta.book("undo", 1, 99, expect=2)
+
+
+def test_a_chosen_attempt_stands_until_new_work_comes(ta):
+    ta("grade", 1, ta.timed("first", ada=(SIX, "2027-01-18 12:00")))
+    second = ta.timed("second", ada=(FOUR, "2027-01-18 13:00"))
+    ta("grade", 1, second)
+    assert "2        yes     2027-01-18 13:00 GMT" in ta.book("attempts", 1, "ada")
+    assert "no attempt 3" in ta.book("use", 1, "ada", 3, expect=2)
+    ta.book("use", 1, "ada", 1)
+    ta("grade", 1, second.rename(ta.root / "downloaded again"))
+    assert ta.scores() == {"ada": 6}
+    ta("grade", 1, ta.timed("third", ada=(TEN, "2027-01-18 14:00")))
+    assert ta.scores() == {"ada": 10}
+
+
+def test_work_that_could_be_either_students_is_held_until_it_is_assigned(ta):
+    people = ta.write("roster.csv", "id,name\na1,Ada Quill\na2,Ada Quill\nbo,Bo Fernow\n")
+    source = ta.folder("in", **{"Ada Quill": TEN, "bo": SIX, "scratch": FOUR})
+    assert "Not matched: Ada Quill" in ta("grade", 1, source, "--roster", people)
+    held = ta.exported(1, "--zero-missing")
+    assert (held["a1"], held["a2"]) == ("unmatched", "unmatched")
+    assert "could be a1, a2" in ta.book("excuse", 1, "ada quill", expect=2)
+    ta.book("assign", 1, "Ada Quill", "a2")
+    ta.book("remove", 1, "scratch")
+    assert "Not matched" not in ta("grade", 1, source)
+    assert ta.exported() == {"a1": "missing", "a2": 10, "bo": 6}
+
+
+def test_a_student_keeps_one_row_when_the_layout_changes(ta):
+    students = make_class(2)
+    uploads = [Upload(student, {"week01.py": SIX.encode()}) for student in students]
+    ta("grade", 1, download("blackboard", uploads, ta.root / "bb.zip"))
+    people = roster(students, ta.root / "roster.csv")
+    ta("grade", 1, ta.folder("emailed", **{students[0].sis: TEN}), "--roster", people)
+    assert ta.scores() == {students[0].login: 10, students[1].login: 6}

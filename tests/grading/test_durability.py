@@ -1,0 +1,100 @@
+"""The gradebook under `kill -9`, under two commands at once, and from an earlier release."""
+
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+from grading.classroom import FOUR, SIX, TEN
+
+ANSWERS = [(TEN, 10), (SIX, 6), (FOUR, 4)]
+
+
+def start(ta, *arguments):
+    command = [sys.executable, "-m", "autograder", *map(str, arguments)]
+    return subprocess.Popen(command, cwd=ta.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def stored(ta):
+    with closing(sqlite3.connect(ta.root / ".autograder/gradebook.sqlite", timeout=60)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        lost = "SELECT * FROM attempts WHERE json_extract(record, '$.work') NOT IN (SELECT hash FROM works)"
+        assert db.execute(lost).fetchall() == []
+        tables = ("works", "attempts", "results", "decisions")
+        return {(table, *row) for table in tables for row in db.execute(f"SELECT * FROM {table}")}
+
+
+def test_fifty_kills_lose_nothing(ta):
+    expected = {"first": 9}
+    ta("grade", 1, ta.folder("in", first=SIX))
+    ta.book("override", 1, "first", 9, "--reason", "Appeal")
+
+    def hand_in(count, distinct):
+        for number in range(len(expected), len(expected) + count):
+            code, expected[f"s{number}"] = ANSWERS[number % 3]
+            ta.folder("in", **{f"s{number}": f"{code}# {number}\n" if distinct else code})
+
+    def run(patience):
+        """How long `grade` took, or None if it was killed first."""
+        began = time.monotonic()
+        with start(ta, "grade", 1, "in", "--jobs", 1) as process:
+            try:
+                said, _ = process.communicate(timeout=patience)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                return None
+        assert process.returncode == 0, said
+        return time.monotonic() - began
+
+    rng, before = random.Random(5), stored(ta)
+    # First while work is taken in and reports are written, then while student code runs too.
+    for wanted, count, distinct in ((35, 3, False), (15, 12, True)):
+        hand_in(count, distinct)
+        whole, kills = run(600), 0
+        for _ in range(10 * wanted):
+            hand_in(count, distinct)
+            took = run(whole * rng.uniform(0.4, 1))
+            whole, kills = took or whole, kills + (took is None)
+            after = stored(ta)
+            assert after >= before
+            before = after
+            shown = ta.scores()
+            assert shown == {student: expected[student] for student in shown}
+            if kills == wanted:
+                break
+        assert kills == wanted
+
+    said = ta("grade", 1, ta.root / "in")
+    ran = int(said.partition("(")[2].split()[0])
+    assert ran == len([row for row in stored(ta) - before if row[0] == "results"])
+    assert ta.scores() == ta.exported() == expected
+    assert len(list((ta.out() / "scorecards").glob("*.html"))) == len(expected)
+
+
+def test_two_at_once_from_an_empty_gradebook(fresh):
+    expected = {}
+    for source in "ab":
+        for number in range(12):
+            code, expected[f"{source}{number}"] = ANSWERS[number % 3]
+            fresh.folder(source, **{f"{source}{number}": f"{code}# {number}\n"})
+    both = [start(fresh, "grade", 1, source, "--jobs", 1) for source in "ab"]
+    said = [process.communicate(timeout=600)[0].decode() for process in both]
+    assert [process.returncode for process in both] == [0, 0], said
+    assert fresh.scores() == fresh.exported() == expected
+    assert sum(row[0] == "results" for row in stored(fresh)) == 12
+
+
+def test_a_version_1_gradebook_opens(fresh):
+    """Never write this file again: it stands for the gradebooks that courses already have."""
+    (fresh.root / ".autograder").mkdir()
+    stored_file = Path(__file__).with_name("gradebook-v1.sqlite")
+    shutil.copy(stored_file, fresh.root / ".autograder/gradebook.sqlite")
+    assert "moved" not in fresh.book("report")
+    assert fresh.exported(1) == {"ada": 9, "bo": 8, "cy": "excused", "di": "missing"}
+    assert fresh.exported(2)["ada"] == 13.5
+    assert "Kit  override of double: 2 points (Near)" in fresh.book("history")
+    assert "moved" not in fresh("grade", 1, "--jobs", 1)
