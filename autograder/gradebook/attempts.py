@@ -53,6 +53,8 @@ def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
         return not current.work  # what cannot be read never displaces what can
     if new.submitted_at and current.submitted_at and new.submitted_at != current.submitted_at:
         return new.submitted_at > current.submitted_at
+    if new.sequence and current.sequence and new.sequence != current.sequence:
+        return new.sequence > current.sequence
     if new.downloaded_at and current.downloaded_at and new.downloaded_at < current.downloaded_at:
         return False
     return not seen_before or new.source == current.source
@@ -68,6 +70,7 @@ def _seen_again(current: Attempt, new: Attempt) -> Attempt:
         new,
         submitted_at=min(filter(None, times), default=None),
         late_unknown=all(flags) if new.layout == current.layout else any(flags),
+        sequence=max(current.sequence, new.sequence),
         downloaded_at=max(filter(None, (current.downloaded_at, new.downloaded_at)), default=None),
         feedback_name=new.feedback_name or current.feedback_name,
         action=current.action,

@@ -20,6 +20,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     submitted_at: datetime | None = None
     late_unknown: bool = False
     zone: str = ""  # in which a time that had no zone was read
+    sequence: int = 0  # higher for a later upload, where the LMS numbers them
     downloaded_at: datetime | None = None
     group: str = ""
     notes: list[str] = []

@@ -64,7 +64,7 @@ def grade(
         elif roster:
             enrol(book, course, roster)
         out.mkdir(parents=True, exist_ok=True)
-        secrets = [path.resolve() for path in (source, out, book.path.parent) if path]
+        secrets = [path.resolve() for path in (source, drop_folder, out, book.path.parent) if path]
         with Pool(week, seed, jobs=jobs, confined=confined, secrets=secrets) as pool:
             version = suite_version(week, seed, confined)
             known = book.suite(week.id, version)

@@ -123,6 +123,7 @@ def _attempts(
             submitted_at=submission.submitted_at,
             late_unknown=submission.late_unknown,
             zone=course.settings.time_zone if submission.submitted_at else "",
+            sequence=submission.sequence,
             downloaded_at=downloaded_at,
             group=group,
             notes=submission.notes,
@@ -146,7 +147,7 @@ def _count(
 
 
 def _downloaded_at(source: Path, intake: Intake) -> datetime | None:
-    """Canvas and Moodle give no times, so the zip's own is all that orders two downloads."""
+    """These give no times, so the zip's own may be all that orders two downloads."""
     if source.is_file() and intake.layout in ("Canvas", "Moodle"):
         return datetime.fromtimestamp(source.stat().st_mtime, timezone.utc)
     return None
@@ -164,10 +165,9 @@ def _strays(intake: Intake) -> list[Stray]:
 
 
 def _notices(course: Course, week: Week, intake: Intake) -> list[str]:
-    timed = any(s.submitted_at or s.late_unknown for s in intake.submissions)
-    if timed or intake.layout == "Canvas":  # Canvas marks all late work
-        return intake.notices
-    if not (week.due and course.settings.late.percent_per_day and intake.submissions):
+    could_cost = week.due and week.due < now() and course.settings.late.percent_per_day
+    all_timed = all(submission.submitted_at for submission in intake.submissions)
+    if not could_cost or all_timed or intake.layout == "Canvas":  # Canvas marks all late work
         return intake.notices
     untimed = "Work that came with no time is not counted as late. See `gradebook submitted`."
     return [*intake.notices, untimed]

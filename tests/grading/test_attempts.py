@@ -42,6 +42,14 @@ def test_the_newer_attempt_counts_in_any_order(ta, lms, order):
     assert list(ta.scores().values()) == [10]
 
 
+def test_canvas_file_ids_order_two_downloads_whatever_their_dates(ta):
+    ta("grade", 1, ta.write("tuesday/quillada_40117_9900500_week01.py", TEN).parent)
+    ta("grade", 1, ta.write("monday/quillada_40117_9900100_week01.py", SIX).parent)
+    assert ta.scores() == {"40117": 10}
+    ta("grade", 1, ta.write("friday/quillada_40117_9900900_week01.py", SIX).parent)
+    assert ta.scores() == {"40117": 6}
+
+
 def test_handing_the_same_work_in_again_does_not_make_it_late(ta):
     ta("grade", 1, ta.timed("first", ada=(TEN, "2027-01-18 12:00"), bo=(SIX, "2027-01-18 12:00")))
     ta("grade", 1, ta.timed("second", ada=(TEN, "2027-01-20 12:00"), bo=(TEN, "2027-01-20 12:00")))

@@ -96,10 +96,16 @@ def test_late_by_an_unknown_time_is_held_until_staff_say(ta):
     assert ta.exported() == {ada.canvas: "late_unknown"}
 
 
+def test_staff_are_told_when_work_after_the_deadline_has_no_time(ta):
+    ta.edit("course.yaml", "2027-01-18", "2020-01-18")
+    assert "no time is not counted as late" in ta("grade", 1, ta.folder("in", ada=TEN))
+    assert ta.exported() == {"ada": 10}
+
+
 def test_times_come_from_moodles_worksheet(ta):
     students = make_class(3)
     uploads = [Upload(student, {"week01.py": TEN.encode()}) for student in students[:2]]
-    assert "no time" in ta("grade", 1, download("moodle", uploads, ta.root / "m.zip"))
+    ta("grade", 1, download("moodle", uploads, ta.root / "m.zip"))
     sheet = gradebook("moodle", students, ta.root / "sheet.csv")
     good = sheet.read_text("utf-8").replace("Monday, 18", "Thursday, 21", 1)
     ta.write("sheet.csv", good.replace("Monday, 18 January 2027", "02/03/2027", 1))

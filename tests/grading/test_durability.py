@@ -22,8 +22,8 @@ def start(ta, *arguments):
 def stored(ta):
     with closing(sqlite3.connect(ta.root / ".autograder/gradebook.sqlite", timeout=60)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        lost = "SELECT * FROM attempts WHERE json_extract(record, '$.work') NOT IN (SELECT hash FROM works)"
-        assert db.execute(lost).fetchall() == []
+        works = "SELECT json_extract(record, '$.work') FROM attempts"
+        assert db.execute(f"{works} EXCEPT SELECT hash FROM works").fetchall() == []
         tables = ("works", "attempts", "results", "decisions")
         return {(table, *row) for table in tables for row in db.execute(f"SELECT * FROM {table}")}
 

@@ -74,11 +74,11 @@ def test_a_suite_that_cannot_start_leaves_the_last_results_standing(ta):
 
 def test_unconfined_runs_only_the_trusted_file_and_says_so(ta):
     ta("grade", 1, ta.folder("in", ada=TEN, bo=SIX))
-    assert "--unconfined" not in (ta.out() / "report.html").read_text("utf-8")
+    assert "Graded unconfined" not in (ta.out() / "report.html").read_text("utf-8")
     said = ta("grade", 1, ta.folder("one", cy=FOUR), "--unconfined", "--jobs", 1)
     assert "(1 new or changed" in said
     assert ta.scores() == {"ada": 10, "bo": 6, "cy": 4}
-    assert "--unconfined" in (ta.out() / "report.html").read_text("utf-8")
+    assert "Graded unconfined" in (ta.out() / "report.html").read_text("utf-8")
 
 
 def test_refused_and_missing_work_have_rows_and_the_roster_is_remembered(ta):
