@@ -4,6 +4,7 @@ Whatever we have nothing to say about is left out of the file: other assignments
 the rows of students without a grade. An LMS reads a blank or stale cell as a change.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from pathlib import Path
 from autograder.course import Week
 from autograder.errors import InputError
 from autograder.formats import rosters
-from autograder.formats.assignment_names import titles_of_week
+from autograder.formats.assignment_names import titles_of_week, week_numbers
 from autograder.formats.people import Directory, Person
 from autograder.formats.rosters import Lms
 from autograder.formats.tables import Row, Table, heading_key, read_table
@@ -48,11 +49,16 @@ _BRIGHTSPACE_COLUMN = re.compile(
 
 
 def fill_export(
-    export: Path, week: Week, grades: Sequence[Grade], column: str | None = None
+    export: Path,
+    week: Week,
+    grades: Sequence[Grade],
+    column: str | None = None,
+    out_of: float | None = None,
 ) -> Upload:
     """The upload file for a Canvas, Moodle, Blackboard or Brightspace export. Nothing is written.
 
     `column` is the assignment's name in the LMS, where the week's title or number does not find it.
+    `out_of` is its maximum, where the export does not say.
     """
     table = read_table(export, rosters.HEADINGS)
     lms = rosters.exported_by(table)
@@ -64,6 +70,12 @@ def fill_export(
     titles, others = _grade_columns(table, lms)
     if lms == "Moodle worksheet":
         target = table.require(column or "Grade", "Grade")
+        # A worksheet is for one assignment, and only its file's name says which.
+        if column is None and week_numbers(export.name) - {int(week.id[4:])}:
+            raise InputError(
+                f"By its name, {export} is not the worksheet for {week.name}. If it is, add "
+                "--column Grade."
+            )
     else:
         target = _choose(table, titles, week, column)
     upload = Upload(lms, table.header[target])
@@ -71,7 +83,7 @@ def fill_export(
     theirs = [person for _, person in students]
     values: dict[int, float | str] = {}
     accounted: set[int] = set()
-    scale = _Scale(table, lms, target, upload.notices)
+    scale = _Scale(table, lms, target, out_of, upload.notices)
     matches = Directory(theirs).match([grade.person for grade in grades])
     for grade, match in zip(grades, matches, strict=True):
         if match.found is None:
@@ -109,6 +121,9 @@ def _grade_columns(table: Table, lms: Lms) -> tuple[dict[int, str], set[int]]:
     titles: dict[int, str] = {}
     others: set[int] = set()
     section = table.require("Section") if lms == "Canvas" else 0
+    if lms == "Canvas" and (section < table.require("ID") or table.require("ID") > 2):
+        message = "Canvas takes its columns only in the order in which it exported them."
+        raise table.error(table.header, section, message)
     for index, heading in enumerate(table.headings):
         title = None
         if lms == "Canvas" and index > section:
@@ -157,23 +172,27 @@ def _choose(table: Table, titles: dict[int, str], week: Week, wanted: str | None
 class _Scale:
     """Turns a grade into what the LMS's column takes."""
 
-    def __init__(self, table: Table, lms: Lms, column: int, notices: list[str]) -> None:
+    def __init__(
+        self, table: Table, lms: Lms, column: int, out_of: float | None, notices: list[str]
+    ) -> None:
         self.table, self.lms, self.column, self.notices = table, lms, column, notices
         self.changeable = table.column("Grade can be changed")
         self.row_maximum = table.require("Maximum Grade") if lms == "Moodle worksheet" else None
         self.maximum = self._column_maximum()
-        if not self.maximum and self.row_maximum is None:
-            notices.append(
-                f"The export gives no maximum for {table.header[column]!r}, so the points are not "
-                "scaled. Check that the assignment is out of the same number of points as the week."
-            )
+        if out_of is not None and not 0 < out_of < math.inf:
+            raise InputError("--out-of must be a number above zero.")
+        if self.maximum is None:
+            self.maximum = out_of
+        elif out_of is not None and out_of != self.maximum:
+            message = f"the export says that this is out of {self.maximum:g}. Leave out --out-of."
+            raise table.error(table.header, column, message)
 
     def _column_maximum(self) -> float | None:
         table, heading = self.table, self.table.header[self.column]
         if self.lms == "Canvas":
             row = rosters.points_possible(table)
             return table.number(row, self.column) if row else None
-        pattern = r"(?:Total Pts: *(?:up to )?|MaxPoints: *)(\d[\d.,]*) *([^\]]*)"
+        pattern = r"(?:Total Pts: *(?:up to )?|Max ?Points: *)(\d[\d.,]*) *([^\]]*)"
         found = re.search(pattern, heading, re.IGNORECASE)
         if found is None:
             return None
@@ -197,8 +216,11 @@ class _Scale:
         if row[self.changeable].lower() == "no":
             return self._skip(f"The grade of {who} is locked in Moodle.")
         maximum = self.maximum
-        if self.row_maximum is not None:
+        if row[self.row_maximum] and self.row_maximum is not None:
             maximum = self.table.number(row, self.row_maximum)
+        if maximum is None:
+            message = "the export does not say what this is out of. Give that with --out-of."
+            raise self.table.error(self.table.header, self.column, message)
         points = max(grade.score, 0.0)
         if maximum and grade.max_score:
             points *= maximum / grade.max_score

@@ -105,6 +105,8 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
     order = [_LEADING_ID.get(lms or "", "id"), *_ID_HEADINGS]
     people = []
     for row in table.rows:
+        if _is_decoration(row, table):
+            continue
         ids = {
             kind: text
             for kind, column in columns.items()
@@ -120,6 +122,13 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
             raise table.error(row, at, "this row has no id or name. Add one, or remove the row.")
         people.append((row, Person(own, full_name, ids, _tidy(row[group]))))
     return people
+
+
+def _is_decoration(row: Row, table: Table) -> bool:
+    """A rule drawn across the table, or a count at its foot."""
+    words = [key for key in map(heading_key, row.cells) if key]
+    is_total = row is table.rows[-1] and words and re.fullmatch(r"totals?\d*", words[0])
+    return not words or bool(is_total and all(word.isdigit() for word in words[1:]))
 
 
 def _id(table: Table, row: Row, column: int, kind: str, lms: Lms | None) -> str:

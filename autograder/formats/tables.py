@@ -7,15 +7,13 @@ import codecs
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from autograder.errors import InputError
+from autograder.formats import workbooks
 from autograder.formats.table_writer import table_bytes, unguarded, write_table
 from autograder.text import listed, printable, shorten
 
@@ -25,7 +23,8 @@ MAX_BYTES = 100 * 2**20  # for a workbook, once unzipped
 MAX_ROWS = 200_000
 MAX_CELLS = 10_000_000
 _HEADER_WITHIN = 50  # rows that are not empty
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# The first that fits is taken: on a short list of names, a statistical guess is often wrong.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def heading_key(heading: str) -> str:
@@ -122,7 +121,9 @@ class Table:
         Rows are given by their numbers. The values are ours: numbers, or words such as `EX`.
         """
         if not isinstance(self.form, _Text):
-            return _rewritten_sheet(*self.form, column, values, without_rows, without_columns)
+            height = (self.rows or [self.header])[-1].number
+            kept_rows = [number for number in range(1, height + 1) if number not in without_rows]
+            return workbooks.rewritten(*self.form, column, values, kept_rows, without_columns)
         delimiter, mark, lines = self.form.delimiter, self.decimal_mark, []
         quote_all = False
         for number, record in enumerate(self.form.records, 1):
@@ -208,9 +209,14 @@ def _too_large(path: Path) -> InputError:
 def _read_text(path: Path, content: bytes, wanted: set[str]) -> tuple[list[Row], _Text]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match).removeprefix("\ufeff")):
+    fitting = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    match = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None:
         raise InputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.")
+    text = str(match).removeprefix("\ufeff")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}: a NUL byte is not text. Save it as CSV UTF-8.")
     marks = {codecs.BOM_UTF8: "utf_8", codecs.BOM_LE: "utf_16_le", codecs.BOM_BE: "utf_16_be"}
     mark = next((mark for mark in marks if content.startswith(mark)), b"")
     csv.field_size_limit(MAX_BYTES)
@@ -257,21 +263,11 @@ def _raw_cells(record: str, delimiter: str) -> list[str]:
 def _read_workbook(
     path: Path, content: bytes, wanted: set[str]
 ) -> tuple[list[Row], tuple[bytes, str]]:
-    from openpyxl import load_workbook
-
-    sheets: dict[str, list[Row]] = {}
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise _too_large(path)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which we do not read
-            book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            for sheet in book.worksheets:
-                if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # some programs record them wrongly
-                    grid = (list(map(_cell_text, cells)) for cells in sheet.iter_rows())
-                    sheets[sheet.title] = list(_filled(path, grid))
+        if workbooks.unzipped_size(content) > MAX_BYTES:
+            raise _too_large(path)
+        with workbooks.quietly():
+            sheets = {name: list(_filled(path, grid)) for name, grid in workbooks.sheets(content)}
     except InputError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
@@ -283,45 +279,3 @@ def _read_workbook(
         names = listed(map(repr, best))
         raise InputError(f"{path} has such a table on the sheets {names}. Keep only one of them.")
     return (sheets[best[0]], (content, best[0])) if best else ([], (content, ""))
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        # Excel shows 417 as 00417 under the format 00000, and 0.5 as 50% under 0%.
-        if cell.number_format.endswith("%"):
-            return f"{value * 100:.15g}%"
-        width = len(cell.number_format) if set(cell.number_format) == {"0"} else 0
-        return str(int(value)).zfill(width) if value == int(value) else f"{value:.15g}"
-    return "" if value is None else str(value)
-
-
-def _rewritten_sheet(
-    content: bytes,
-    name: str,
-    column: int,
-    values: dict[int, float | str],
-    without_rows: Collection[int],
-    without_columns: Collection[int],
-) -> bytes:
-    from openpyxl import load_workbook
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        book = load_workbook(io.BytesIO(content), data_only=True)
-    sheet = book[name]
-    for number, value in values.items():
-        sheet.cell(number, column + 1).value = value if isinstance(value, str) else round(value, 2)
-    # Deleting rows one at a time would take quadratic time, so move the others up first.
-    kept = [n for n in range(1, sheet.max_row + 1) if n not in without_rows]
-    width, height = sheet.max_column, sheet.max_row
-    for target, source in enumerate(kept, 1):
-        if target != source:
-            cells = f"A{source}:{sheet.cell(source, width).coordinate}"
-            sheet.move_range(cells, rows=target - source)
-    sheet.delete_rows(len(kept) + 1, height - len(kept))
-    for index in sorted(without_columns, reverse=True):
-        sheet.delete_cols(index + 1)
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()

@@ -81,8 +81,11 @@ def _members(attempt: Attempt, groups: dict[str, list[int]], enrolled: Directory
     if not group:
         return []
     _, found = enrolled.search(attempt.people[0])
-    # Canvas gives the id of one member.
-    return group if set(found) <= set(group) else []
+    person = attempt.people[0]
+    if "canvas" in person.ids:  # the group's name comes with the id of one member
+        one_of_them = (i in group and names_disagree(person, enrolled.people[i]) for i in found)
+        return group if all(one_of_them) else []
+    return [] if found else group
 
 
 def _why(candidates: list[Person]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.formats.submit_archive import MANIFEST
+from autograder.intake.archives import Allowance, open_archive
 from autograder.intake.layouts import (
     blackboard,
     brightspace,
@@ -19,7 +20,7 @@ from autograder.intake.layouts import (
 from autograder.intake.layouts.base import Context, Download
 from autograder.intake.model import Refused, Unmatched
 from autograder.intake.one_or_many import CONTAINER, is_answer, is_class
-from autograder.intake.tree import Allowance, Node, on_disk, open_archive, reading
+from autograder.intake.tree import Node, on_disk, reading
 
 # Canvas is last because its names are the least distinctive.
 _LAYOUTS = (gradescope, moodle, blackboard, brightspace, nbgrader, canvas)

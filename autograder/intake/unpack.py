@@ -9,8 +9,9 @@ from typing import IO, cast
 
 from autograder.formats import submit_archive
 from autograder.intake import limits
+from autograder.intake.archives import Allowance, open_archive
 from autograder.intake.model import Refused
-from autograder.intake.tree import ARCHIVE, Allowance, Node, open_archive, reading, shown
+from autograder.intake.tree import ARCHIVE, Node, reading, shown
 from autograder.records import Files
 
 Place = tuple[str, ...]

@@ -103,11 +103,11 @@ def test_from_download_to_upload_with_no_roster(export, take, week, tmp_path):
     students, lms = make_class(300), export.partition("_")[0]
     intake = take(download(lms, everyone(students[1:]), tmp_path / "download.zip"))
     grades = [Grade(p, int(intake.work[p.id]["week01.py"][2:]) % 11, 10) for p in intake.people]
-    upload = fill_export(gradebook(export, students, tmp_path / "export.csv"), week, grades)
+    blank = gradebook(export, students, tmp_path / "export.csv")
+    upload = fill_export(blank, week, grades, out_of=20)
     (tmp_path / "upload.csv").write_bytes(upload.content)
-    scale = 1 if export == "moodle_gradebook" else 2
     assert grades_in(export, tmp_path / "upload.csv", students) == {
-        s.login: f"{s.number % 11 * scale:.2f}" for s in students[1:]
+        s.login: f"{s.number % 11 * 2:.2f}" for s in students[1:]
     }
     assert (upload.unmatched, len(upload.ungraded)) == ([], 1)
 

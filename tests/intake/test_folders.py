@@ -118,6 +118,11 @@ def test_a_roster_is_matched_by_any_of_its_columns(take, tmp_path):
     assert [item.graded_as for item in intake.unmatched] == ["stranger"]
 
 
+def test_a_student_is_not_taken_for_a_group_with_the_same_number(take, tmp_path):
+    people = [Person(own, ids={"id": own}, group="1") for own in "12"]
+    assert list(take(save({"1.py": b""}, tmp_path / "class"), Roster(people)).work) == ["1"]
+
+
 def test_a_new_student_never_inherits_a_known_id(take, tmp_path):
     known = [Person("40117", "Bo Tam", {"sis": "40117"})]
     source = save({"quillada_40117_9900231_week01.py": b""}, tmp_path / "submissions.zip")

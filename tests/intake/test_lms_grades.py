@@ -18,9 +18,9 @@ def test_only_real_grades_go_up(lms, week, tmp_path):
     grades = [by_login(graded, 8.75), by_login(zero, 0), by_login(held, None)]
     grades += [by_login(excused, None, excused=True), Grade(Person("stranger"), 5, 10)]
     export = gradebook(lms, students, tmp_path / "export.csv")
-    upload = fill_export(export, week, grades)
+    upload = fill_export(export, week, grades, out_of=20 if lms == "moodle_gradebook" else None)
     (tmp_path / "upload.csv").write_bytes(upload.content)
-    expected = {graded.login: "8.75" if lms == "moodle_gradebook" else "17.50", zero.login: "0.00"}
+    expected = {graded.login: "17.50", zero.login: "0.00"}
     if lms == "canvas":
         expected[excused.login] = "EX"
     else:
@@ -89,6 +89,22 @@ def test_moodle_would_skip_a_grade_above_its_maximum(week, tmp_path):
     upload = fill_export(export, week, [by_login(students[0], 11)])
     assert b",20.00,20.00," in upload.content
     assert "at most 20" in upload.notices[0]
+
+
+def test_a_maximum_is_never_assumed(week, tmp_path):
+    students = make_class(1)
+    grades = [by_login(students[0], 5)]
+    with pytest.raises(InputError, match="--out-of"):
+        fill_export(gradebook("moodle_gradebook", students, tmp_path / "e.csv"), week, grades)
+    with pytest.raises(InputError, match="out of 20"):
+        fill_export(gradebook("canvas", students, tmp_path / "e.csv"), week, grades, out_of=10)
+
+
+def test_another_weeks_worksheet(week, tmp_path):
+    export = gradebook("moodle", make_class(1), tmp_path / "Grades-ML 101-Homework 2-771.csv")
+    with pytest.raises(InputError, match="not the worksheet for week01_mse"):
+        fill_export(export, week, [])
+    assert fill_export(export, week, [], "Grade").column == "Grade"
 
 
 def test_a_table_that_is_no_export(week, tmp_path):

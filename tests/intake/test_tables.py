@@ -33,6 +33,7 @@ SAVED = {
     "title": f"Name,ML 101\nStudent\n\n,,\n{CLEAN}\n,,\n".encode(),
     "case": CLEAN.replace("Student ID,Name", " STUDENT_ID , name").encode(),
     "spaces": CLEAN.replace(',"', ', "').encode(),
+    "footer": f"{CLEAN}---,---,---\nTotal,2\n".encode(),
     "old mac": CLEAN.replace("\n", "\r").encode(),
 }
 
@@ -83,6 +84,7 @@ def test_a_workbook(tmp_path):
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0", "old or locked Excel"),
         (bytes(range(256)), "known encoding"),
+        (b"id\na\0\n", "line 2: a NUL byte"),
     ],
 )
 def test_what_is_wrong_is_named(content, message, tmp_path):
