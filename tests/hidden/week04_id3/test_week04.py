@@ -1,0 +1,251 @@
+import math
+from collections import Counter
+
+import numpy as np
+
+from autograder import Sketch, as_array, as_dict, as_number, datasets, exercise, picture
+
+WORDS = ["no", "maybe", "yes", "later"]
+COLOURS = ["red", "green", "blue"]
+
+
+@exercise("entropy", points=1)
+def test_two_classes(compare, rng):
+    """Two classes, evenly and unevenly mixed, and one class alone."""
+    compare(np.array([0, 1]))
+    compare(np.array([1, 1, 0]))
+    compare(np.array([1]))
+    compare(np.array([0, 0, 0]))
+    compare(datasets.labels(rng, 25, [0, 1]))
+
+
+@exercise("entropy", points=1)
+def test_many_classes(compare, rng):
+    """Three to six classes."""
+    compare(np.array([0, 1, 2]))
+    for n, count in ((7, 4), (200, 6)):
+        compare(datasets.labels(rng, n, range(count)))
+
+
+@exercise("entropy", points=1)
+def test_any_labels(compare, rng):
+    """Labels that are negative, far apart or text."""
+    compare(np.array([-1, 1]))
+    compare(np.array(["yes", "no", "yes"]))
+    compare(datasets.labels(rng, 12, [-7, 3, 40]))
+    compare(datasets.labels(rng, 15, WORDS))
+
+
+@exercise("information_gain", points=1)
+def test_two_branches(compare, rng):
+    """Perfect, useless and lopsided splits into two branches."""
+    compare(np.array([0, 1]), np.array([1, 0]))
+    compare(np.array([0, 0, 1]), np.array([0, 1, 1]))
+    compare(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
+    compare(datasets.labels(rng, 21, [0, 1]), datasets.labels(rng, 21, [0, 1]))
+
+
+@exercise("information_gain", points=1)
+def test_many_branches(compare, rng):
+    """A branch for each value, from one value to five."""
+    compare(np.array([0, 1, 2]), np.array([0, 0, 1]))
+    compare(np.array([2, 2, 2]), np.array([0, 1, 1]))
+    for n, values in ((10, 3), (40, 5)):
+        compare(datasets.labels(rng, n, range(values)), datasets.labels(rng, n, range(3)))
+
+
+@exercise("information_gain", points=1)
+def test_gain_on_any_values(compare, rng):
+    """Values and labels that are negative or text."""
+    compare(np.array([-1, 4, 4]), np.array(["no", "yes", "no"]))
+    compare(datasets.labels(rng, 14, COLOURS), datasets.labels(rng, 14, [-1, 1]))
+    compare(datasets.labels(rng, 20, COLOURS), datasets.labels(rng, 20, WORDS))
+
+
+def entropy_left(rows, j):
+    """Bits per row after splitting (features, label) pairs on column j: lowest is best."""
+    sizes = Counter(x[j] for x, _ in rows)
+    cells = Counter((x[j], label) for x, label in rows)
+    return sum(n * math.log2(sizes[value] / n) for (value, _), n in cells.items()) / len(rows)
+
+
+def check_label(value, rows, what):
+    counts = Counter(label for _, label in rows)
+    expected = min(counts, key=lambda label: (-counts[label], label))
+    label = as_array(value, (), what=what, dtype=object).item()
+    assert label == expected, (
+        f"You have {label!r} as {what}, where the labels are counted as {dict(counts)}. It should "
+        f"be {expected!r}: the most common label of those rows, and the smallest if there is a tie."
+    )
+
+
+def check_tree(tree, rows, unused, path=()):
+    """Accept any tree that the stub allows, whichever way it breaks ties between features."""
+    where = "where " + " and ".join(path) if path else "at the root"
+    mixed = len({label for _, label in rows}) > 1
+    if not isinstance(tree, dict):
+        check_label(tree, rows, f"the leaf {where}")
+        varying = [j for j in unused if len({x[j] for x, _ in rows}) > 1]
+        assert not (mixed and varying), (
+            f"You have a leaf {where}, but the labels there differ and the features {varying} are "
+            "unused on this path. Split on the best of them, even if it gains nothing."
+        )
+        return
+    assert mixed, f"You split {where}, but the labels there all agree. Make a leaf."
+    assert unused, f"You split {where}, but this path has used every feature. Make a leaf."
+    for key in ("feature", "children", "default"):
+        assert key in tree, f'Your node {where} has no "{key}". See the tree format in the stub.'
+    left = {j: entropy_left(rows, j) for j in unused}
+    # Wider than the stub's 1e-9, to allow for float32 and an epsilon inside the log.
+    best = [j for j in unused if left[j] <= min(left.values()) + 1e-5]
+    feature = as_number(tree["feature"], what=f'the "feature" {where}')
+    assert feature in best, (
+        f"You split on feature {feature:g} {where}, but of the unused features {unused} the gain "
+        f"is highest for {' or '.join(map(str, best))}. Work out gains from this node's rows "
+        "alone, and number the features as in the original X."
+    )
+    j = int(feature)
+    check_label(tree["default"], rows, f'the "default" {where}')
+    children = as_dict(tree["children"], what=f'the "children" {where}')
+    values = sorted({x[j] for x, _ in rows})
+    assert set(children) == set(values), (
+        f"Your node {where} has children for {list(children)}. It needs one for each value of "
+        f"feature {j} among its own rows, and no other: {values}."
+    )
+    rest = [k for k in unused if k != j]
+    for value in values:
+        branch = [row for row in rows if row[0][j] == value]
+        check_tree(children[value], branch, rest, (*path, f"feature {j} is {value!r}"))
+
+
+def check_id3(student, X, y):
+    X, y = np.array(X), np.array(y)
+    rows = list(zip(X.tolist(), y.tolist(), strict=True))
+    check_tree(student.id3(X, y), rows, list(range(X.shape[1])))
+
+
+@exercise("id3", points=1.5)
+def test_one_split(student, rng):
+    """Tables that one question settles, or none."""
+    check_id3(student, [[0], [1]], [1, 2])
+    check_id3(student, [[0]], [1])
+    check_id3(student, [["red"], ["blue"]], ["yes", "yes"])
+    check_id3(student, [[0, 5], [0, -6], [1, 5]], ["yes", "no", "yes"])
+    X = datasets.table(rng, 15, 4, COLOURS)
+    check_id3(student, X, np.where(X[:, 2] == "red", -1, 4))
+
+
+@exercise("id3", points=2)
+def test_deeper_trees(student, rng):
+    """Each node picks the best unused feature for its own rows."""
+    check_id3(student, [[0, 0], [0, 1], [1, 0], [1, 1], [1, 1]], [1, 1, 1, 2, 2])
+    # Feature 0 comes first; one branch then needs feature 1, and the other two feature 2.
+    X = [[a, b, c] for a in range(3) for b in range(2) for c in range(2)]
+    check_id3(student, X, [10 * a + (c if a else b) for a, b, c in X])
+    for values, classes in (([-2, 0, 7], WORDS[:3]), (COLOURS, [-1, 1])):
+        X = np.unique(datasets.table(rng, 18, 4, values), axis=0)
+        check_id3(student, rng.permutation(X), datasets.labels(rng, len(X), classes))
+
+
+@exercise("id3", points=1)
+def test_zero_gain(student):
+    """A split that gains nothing is still made, as XOR needs."""
+    check_id3(student, [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    X = [[4, a, b, c] for a in range(2) for b in range(2) for c in range(2)]
+    check_id3(student, X, [WORDS[sum(row) % 2] for row in X])
+
+
+@exercise("id3", points=1.5)
+def test_conflicting_rows(student, rng):
+    """Equal rows with different labels, and ties for the majority."""
+    check_id3(student, [[0], [0]], [2, 1])
+    check_id3(student, [[0], [0], [0], [1]], ["yes", "no", "yes", "no"])
+    check_id3(student, [[3, 3]] * 5, [10, -4, 9, 9, 10])
+    check_id3(student, datasets.table(rng, 20, 2, [0, 1]), datasets.labels(rng, 20, WORDS))
+
+
+def node(feature, children, default):
+    return {"feature": feature, "children": children, "default": default}
+
+
+def random_tree(rng, features, values, classes):
+    """A lopsided tree: one branch of each node goes on until the features run out."""
+    label = classes[rng.integers(len(classes))]
+    if not features:
+        return label
+    feature, *rest = rng.permutation(features).tolist()
+    children = {
+        value: random_tree(rng, rest if i == 0 or rng.random() < 0.5 else [], values, classes)
+        for i, value in enumerate(rng.permutation(values).tolist())
+    }
+    return node(feature, children, label)
+
+
+@exercise("tree_predict", points=1.5)
+def test_known_values(compare, rng):
+    """Rows follow their values down to a leaf."""
+    compare(node(0, {1: 0, 2: 5}, 5), np.array([[2], [1]]))
+    compare(7, np.array([[0, 1], [2, 3], [4, 5]]))
+    compare(random_tree(rng, [0, 1, 2], [-1, 2], [0, 3, 8]), datasets.table(rng, 12, 3, [-1, 2]))
+
+
+@exercise("tree_predict", points=1)
+def test_text_trees(compare, rng):
+    """Values and labels that are text, of different lengths."""
+    compare(node(0, {"red": "no", "blue": "maybe"}, "no"), np.array([["red"], ["blue"]]))
+    compare("yes", np.array([["red"], ["blue"]]))
+    compare(random_tree(rng, [0, 1, 3], COLOURS, WORDS), datasets.table(rng, 12, 4, COLOURS))
+
+
+@exercise("tree_predict", points=1.5)
+def test_unseen_values(compare, rng):
+    """A value with no child gets the default of the node where it is met."""
+    compare(node(0, {1: 4, 2: 5}, 5), np.array([[1], [9]]))
+    tree = node(0, {0: 1, 1: node(1, {0: 2, 1: 3}, 3)}, 1)
+    compare(tree, np.array([[1, 9], [9, 0], [1, 0]]))
+    compare(random_tree(rng, [0, 1, 2], [0, 1], [-1, 2, 6]), datasets.table(rng, 20, 3, range(3)))
+
+
+@exercise("gain_ratio", points=1)
+def test_ratio(compare, rng):
+    """Features with even and uneven branches."""
+    compare(np.array([0, 1, 2]), np.array([0, 0, 1]))
+    compare(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]))
+    compare(datasets.labels(rng, 20, COLOURS), datasets.labels(rng, 20, WORDS))
+
+
+@exercise("gain_ratio", points=1)
+def test_ratio_extremes(compare, rng):
+    """A feature with one value, a feature with a value for each row, and labels that agree."""
+    compare(np.array([3, 3]), np.array([0, 1]))
+    compare(np.array([3, 4]), np.array([1, 1]))
+    compare(np.array([3, 4]), np.array([0, 1]))
+    compare(rng.permutation(12) - 5, datasets.labels(rng, 12, [-1, 1]))
+
+
+TWO_LEVELS = node(0, {0: "no", 1: node(1, {0: "no", 1: "yes"}, "yes")}, "no")
+
+
+@exercise("limit_depth", points=1)
+def test_cutting(compare, rng):
+    """Nodes at the limit become their own defaults."""
+    compare(TWO_LEVELS, 1)
+    tree = random_tree(rng, [0, 1, 2, 3], [-1, 2], [0, 3, 8])
+    for max_depth in (1, 2, 3):
+        compare(tree, max_depth)
+
+
+@exercise("limit_depth", points=1)
+def test_extreme_limits(compare):
+    """A limit of zero, a limit that is never reached, and a tree that is one leaf."""
+    compare(node(0, {0: 4, 1: 5}, 4), 0)
+    for max_depth in (0, 2, 5):
+        compare(TWO_LEVELS, max_depth)
+        compare("yes", max_depth)
+
+
+@picture("tree_predict", "The label for each pair of values; the last row and column are unseen")
+def label_grid(answer, rng):
+    tree = node(0, {0: 0, 1: node(1, {0: 1, 1: 0, 2: 2}, 2), 2: node(1, {0: 2, 2: 0}, 0)}, 1)
+    X = np.array([[a, b] for a in range(4) for b in range(4)])
+    return Sketch().cells(as_array(answer.tree_predict(tree, X), (16,), dtype=int).reshape(4, 4))
