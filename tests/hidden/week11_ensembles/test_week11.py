@@ -1,0 +1,534 @@
+from itertools import pairwise, product
+
+import numpy as np
+
+from autograder import (
+    Sketch,
+    as_array,
+    as_list,
+    as_number,
+    datasets,
+    exercise,
+    expect,
+    expect_frequency,
+    picture,
+    repeat,
+)
+
+
+def quarters(rng, *shape):
+    """Numbers whose sums and squares are exact, so that a tie is a tie by any method."""
+    return rng.integers(-12, 13, shape) / 4
+
+
+def pairs(X, y):
+    return list(zip(np.asarray(X).tolist(), np.asarray(y).tolist(), strict=True))
+
+
+def sides(rows, feature, threshold):
+    left = [row for row in rows if row[0][feature] <= threshold]
+    return left, [row for row in rows if row[0][feature] > threshold]
+
+
+def mean(rows):
+    return sum(target for _, target in rows) / len(rows)
+
+
+def spread(rows):
+    centre = mean(rows)
+    return sum((target - centre) ** 2 for _, target in rows)
+
+
+def costs_of(rows, feature):
+    """{threshold: cost} for every split on one column."""
+    thresholds = [(a + b) / 2 for a, b in pairwise(sorted({x[feature] for x, _ in rows}))]
+    return {t: sum(map(spread, sides(rows, feature, t))) for t in thresholds}
+
+
+def check_split(feature, threshold, rows, allowed, drawn, where):
+    """Accept any split that is best in some set of `drawn` allowed columns, and return it."""
+    feature = as_number(feature, what=f"the feature{where}")
+    threshold = as_number(threshold, what=f"the threshold{where}")
+    assert feature in allowed, (
+        f"You split on feature {feature:g}{where}, but the columns allowed are {allowed}. Use "
+        "only those, and number them as in X."
+    )
+    costs = {j: costs_of(rows, j) for j in allowed}
+    own = costs[feature]
+    exact = next((t for t in own if abs(t - threshold) < 1e-4), None)
+    assert exact is not None, (
+        f"Your threshold {threshold:g}{where} is not halfway between two neighbouring values of "
+        f"feature {feature:g}. The rows there offer {[round(t, 4) for t in own]}."
+    )
+    # Wider than the stub's 1e-9, to allow for float32.
+    bar = own[exact] - 1e-5 * (1 + sum(target**2 for _, target in rows))
+    better = [(cost, j, t) for j in allowed for t, cost in costs[j].items() if cost < bar]
+    rivals = {j for _, j, _ in better}
+    if feature in rivals or len(rivals) > len(allowed) - drawn:
+        cost, j, t = min(s for s in better if s[1] == feature or feature not in rivals)
+        advice = (
+            "Add up the squared differences from each side's mean, and keep the lowest total."
+            if j == feature
+            else f"Check that you search {drawn} different columns, and keep the lowest total."
+        )
+        raise AssertionError(
+            f"Your split{where}, on feature {feature:g} at {threshold:g}, costs {own[exact]:.4g}, "
+            f"but feature {j} at {t:g} costs {cost:.4g}. {advice}"
+        )
+    return int(feature), exact
+
+
+def constant_columns(rows):
+    return [j for j in range(len(rows[0][0])) if len({x[j] for x, _ in rows}) == 1]
+
+
+def check_best_split(student, X, y, features):
+    split, rows = student.best_split(np.array(X), np.array(y), np.array(features)), pairs(X, y)
+    if set(features) <= set(constant_columns(rows)):
+        assert split is None, "Each allowed column is constant, so there is no split: return None."
+        return
+    assert split is not None, (
+        "You returned None, but an allowed column varies. Return the best split, even if it is "
+        "no better than not splitting."
+    )
+    check_split(*as_list(split, 2), rows, features, len(features), "")
+
+
+@exercise("best_split", points=1)
+def test_one_column(student, rng):
+    """The best threshold on one column, unsorted and with repeats."""
+    check_best_split(student, [[1], [2]], [0, 4], [0])
+    check_best_split(student, [[5], [1], [2]], [9, 1, 2], [0])
+    # Adding variances, or absolute differences, would cut off the last row instead.
+    check_best_split(student, [[0], [1], [2], [3], [4], [5]], [0, 0, 0, 3, 3, 7], [0])
+    check_best_split(student, [[0], [1], [2], [3], [4], [5]], [0, 0, 0, 2, 2, 7], [0])
+    for n in (6, 15):
+        check_best_split(student, quarters(rng, n, 1), quarters(rng, n), [0])
+
+
+@exercise("best_split", points=1)
+def test_allowed_columns(student, rng):
+    """The best of the allowed columns, and no other."""
+    for features in ([1], [1, 0], [0, 1]):
+        check_best_split(student, [[0, 0], [1, 1], [1, 0]], [0, 5, 4], features)
+    X, y = datasets.numbers(rng, 10, 4), quarters(rng, 10)
+    for features in ([0, 1, 2, 3], [3, 1], [2, 0, 3]):
+        check_best_split(student, X, y, features)
+
+
+@exercise("best_split", points=1)
+def test_useless_columns(student):
+    """Constant columns have no split, but a split that improves nothing is still returned."""
+    check_best_split(student, [[3]], [1], [0])
+    for features in ([0], [0, 1], [1, 0]):
+        check_best_split(student, [[3, 0], [3, 1]], [1, 2], features)
+    check_best_split(student, [[0], [1]], [2, 2], [0])
+    check_best_split(student, [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 900, 900, 0], [0, 1])
+
+
+def check_keys(node, where):
+    for key in ("feature", "threshold", "left", "right", "value"):
+        assert key in node, f'Your node{where} has no "{key}". See the tree format in the stub.'
+
+
+def check_tree(tree, rows, depth_left, n_features, path="root"):
+    """Accept any tree that some run of draws and tie-breaks could have grown."""
+    where, is_node = f" at {path}", isinstance(tree, dict)
+    targets = [target for _, target in rows]
+    if is_node:
+        check_keys(tree, where)
+    value = as_number(tree["value"] if is_node else tree, what=f"the value{where}")
+    assert abs(value - mean(rows)) <= 1e-4 * (1 + abs(value)), (
+        f"You have the value {value:g}{where}, but the targets that reach it are {targets}. It "
+        "should be their mean. Check which rows go to each side, and that each keeps its target."
+    )
+    if not is_node:
+        assert not depth_left or spread(rows) == 0 or len(constant_columns(rows)) >= n_features, (
+            f"You have a leaf{where}, but max_depth allows another split, and the targets "
+            f"{targets} differ. Split there, even if it improves nothing."
+        )
+        return
+    assert depth_left, f"You split{where}, which is at max_depth. The root is at depth 0."
+    assert spread(rows) > 0, f"You split{where}, but the targets there are all equal. Make a leaf."
+    columns = list(range(len(rows[0][0])))
+    split = check_split(tree["feature"], tree["threshold"], rows, columns, n_features, where)
+    for side, branch in zip(("left", "right"), sides(rows, *split), strict=True):
+        check_tree(tree[side], branch, depth_left - 1, n_features, f"{path}.{side}")
+
+
+def check_growth(student, rng, X, y, max_depth, n_features):
+    tree = student.grow_tree(np.array(X), np.array(y), max_depth, n_features, rng)
+    check_tree(tree, pairs(X, y), max_depth, n_features)
+
+
+@exercise("grow_tree", points=1)
+def test_growth(student, rng):
+    """With every column allowed, each node takes its best split, down to max_depth."""
+    for max_depth in (1, 0, 2):
+        check_growth(student, rng, [[1], [2], [5]], [1, 2, 9], max_depth, 1)
+    check_growth(student, rng, datasets.numbers(rng, 14, 3), quarters(rng, 14), 3, 3)
+
+
+@exercise("grow_tree", points=1)
+def test_early_leaves(student, rng):
+    """Equal targets and equal rows make a leaf; a split that improves nothing does not."""
+    check_growth(student, rng, [[0], [1]], [3, 3], 2, 1)
+    check_growth(student, rng, [[0], [0], [1]], [1, 2, 6], 5, 1)
+    check_growth(student, rng, [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0], 2, 2)
+    check_growth(
+        student, rng, datasets.table(rng, 12, 2, [0, 1, 4]), rng.integers(3, size=12), 9, 2
+    )
+
+
+def feature_of(tree, where):
+    assert isinstance(tree, dict), (
+        f"You have a leaf{where}, but the targets differ, every column varies and max_depth "
+        "allows a split."
+    )
+    check_keys(tree, where)
+    return as_number(tree["feature"], what=f"the feature{where}")
+
+
+# Column 1 splits these rows best, then column 2, then column 0.
+RANKED = np.array([[0, 0, 0], [1, 0, 1], [0, 1, 1]]), np.array([0, 2, 10])
+
+
+@exercise("grow_tree", points=1)
+def test_drawn_columns(student, rng):
+    """A node searches n_features different columns, and every set is equally likely."""
+    trees = repeat(student.grow_tree, 200, *RANKED, 1, 2, rng)
+    for tree in trees[:5]:
+        check_tree(tree, pairs(*RANKED), 1, 2)
+    counts = [[feature_of(tree, " at root") for tree in trees].count(j) for j in range(3)]
+    assert counts[0] == 0, (
+        "A root split on column 0, the worst of the three, which cannot win among two different "
+        "columns. Draw without replacement, and search all that you draw."
+    )
+    expect_frequency(
+        counts[1],
+        len(trees),
+        2 / 3,
+        f"{counts[1]} of {len(trees)} roots split on column 1, the best. It should be among the "
+        "two drawn about two times in three. Draw n_features columns at random, from all of them.",
+    )
+
+
+# Both columns vary among any two of these rows, and either splits them down the middle.
+TWINS = np.array([[0, 0], [1, 1], [2, 2], [3, 3]]), np.array([0, 1, 8, 9])
+
+
+@exercise("grow_tree", points=1)
+def test_fresh_draws(student, rng):
+    """Each node makes its own draw, from rng."""
+    trees = repeat(student.grow_tree, 60, *TWINS, 2, 1, rng)
+    check_tree(trees[0], pairs(*TWINS), 2, 1)
+    root = np.array([feature_of(tree, " at root") for tree in trees])
+    left = np.array([feature_of(tree["left"], " at root.left") for tree in trees])
+    right = np.array([feature_of(tree["right"], " at root.right") for tree in trees])
+    expect_frequency(
+        [sum(root == left), sum(root == right), sum(left == right)],
+        len(trees),
+        0.5,
+        "With one column drawn out of two, any two nodes of a tree should share their feature "
+        "about half the time. Draw afresh at each node, from all the columns.",
+    )
+    X, y = np.tile(TWINS[0], 20), TWINS[1]
+    first, second = (student.grow_tree(X, y, 2, 1, np.random.default_rng(11)) for _ in range(2))
+    assert features_in(first) == features_in(second), (
+        "Two generators with the same seed gave different trees. Draw from rng alone."
+    )
+
+
+def features_in(tree):
+    if not isinstance(tree, dict):
+        return []
+    return [feature_of(tree, ""), *features_in(tree["left"]), *features_in(tree["right"])]
+
+
+def node(feature, threshold, left, right, value):
+    return {
+        "feature": feature,
+        "threshold": threshold,
+        "left": left,
+        "right": right,
+        "value": value,
+    }
+
+
+def random_tree(rng, features):
+    """A tree that asks about the features in turn; one side of each node may stop early."""
+    value = float(quarters(rng))
+    if not features:
+        return value
+    rests = [features[1:], features[1:] if rng.random() < 0.6 else []]
+    left, right = (random_tree(rng, rests[i]) for i in rng.permutation(2))
+    return node(features[0], float(rng.integers(-2, 3) / 2), left, right, value)
+
+
+STUMP = node(0, 2.0, 1.5, 6.5, 4.0)
+
+
+@exercise("tree_predict", points=1)
+def test_paths(compare, rng):
+    """Rows follow the thresholds down to a leaf."""
+    compare(STUMP, np.array([[1.0], [3.0]]))
+    compare(2.5, np.array([[0.0, 1.0], [2.0, 3.0], [4.0, 5.0]]))
+    compare(random_tree(rng, [2, 0, 1, 0]), quarters(rng, 12, 3) + 0.125)
+
+
+@exercise("tree_predict", points=1)
+def test_rows_on_a_threshold(compare, rng):
+    """Integer rows, some of them exactly on a threshold."""
+    compare(STUMP, np.array([[2], [3]]))
+    compare(node(1, 0.0, 0.0, STUMP, 3.0), np.array([[3, 0], [2, 1]]))
+    compare(random_tree(rng, [1, 0]), rng.integers(-2, 3, (12, 2)))
+
+
+@exercise("prune", points=1)
+def test_one_node(compare):
+    """A split stays if it lowers the squared error on the validation rows."""
+    compare(STUMP, np.array([[1], [3]]), np.array([4, 5]))
+    compare(STUMP, np.array([[2], [3]]), np.array([1, 7]))
+    compare(2.5, np.array([[1]]), np.array([3]))
+    # By absolute error, this split would stay.
+    compare(STUMP, np.array([[3], [3], [3]]), np.array([7, 7, 0]))
+
+
+TWO_LEVELS = node(0, 2.0, 0.0, node(1, 0.5, -9.0, 19.0, 8.0), 4.0)
+
+
+@exercise("prune", points=1)
+def test_bottom_up(compare, rng):
+    """Children are pruned first, each on the rows that reach it."""
+    compare(TWO_LEVELS, np.array([[1, 0], [3, 0]]), np.array([0, 8]))
+    compare(TWO_LEVELS, np.array([[2, 1], [3, 1]]), np.array([-5, 18]))
+    compare(TWO_LEVELS, np.array([[1, 0], [3, 1]]), np.array([30, 14]))
+    mirrored = node(0, 2.0, TWO_LEVELS["right"], 0.0, 4.0)
+    compare(mirrored, np.array([[2, 0], [3, 0]]), np.array([8, -5]))
+    compare(mirrored, np.array([[2, 1], [3, 1]]), np.array([18, 0]))
+    X = np.array(list(product((-2, 2), repeat=3)))
+    for _ in range(3):
+        compare(random_tree(rng, [1, 2, 0]), X, quarters(rng, 8))
+
+
+@exercise("prune", points=1)
+def test_ties_and_unreached_nodes(compare, rng):
+    """A split goes if it only ties, or if no row reaches it."""
+    compare(STUMP, np.array([[3]]), np.array([5.25]))
+    compare(TWO_LEVELS, np.array([[1, 0]]), np.array([1]))
+    compare(random_tree(rng, [0, 1, 2]), quarters(rng, 4, 3), quarters(rng, 4))
+
+
+# With these targets, a root's value spells out its sample: four times the mean, written in base
+# 5, has one digit for the number of copies of each row.
+SPELLING = np.array([[2, 0], [0, 1], [3, 3], [1, 2]]), np.array([1, 5, 25, 125])
+
+
+def sample_of(tree):
+    value = as_number(tree.get("value") if isinstance(tree, dict) else tree, what="a root's value")
+    total = round(4 * min(abs(value), 1000))
+    copies = [total // 5**i % 5 for i in range(4)]
+    assert abs(4 * value - total) < 0.01 and total <= 500 and sum(copies) == 4, (
+        f"A tree's root has the value {value:g}, which is not the mean of four of the targets. "
+        "Each sample needs exactly as many rows as X has, with repeats counted."
+    )
+    return copies
+
+
+def forest_of(student, X, y, n_trees, max_depth, n_features, rng):
+    forest = student.random_forest(X, y, n_trees, max_depth, n_features, rng)
+    return as_list(forest, n_trees, what="your list of trees")
+
+
+@exercise("random_forest", points=1)
+def test_bootstrap_samples(student, rng):
+    """Each tree has its own sample of n rows, drawn from rng with replacement."""
+    copies = np.array([sample_of(tree) for tree in forest_of(student, *SPELLING, 200, 0, 2, rng)])
+    left_out = (copies == 0).sum(axis=0)
+    expect_frequency(
+        left_out,
+        len(copies),
+        0.75**4,
+        f"Your four rows were left out of {left_out.tolist()} of the {len(copies)} samples. Each "
+        "should miss about 63. Draw a new sample for each tree, from all rows, with replacement.",
+    )
+    first, second = (
+        list(map(sample_of, forest_of(student, *SPELLING, 10, 0, 2, np.random.default_rng(11))))
+        for _ in range(2)
+    )
+    assert first == second, (
+        "Two generators with the same seed gave different forests. Draw from rng alone."
+    )
+
+
+@exercise("random_forest", points=1)
+def test_trees_fit_their_samples(student, rng):
+    """Each tree is grown to max_depth on its sample, in which rows keep their targets."""
+    for n_trees, max_depth in ((1, 1), (12, 1), (25, 2)):
+        for tree in forest_of(student, *SPELLING, n_trees, max_depth, 2, rng):
+            sample = np.repeat(range(4), sample_of(tree))
+            check_tree(tree, pairs(SPELLING[0][sample], SPELLING[1][sample]), max_depth, 2)
+
+
+@exercise("random_forest", points=1)
+def test_forests_draw_columns(student, rng):
+    """The trees of a forest search only n_features columns at each node."""
+    # Column 1 settles these rows. Column 0 is constant, so a root that draws it is a leaf.
+    X, y = np.array([[7, 0], [7, 1]] * 20), np.array([0, 4] * 20)
+    forest = forest_of(student, X, y, 80, 1, 1, rng)
+    roots = [feature_of(tree, " at root") for tree in forest if isinstance(tree, dict)]
+    assert set(roots) <= {1}, (
+        "A tree splits on a column other than 1, the only one that varies. Give grow_tree every "
+        "column of X, in its place."
+    )
+    expect_frequency(
+        len(roots),
+        len(forest),
+        0.5,
+        f"{len(roots)} of your {len(forest)} trees found the one column that varies. Drawing one "
+        "column out of two, about half should. Pass n_features and rng on to grow_tree.",
+    )
+
+
+@exercise("exponential_loss", points=1)
+def test_loss(compare, rng):
+    """Scores on the right side and on the wrong side."""
+    compare(np.array([1, -1]), np.array([2.0, 0.5]))
+    compare(datasets.labels(rng, 9, [-1, 1]), datasets.numbers(rng, 9))
+
+
+@exercise("exponential_loss", points=0.5)
+def test_extreme_scores(compare):
+    """Integer scores, scores of zero and a very confident mistake."""
+    compare(np.array([-1]), np.array([2]))
+    compare(np.array([1, -1]), np.array([0, 0]))
+    compare(np.array([1, 1]), np.array([-50.0, 50.0]))
+
+
+def stump(feature, threshold, sign, d):
+    def classifier(rows):
+        """A threshold on one column."""
+        rows = as_array(rows, (None, d), what="the rows that you gave to a classifier")
+        return np.where(rows[:, feature] > threshold, sign, -sign)
+
+    return classifier
+
+
+def weak_learner(X, y, calls, pick=np.argmin):
+    """Picks a stump by its weighted error, and notes (weights, predictions) in `calls`."""
+    splits = [(j, t) for j in range(X.shape[1]) for t in np.unique(X[:, j])[:-1] + 0.005]
+    stumps = [(j, t, sign) for j, t in splits for sign in (1, -1)]
+    predictions = np.array([np.where(X[:, j] > t, sign, -sign) for j, t, sign in stumps])
+
+    def fit_weak(rows, labels, weights):
+        """Returns a threshold on one column, chosen by its weighted error."""
+        rows = as_array(rows, X.shape, what="the X that you gave to fit_weak")
+        labels = as_array(labels, y.shape, what="the y that you gave to fit_weak")
+        weights = as_array(weights, y.shape, what="the weights that you gave to fit_weak")
+        assert abs(rows - X).max() < 1e-4 and (labels == y).all(), (
+            "Give fit_weak X and y as they are. Only the weights change from round to round."
+        )
+        # Rounded, so that right answers which differ in the last digits get the same stump.
+        choice = pick(((predictions != y) @ weights).round(5))
+        calls.append((weights, predictions[choice]))
+        return stump(*stumps[choice], X.shape[1])
+
+    return fit_weak
+
+
+def check_boosting(student, X, y, rounds, pick=np.argmin):
+    """Follow the student's own run, so that a tie between two stumps cannot matter."""
+    calls = []
+    ensemble = student.adaboost(weak_learner(X, y, calls, pick), X, y, rounds)
+    ensemble = as_list(ensemble, rounds, what="your list of (alpha, classifier) pairs")
+    assert len(calls) == rounds, (
+        f"You called fit_weak {len(calls)} times in {rounds} rounds. Call it once in each round."
+    )
+    scores = np.zeros(len(y))
+    for number, (pair, (given, predictions)) in enumerate(zip(ensemble, calls, strict=True), 1):
+        losses = np.exp(-y * scores)
+        weights = losses / losses.sum()
+        assert np.allclose(given, weights, rtol=1e-3, atol=1e-6), (
+            f"In round {number} you gave fit_weak the weights {given.round(4).tolist()}, not "
+            f"{weights.round(4).tolist()}. They start equal and always sum to 1. After each "
+            "round, the rows that its classifier got wrong should hold half of the weight."
+        )
+        alpha, classifier = as_list(pair, 2, what=f"the pair for round {number}")
+        assert callable(classifier), "Each pair is (alpha, classifier), with the function second."
+        expect(classifier(X), predictions, what=f"the labels from your classifier {number}")
+        alpha, edge = as_number(alpha, what=f"alpha {number}"), weights @ (y * predictions)
+        assert abs(alpha - np.arctanh(edge)) < 1e-3, (
+            f"In round {number} the wrong rows have a total weight of {(1 - edge) / 2:.4g}, so "
+            f"alpha is {np.arctanh(edge):.4g}, not {alpha:.4g}. Check your error, then the half "
+            "and the natural log."
+        )
+        scores += np.arctanh(edge) * predictions
+
+
+# No stump gets all of these right, or all of them wrong.
+STRIPES = np.array([[1], [2], [3], [4], [5]]), np.array([1, 1, -1, -1, 1])
+
+
+def tangled(rng, n):
+    """Random rows and the corners of XOR, which keep every stump's error between 0 and 1."""
+    X, y = datasets.moons(rng, n, noise=0.3)
+    return np.vstack([X, [[0, 0], [0, 1], [1, 0], [1, 1]]]), np.append(y, [1, -1, -1, 1])
+
+
+@exercise("adaboost", points=1)
+def test_first_round(student, rng):
+    """One round, from equal weights, and no rounds at all."""
+    check_boosting(student, *STRIPES, 1)
+    check_boosting(student, *STRIPES, 0)
+    check_boosting(student, *tangled(rng, 5), 1)
+
+
+@exercise("adaboost", points=1.5)
+def test_later_rounds(student, rng):
+    """Each round reweights the rows for the next."""
+    check_boosting(student, *STRIPES, 2)
+    check_boosting(student, *STRIPES, 5)
+    check_boosting(student, *tangled(rng, 8), 6)
+
+
+@exercise("adaboost", points=1)
+def test_worse_than_chance(student):
+    """A classifier with an error above a half is kept, with a negative alpha."""
+    check_boosting(student, *STRIPES, 3, pick=np.argmax)
+
+
+def value_at(tree, x):
+    while isinstance(tree, dict):
+        tree = tree["left" if x <= as_number(tree["threshold"]) else "right"]
+    return as_number(tree)
+
+
+def staircase(tree, x, y):
+    curve = [[point, value_at(tree, point)] for point in np.linspace(-1, 1, 81)]
+    return Sketch().points(np.column_stack([x, y])).line(np.array(curve))
+
+
+@picture("grow_tree", "A tree of depth 2, fitted to a wave")
+def fitted_steps(answer, rng):
+    x, y = datasets.wave(rng, 20)
+    return staircase(answer.grow_tree(x[:, None], y, 2, 1, rng), x, y)
+
+
+@picture("prune", "A tree with two bad splits, pruned on these validation points")
+def pruned_steps(answer, rng):
+    tree = node(0, 0.0, node(0, -0.5, -2.5, 1.2, -0.6), node(0, 0.5, -1.2, 2.5, 0.6), 0.0)
+    x = np.linspace(-0.9, 0.9, 10)
+    y = np.sin(np.pi * x).round(2)
+    return staircase(answer.prune(tree, x[:, None], y), x, y)
+
+
+@picture("adaboost", "The weighted vote after eight rounds")
+def boosted_regions(answer, rng):
+    X, y = tangled(rng, 26)
+    ensemble = as_list(answer.adaboost(weak_learner(X, y, []), X, y, 8), 8)
+
+    def vote(grid):
+        scores = sum(as_number(alpha) * as_array(h(grid), (len(grid),)) for alpha, h in ensemble)
+        return np.where(scores >= 0, 1, -1)
+
+    return Sketch().regions(vote, X).points(X, y)
