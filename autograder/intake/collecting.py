@@ -11,6 +11,7 @@ from autograder.course import Week
 from autograder.errors import InputError
 from autograder.formats.people import Directory, Person, Roster
 from autograder.intake.identity import Identities, identify
+from autograder.intake.layouts import moodle
 from autograder.intake.layouts.base import Attempt, Context
 from autograder.intake.model import Intake, Submission
 from autograder.intake.source import read_source
@@ -94,6 +95,14 @@ def _choose(found: Identities, intake: Intake, reader: "_Reader") -> set[int]:
             notes=notes,
             feedback_name=attempt.feedback_name,
         )
+        if attempt.group and intake.layout == "Moodle":
+            # The number in a group's name is the group's, and may be some other participant's.
+            submission.feedback_name = ""
+            submission.feedback_names = {
+                person.id: moodle.feedback_name(person.name, person.ids["moodle"])
+                for person in submission.people
+                if "moodle" in person.ids
+            }
         intake.submissions.append(submission)
     intake.submissions.sort(key=lambda submission: submission.people[0].id)
     return set(history)

@@ -26,6 +26,8 @@ class Submission:
     group: str = ""
     notes: list[str] = field(default_factory=list)  # for the student
     feedback_name: str = ""  # for `formats.feedback_zip`; empty unless from Canvas or Moodle
+    # Moodle takes a group's feedback member by member, so there each id has a name of its own.
+    feedback_names: dict[str, str] = field(default_factory=dict)
     # `read` fills in these two:
     receipt: str = ""  # what `submit` printed, computed again; empty if `submit` was not used
     warnings: list[str] = field(default_factory=list)  # for staff: an archive with another's id

@@ -79,11 +79,12 @@ def _attempt(user: str, files: list[tuple[Node, _Reading]]) -> Attempt:
         person = Person(user, last.name, {"canvas": user})
     attempt = Attempt([person], node.name, list(uploads.values()), group=last.name or "")
     attempt.late = bool(last.parts["late"])
-    if last.file_id:
+    if last.file_id:  # Canvas takes no feedback file for a text entry
         attempt.sequence = int(last.file_id)
-        attempt.feedback_name = node.name[: last.parts.start("file")] + PAGE
-    else:
-        attempt.feedback_name = node.name
+        # It reads the first two numbers between underscores, so the name must hold none.
+        name = re.sub(r"^(\d+)$", r"n\1", (last.name or "").replace("_", ""))
+        ids = node.name[last.parts.start() : last.parts.start("file")]
+        attempt.feedback_name = name + ids + PAGE
     if len(uploads) < len(files):
         attempt.notes.append("A file was uploaded more than once. The last copy was graded.")
     return attempt

@@ -14,6 +14,12 @@ _ENTRY = re.compile(
 _ANONYMOUS = {"participant", "teilnehmer/in", "teilnehmerin", "participante", "deelnemer"}
 
 
+def feedback_name(name: str, participant: str, kind: str = "file") -> str:
+    """Moodle splits at underscores, and finds the student by the participant number alone."""
+    plain = re.sub(r"[_/\\]", " ", name).lstrip(".~") or "Participant"
+    return f"{plain}_{participant}_assignsubmission_{kind}_/{PAGE}"
+
+
 def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
     download = Download("Moodle", [])
     attempts: dict[tuple[str, str], Attempt] = {}
@@ -26,12 +32,10 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
         attempt = attempts.setdefault(key, Attempt([], node.name, [], group=found["name"]))
         if found["file"]:
             attempt.uploads.append(node.renamed(found["file"]))
-            prefix = node.name[: found.start("file")]
         else:
             attempt.uploads += inside(node) or [node]
-            prefix = f"{node.name}/"
-        if found["type"] == "file" or not attempt.feedback_name:
-            attempt.entry, attempt.feedback_name = node.name, prefix + PAGE
+        if found["id"] and (found["type"] == "file" or not attempt.feedback_name):
+            attempt.feedback_name = feedback_name(found["name"], found["id"], found["type"])
     names = Counter(name for name, _ in attempts)
     blind = len(names) == 1 and len(attempts) > 2  # in any language
     for (name, number), attempt in attempts.items():
