@@ -1,7 +1,7 @@
 """A week's marks, derived afresh from the stored results, the decisions and today's policy."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timezone
 from typing import Literal
 
 from msgspec import Struct
@@ -21,6 +21,7 @@ State = Literal[
     "graded",
     "excused",
     "missing",
+    "extended",  # missing, but their extension has not run out
     "unreadable",
     "unmatched",  # nothing is theirs for certain, but some unmatched work may be
     "late_unknown",
@@ -95,7 +96,14 @@ class WeekMarks:
             if rulings.get("excusal") or rulings.overrides():
                 yield self._mark(person, None)
             elif person.id in expected or rulings.get("extension"):
-                yield Mark(person, "unmatched" if person.id in candidates else "missing")
+                yield Mark(
+                    person, "unmatched" if person.id in candidates else self._absence(rulings)
+                )
+
+    def _absence(self, rulings: Rulings) -> State:
+        due = self._week.due
+        waiting = due and rulings.get("extension") and rulings.due(due) > datetime.now(timezone.utc)
+        return "extended" if waiting else "missing"
 
     def rulings(self, student: str) -> Rulings:
         return Rulings(self._decisions.get(student, ()))

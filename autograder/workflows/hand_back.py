@@ -35,7 +35,7 @@ class Sent:
             return mark.score
         if mark.state in ("missing", "unreadable") and self.zero_missing:
             return 0.0
-        self.held[mark.state].append(mark.person.id)
+        self.held[mark.state].append(mark.person.label)
         return None
 
 
@@ -126,9 +126,9 @@ def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str,
         if not (mark.attempt and mark.card):
             continue
         if mark.state in ("grader_error", "needs_marking"):
-            sent.held[mark.state].append(student)
+            sent.held[mark.state].append(mark.person.label)
         elif student not in names:
-            sent.notices.append(f"{student} did not submit through the LMS. Send their scorecard.")
+            sent.notices.append(f"{mark.person.label} is not in the zip: they did not use the LMS.")
         else:
             name = names[student]
             ready[name].append(mark.card)

@@ -27,6 +27,7 @@ class Published:
     max_score: float
     notices: list[str]
     unmatched: list[str]
+    labels: dict[str, str] = field(default_factory=dict)  # everyone's name and id
     scores: dict[str, float | None] = field(default_factory=dict)  # of those with a scorecard
     states: dict[State, list[str]] = field(default_factory=lambda: defaultdict(list))
     attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -36,6 +37,7 @@ class Published:
 
     def count(self, mark: Mark) -> None:
         student = mark.person.id
+        self.labels[student] = mark.person.label
         self.states[mark.state].append(student)
         for message in dict.fromkeys(mark.attention):
             self.attention[message].append(student)
@@ -101,7 +103,8 @@ def _write(
         done.count(mark)
         if mark.card:
             writer.add(mark.card, mark.attention, mark.refused)
-    writer.finish(done.states["missing"] + done.states["unmatched"], done.unmatched, notices)
+    absent = [student for student in done.labels if student not in done.scores]
+    writer.finish(absent, done.unmatched, notices)
     done.late = [student for student, late in ledger[week.id].items() if late.days]
     done.moved = [
         (student, score, done.scores.get(student))

@@ -21,7 +21,6 @@ from autograder.text import printable
 
 @dataclass
 class Received:
-    layout: str
     students: int = 0
     works: set[str] = field(default_factory=set)
     replaced: list[str] = field(default_factory=list)  # this source's attempt took over
@@ -50,11 +49,10 @@ def receive(
     remembered = book.roster()
     listed = roster or remembered
     known = list(known_people(book, course, week).values())
-    histories = dict(book.histories(week.id))
     name = printable(str(source.resolve()))
     news = []
     with collect(source, week, course.zone, listed, drop_folder=drop_folder, known=known) as intake:
-        received = Received(intake.layout)
+        received, histories = Received(), dict(book.histories(week.id))
         downloaded_at = _downloaded_at(source, intake)
         for submission in intake.submissions:
             for attempt in _attempts(book, course, submission, name, intake.layout, downloaded_at):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _SHOWN = 8
 _HELD = {
     "missing": "nothing handed in; --zero-missing gives 0",
+    "extended": "their extension is still running",
     "unreadable": "the submission could not be read; --zero-missing gives 0",
     "unmatched": "unmatched work may be theirs; see `gradebook assign`",
     "late_unknown": "late by an unknown time; use `gradebook submitted`, or --late-as-is",
@@ -29,6 +30,10 @@ def some(names: Sequence[str]) -> str:
     """`a, b, c and 40 more`."""
     more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
     return ", ".join(shorten(name, 60) for name in names[:_SHOWN]) + more
+
+
+def _who(week: Published, students: Sequence[str]) -> str:
+    return some([week.labels.get(student, student) for student in students])
 
 
 def place(path: Path) -> str:
@@ -52,13 +57,13 @@ def grade_summary(graded: "Graded", seconds: float) -> Iterator[str]:
     if received and received.students < len(week.scores):
         yield f"This source holds {received.students} of them. The rest were in the gradebook."
     if received and received.replaced:
-        yield f"New work replaced old ({len(received.replaced)}): {some(received.replaced)}"
+        replaced = received.replaced
+        yield f"New work replaced old ({len(replaced)}): {_who(week, replaced)}"
         yield f"  If this was the wrong source: `autograder gradebook undo {name}`."
     if received and received.kept:
-        yield (
-            f"Not used, being older or unreadable ({len(received.kept)}): {some(received.kept)}\n"
-            f"  To see or choose their attempts: `autograder gradebook attempts {name} STUDENT`."
-        )
+        kept = received.kept
+        yield f"Not used, being older or unreadable ({len(kept)}): {_who(week, kept)}"
+        yield f"  To see or choose their attempts: `autograder gradebook attempts {name} STUDENT`."
     yield from _moves(week)
     yield from _open_matters(week)
     yield from change_summary(graded.other_weeks)
@@ -70,7 +75,7 @@ def change_summary(weeks: Sequence[Published]) -> Iterator[str]:
         yield f"Rewrote {week.week.id}'s reports in {place(week.out)}."
         yield from _moves(week)
         if waiting := week.states["grader_error"]:
-            yield f"No result for {some(waiting)}. Run `autograder grade {week.week.id}`."
+            yield f"No result for {_who(week, waiting)}. Run `autograder grade {week.week.id}`."
 
 
 def sent_summary(sent: "Sent", noun: str) -> Iterator[str]:
@@ -84,7 +89,8 @@ def _moves(week: Published) -> Iterator[str]:
     if week.moved:
         yield f"{counted(len(week.moved), 'score')} moved:"
     for student, before, after in week.moved:
-        yield f"  {student}: {points(before) or 'no score'} -> {points(after) or 'no score'}"
+        old, new = (points(score) or "no score" for score in (before, after))
+        yield f"  {_who(week, [student])}: {old} -> {new}"
 
 
 def _open_matters(week: Published) -> Iterator[str]:
@@ -92,16 +98,17 @@ def _open_matters(week: Published) -> Iterator[str]:
     for label, students in (
         ("Late", week.late),
         ("Not submitted", week.states["missing"]),
+        ("Not submitted, with an extension", week.states["extended"]),
         (sheets, week.states["needs_marking"]),
     ):
         if students:
-            yield f"{label} ({len(students)}): {some(students)}"
+            yield f"{label} ({len(students)}): {_who(week, students)}"
     yield from week.notices
     for message in week.unmatched[:_SHOWN]:
         yield f"Not matched: {message}"
     ranked = sorted(week.attention.items(), key=lambda item: -len(item[1]))
     for message, students in ranked[:_SHOWN]:
-        yield f"{some(students)}: {shorten(message, 300)}"
+        yield f"{_who(week, students)}: {shorten(message, 300)}"
     if unshown := len(week.unmatched[_SHOWN:]) + len(ranked[_SHOWN:]):
         yield f"The report lists {unshown} more such matters."
 
@@ -113,5 +120,5 @@ def fault_summary(week: Published) -> str:
         "a zero. Mend the cause and run `grade` again."
     ]
     for fault, affected in list(week.faults.items())[:3]:
-        lines.append(f"  {some(affected)}: {shorten(fault, 1000)}")
+        lines.append(f"  {_who(week, affected)}: {shorten(fault, 1000)}")
     return "\n".join(lines)

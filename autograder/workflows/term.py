@@ -9,7 +9,6 @@ from autograder.gradebook.students import find_students, known_people
 from autograder.scoring.adjusting import clock
 from autograder.scoring.term import term_total
 from autograder.workflows.decide import Rows, describe
-from autograder.workflows.receive import now
 
 _UNDECIDED = ("needs_marking", "grader_error", "late_unknown", "unmatched", "extended")
 
@@ -26,10 +25,7 @@ def term_table(book: Gradebook, course: Course) -> Rows:
         marks = WeekMarks(book, course, week, ledger)
         most[week.id] = marks.max_score
         for mark in marks:
-            rulings, state = marks.rulings(mark.person.id), str(mark.state)
-            if state == "missing" and week.due and rulings.get("extension"):
-                state = "extended" if rulings.due(week.due) > now() else state
-            outcomes.get(mark.person.id, {})[week.id] = (state, mark.score or 0.0)
+            outcomes.get(mark.person.id, {})[week.id] = (mark.state, mark.score or 0.0)
     columns = [f"{week} (of {points:g})" for week, points in most.items()]
     table: Rows = [["student", "name", *columns, "percent", "dropped", "late_days_used"]]
     for student in sorted(people, key=lambda student: (student.casefold(), student)):

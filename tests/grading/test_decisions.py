@@ -125,6 +125,7 @@ def test_the_term_weights_drops_and_waits(ta):
     ta.book("mark", 2, "ada", "why", 2)
     ta.book("excuse", 2, "cy")
     ta.book("extend", 2, "ed", "--until", "2199-01-01")
+    assert ta.exported(2, "--zero-missing")["ed"] == "extended"
     percents = {student: row["percent"] for student, row in term(ta).items()}
     assert percents == {"ada": "75.0", "bo": "25.0", "cy": "40.0", "di": "", "ed": ""}
     ta.edit("course.yaml", "weeks:", "drop_lowest: 1\nweeks:")

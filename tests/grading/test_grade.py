@@ -86,13 +86,13 @@ def test_refused_and_missing_work_have_rows_and_the_roster_is_remembered(ta):
     ta.write("in/bo.zip", "PK not a zip")
     roster = ta.write("roster.csv", "id,name\nada,Ada Quill\nbo,Bo Fernow\ncy,Cy Øster\n")
     said = ta("grade", 1, source, "--roster", roster)
-    assert "Not submitted (1): cy" in said
-    assert "bo: bo.zip is damaged" in said
+    assert "Not submitted (1): Cy Øster (cy)" in said
+    assert "(bo): bo.zip is damaged" in said
     assert ta.scores() == {"ada": 10, "bo": 0, "cy": None}
     assert ta.exported() == {"ada": 10, "bo": "unreadable", "cy": "missing"}
     assert ta.exported(1, "--zero-missing") == {"ada": 10, "bo": 0, "cy": 0}
     roster.unlink()
-    assert "Not submitted (1): cy" in ta("grade", 1, source)
+    assert "Not submitted (1): Cy Øster (cy)" in ta("grade", 1, source)
     assert ta.card("ada")["name"] == "Ada Quill"
 
 
