@@ -33,6 +33,10 @@ def export(
     column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The assignment's name in the LMS.")
     ] = None,
+    out_of: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="The LMS's maximum, if its export does not give one."),
+    ] = None,
     zero_missing: Annotated[
         bool, typer.Option("--zero-missing", help="Give 0 for missing or unreadable work.")
     ] = False,
@@ -45,12 +49,14 @@ def export(
     from autograder.workflows.hand_back import Sent, export_table, export_to_lms
     from autograder.workflows.publish import last_out
 
+    if out_of is not None and not 0 < out_of <= 1_000_000:
+        raise InputError(f"--out-of must be a number of points above 0, not {out_of:g}.")
     with desk_for(course, week) as desk:
         name = f"upload{lms_export.suffix}" if lms_export else "grades.csv"
         path = out or last_out(desk.book, desk.course, desk.week) / name
         sent = Sent(path, zero_missing, late_as_is)
         if lms_export:
-            export_to_lms(desk, sent, lms_export, column)
+            export_to_lms(desk, sent, lms_export, column, out_of)
         else:
             export_table(desk, sent)
     _report(sent, "grade")

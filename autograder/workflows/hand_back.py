@@ -39,7 +39,9 @@ class Sent:
         return None
 
 
-def export_to_lms(desk: Desk, sent: Sent, export: Path, column: str | None) -> None:
+def export_to_lms(
+    desk: Desk, sent: Sent, export: Path, column: str | None, out_of: float | None
+) -> None:
     if sent.path.resolve() == export.resolve():
         raise InputError(f"That would overwrite {export}. Give --out another name.")
     if sent.path.suffix.lower() != export.suffix.lower():
@@ -54,7 +56,7 @@ def export_to_lms(desk: Desk, sent: Sent, export: Path, column: str | None) -> N
         )
         for mark in marks
     ]
-    upload = fill_export(export, desk.week, grades, column)
+    upload = fill_export(export, desk.week, grades, column, out_of)
     if sent.zero_missing and upload.ungraded and not desk.book.roster():
         raise InputError(
             "--zero-missing needs a roster, to tell who is missing from who was not recognised. "
@@ -128,13 +130,16 @@ def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str,
         if mark.state in ("grader_error", "needs_marking"):
             sent.held[mark.state].append(mark.person.label)
         elif student not in names:
-            sent.notices.append(f"{mark.person.label} is not in the zip: they did not use the LMS.")
+            sent.notices.append(
+                f"{mark.person.label} is not in the zip: we know no name that the LMS would match."
+            )
         else:
             name = names[student]
             ready[name].append(mark.card)
             if len(ready[name]) == len(sharing[name]):
                 cards, group = ready.pop(name), mark.attempt.group
-                card = _for_group(cards, group) if group or len(cards) > 1 else mark.card
+                shared = len(cards) > 1 or (group and mark.attempt.layout == "Canvas")
+                card = _for_group(cards, group) if shared else mark.card
                 sent.count += 1
                 yield name, scorecard_html(card, desk.course, desk.week, mark.attention).encode()
 

@@ -127,7 +127,7 @@ def _attempts(
             notes=submission.notes,
             warnings=submission.warnings,
             receipt=submission.receipt,
-            feedback_name=submission.feedback_name,
+            feedback_name=submission.feedback_names.get(person.id, submission.feedback_name),
         )
         for person in submission.people
     ]

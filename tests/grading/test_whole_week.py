@@ -59,7 +59,7 @@ def test_from_the_download_to_the_upload(ta, layout, lms):
 
     export = gradebook(lms, students, ta.root / "export.csv", maximum=10)
     original = export.read_bytes()
-    said = ta.book("export", 1, export)
+    said = ta.book("export", 1, export, *(["--out-of", 10] if lms == "moodle_gradebook" else []))
     assert "Wrote 299 grades" in said
     assert "Held back 1 (nothing handed in" in said
     sent = grades_in(lms, ta.out() / "upload.csv", students)
@@ -88,25 +88,37 @@ def test_no_roster_is_needed_and_a_regrade_reaches_the_upload(ta, lms):
 
 
 @pytest.mark.parametrize(
-    ("lms", "own"),
-    [("canvas", "quillada_40117_"), ("moodle", "Ada Quill_108213_assignsubmission_file")],
+    ("lms", "expected"),
+    [
+        ("canvas", {"quillada_40117_": ["Agreed in the lab"], "teamheron_40118_": []}),
+        (
+            "moodle",
+            {
+                "Ada Quill_108213_": ["Agreed in the lab"],
+                "Bo Fernow-Tam_108214_": ["Did not take part"],
+                "Zoë Øster_108215_": [],
+            },
+        ),
+    ],
 )
-def test_the_feedback_zip_keeps_a_members_affairs_from_the_group(ta, lms, own):
+def test_the_feedback_zip_keeps_a_members_affairs_from_the_group(ta, lms, expected):
     ada, *team = students = make_class(3)
     for member in team:
         member.group = "Team Heron"
     uploads = [Upload(ada, work(FOUR)), Upload(team[0], work(SIX), team=team)]
-    people = roster(students, ta.root / "roster.csv")
+    people = ta.root / "roster.csv"
+    roster(students, people) if lms == "canvas" else gradebook(lms, students, people)
     ta("grade", 1, download(lms, uploads, ta.root / "in.zip"), "--roster", people)
-    ta("grade", 1, ta.folder("emailed", **{ada.login: TEN}))
-    ta.book("override", 1, ada.login, 9, "--reason", "Agreed in the lab")
-    ta.book("override", 1, team[0].login, 1, "--reason", "Did not take part")
-    assert "Wrote 2 scorecards" in ta.book("feedback", 1)
+    ta("grade", 1, ta.folder("emailed", **{ada.email: TEN}))
+    ta.book("override", 1, ada.email, 9, "--reason", "Agreed in the lab")
+    ta.book("override", 1, team[0].email, 1, "--reason", "Did not take part")
+    ta.book("feedback", 1)
     with zipfile.ZipFile(ta.out() / "feedback.zip") as archive:
-        pages = {name.startswith(own): archive.read(name).decode() for name in archive.namelist()}
-    assert "Agreed in the lab" in pages[True]
-    assert "Team Heron" in pages[False]
-    assert "Did not take part" not in pages[False]
+        pages = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert len(pages) == len(expected)
+    for start, reasons in expected.items():
+        [page] = [page for name, page in pages.items() if name.startswith(start)]
+        assert [r for r in ("Agreed in the lab", "Did not take part") if r in page] == reasons
 
 
 def test_a_workbook_keeps_ids_as_text(ta):
