@@ -63,6 +63,9 @@ def open_archive(name: str, stream: IO[bytes], allowance: Allowance) -> Node:
             allowance.count_entry()
             _insert(root, node, allowance)
         metered.listing = False
+        # tarfile takes a damaged header for the end, and gzip checks its sum only at the very end.
+        if is_tar and stream.read(limits.MB).strip(b"\0"):
+            raise tarfile.ReadError
     return root
 
 

@@ -165,6 +165,7 @@ def test_canvas_names(take, tmp_path):
         "LATE_anon_k7Qp2_9900555_hw1.py": b"1",
         "anon_K7qp2_9900556_hw1.py": b"2",
         "satokit_40119_text.html": b"<p>",
+        "ashlux_40120_9900600_week01.pyc": b"c",
         "emailed.py": b"e",
     }
     intake = take(save(files, tmp_path / "submissions.zip"))
@@ -175,6 +176,7 @@ def test_canvas_names(take, tmp_path):
         "anon_k7Qp2": {"hw1.py": b"1"},
         "anon_K7qp2": {"hw1.py": b"2"},
         "40119": {"text.html": b"<p>"},
+        "40120": {"week01.pyc": b"c"},
         "emailed": {"emailed.py": b"e"},
     }
     assert {key for key, s in intake.of.items() if s.late_unknown} == {"40118", "anon_k7Qp2"}
