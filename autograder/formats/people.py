@@ -106,11 +106,17 @@ class Directory:
 
     def __init__(self, people: Sequence[Person], *, strict: bool = False) -> None:
         self.people, self.strict = people, strict
-        self._index: defaultdict[tuple[int, str], list[tuple[int, str]]] = defaultdict(list)
-        for position, person in enumerate(people):
-            for level in range(_LEVELS):
+        self._indexes: dict[int, dict[str, list[tuple[int, str]]]] = {}
+
+    def _index(self, level: int) -> dict[str, list[tuple[int, str]]]:
+        """Built on first use, since most classes are matched by id alone."""
+        if level not in self._indexes:
+            index = defaultdict(list)
+            for position, person in enumerate(self.people):
                 for key, kind in self._keys(person, level):
-                    self._index[level, key].append((position, kind))
+                    index[key].append((position, kind))
+            self._indexes[level] = index
+        return self._indexes[level]
 
     def match(self, people: Sequence[Person]) -> list[Match]:
         """Each of these different people's places. No place is given to two of them."""
@@ -133,10 +139,10 @@ class Directory:
 
     def search(self, person: Person) -> tuple[int, tuple[int, ...]]:
         """The first level of evidence at which anyone fits, and who does."""
-        for level in range(_LEVELS):
+        for level in range(_LEVELS if self.people else 0):
             found: set[int] = set()
             for key, kind in self._keys(person, level):
-                for position, other_kind in self._index.get((level, key), ()):
+                for position, other_kind in self._index(level).get(key, ()):
                     if self._fits(level, person, kind, self.people[position], other_kind):
                         found.add(position)
                     if len(found) >= _ENOUGH_CANDIDATES:
