@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+SAMPLE_COURSE = REPOSITORY / "tests" / "sample_course"
 
 
 def autograder(*arguments, cwd=REPOSITORY, expect=0, env=None):

@@ -1,0 +1,69 @@
+"""The pytest plugin: four fixtures, the same for the grader and for plain `pytest`.
+
+pytest loads this wherever the package is installed, so it imports the rest only when it is used.
+"""
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from autograder.suite.marks import EXERCISE_MARK
+
+if TYPE_CHECKING:
+    from autograder.suite.trial import Trial
+
+#: The grader puts the trial on the test's item. Under plain pytest, the plugin makes one.
+TRIAL = pytest.StashKey["Trial"]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", f"{EXERCISE_MARK}(name, points): the exercise of a test")
+
+
+def _trial(item: Any) -> "Trial":
+    if TRIAL not in item.stash:
+        from autograder.suite.plain import start_trial
+
+        item.stash[TRIAL] = start_trial(item)
+    trial: Trial = item.stash[TRIAL]
+    return trial
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> Any:
+    """The student's module."""
+    return _trial(request.node).student.module
+
+
+@pytest.fixture
+def reference(request: pytest.FixtureRequest) -> Any:
+    """The reference's module."""
+    return _trial(request.node).oracle.module
+
+
+@pytest.fixture
+def compare(request: pytest.FixtureRequest) -> Any:
+    """Call the exercise on the student and on the reference, and compare by value."""
+    from autograder.suite.trial import Compare
+
+    return Compare(_trial(request.node))
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> Any:
+    """A generator that depends on the course's seed, the week and the test's name alone."""
+    return _trial(request.node).generator()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, Any, Any]:
+    """Under plain pytest, fail a test for what `compare` has noted."""
+    __tracebackhide__ = True
+    result = yield
+    trial = pyfuncitem.stash.get(TRIAL, None)
+    if trial and pyfuncitem.config.pluginmanager.has_plugin("terminalreporter"):
+        from autograder.suite.plain import fail_if_wrong
+
+        fail_if_wrong(trial)
+    return result

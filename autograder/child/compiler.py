@@ -1,0 +1,226 @@
+"""Compile one file's top-level statements separately, noting what each reads and provides."""
+
+import __future__
+
+import ast
+import dis
+from collections.abc import Iterator
+from types import CodeType
+
+from autograder.child import clutter
+from autograder.child.effects import Effects, last_name
+from autograder.child.parsing import parse
+from autograder.child.plan import ALWAYS, Problem, Statement
+from autograder.child.sources import Cell
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_DECLARATIONS = (*_DEFINITIONS, ast.Import, ast.ImportFrom)
+_SETTINGS = ("setrecursionlimit", "seterr", "seed", "filterwarnings", "simplefilter")
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+_NAME_OPERATIONS = {
+    dis.opmap[name]: role
+    for role, names in {
+        "read": ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS"),
+        "bind": ("STORE_NAME", "STORE_GLOBAL"),
+        "import": ("IMPORT_NAME",),
+    }.items()
+    for name in names
+    if name in dis.opmap
+}
+
+
+class SourceFile:
+    """A parsed file. Parsing is enough to tell whether it holds the student's work."""
+
+    def __init__(self, name: str, cells: list[Cell], exercises: list[str]) -> None:
+        self.name = name
+        self.cells = cells
+        self.problems: dict[str, Problem] = {}
+        self.syntax_errors: list[Problem] = []
+        self.magic_lines: list[tuple[str, int]] = []
+        self.repeated: dict[str, tuple[str, int]] = {}  # exercise -> the copy that counts
+        self._exercises = exercises
+        self._roots = {exercise.partition(".")[0] for exercise in exercises}
+        self._guarded: set[ast.stmt] = set()
+        self.nodes: list[tuple[str, ast.stmt]] = []
+        for cell in cells:
+            self._read(cell)
+        self._drop_overwritten_work()
+
+    def work(self) -> dict[str, ast.stmt | None]:
+        """The exercises that this file attempts. None stands for one that does not parse."""
+        found: dict[str, ast.stmt | None] = dict.fromkeys(self.problems)
+        for _, node in self.nodes:
+            inside = ast.walk(node) if isinstance(node, ast.If | ast.Try | ast.With) else [node]
+            for child in inside:
+                found.update(_attempts(child))
+        return {name: found[name] for name in self._exercises if name in found}
+
+    def compile(self, folder: str) -> list[Statement]:
+        nodes = [node for _, node in self.nodes]
+        plots = any("pyplot" in cell.text or "pylab" in cell.text for cell in self.cells)
+        plotting = clutter.plotting_names(nodes) if plots else set()
+        cluttered = plots or any("  import " in c.text or "  from " in c.text for c in self.cells)
+        inert = all(isinstance(n, _DECLARATIONS) and not _decorators(n) for n in nodes)
+        effects = None if inert else Effects(nodes, self._roots)
+        lazy = any(getattr(node, "module", "") == "__future__" for node in nodes)
+        compiled = []
+        for place, node in self.nodes:
+            if cluttered and isinstance(node, _DEFINITIONS):
+                clutter.declutter(node, plotting)
+            # A plain function's annotations are never evaluated, so they need nothing.
+            plain = isinstance(node, ast.FunctionDef) and not node.decorator_list
+            flags = _LAZY_ANNOTATIONS if lazy or plain else 0
+            try:
+                code = compile(ast.Module([node], []), folder + place, "exec", flags, True)
+            except (SyntaxError, ValueError, RecursionError) as error:
+                line = getattr(error, "lineno", None) or node.lineno
+                message = getattr(error, "msg", str(error))
+                self._syntax_error([getattr(node, "name", "")], place, line, message)
+            else:
+                changes = effects.changed_by(node) if effects else set()
+                compiled.append((node, _analyse(node, code, changes)))
+        return self._without_experiments(compiled)
+
+    def _read(self, cell: Cell) -> None:
+        parsed = parse(cell.text)
+        self.magic_lines += [(cell.place, line) for line in parsed.magic_lines]
+        for broken in parsed.broken:
+            self._syntax_error(broken.names, cell.place, broken.line, broken.message)
+        for node in parsed.statements:
+            if _is_main_guard(node):
+                assert isinstance(node, ast.If)
+                self._guarded.update(inside := [p for child in node.body for p in _parts(child)])
+                self.nodes += [(cell.place, child) for child in inside]
+            else:
+                self.nodes += [(cell.place, part) for part in _parts(node)]
+
+    def _syntax_error(self, names: list[str], place: str, line: int, message: str) -> None:
+        problem = Problem(f"SyntaxError: {message}", place, line)
+        self.syntax_errors.append(problem)
+        self.problems.update(dict.fromkeys(names, problem))
+
+    def _drop_overwritten_work(self) -> None:
+        """The last definition counts, as in Python, but a stub never hides real work."""
+        attempted = {name.partition(".")[0] for name in self.problems}
+        kept: list[tuple[str, ast.stmt]] = []
+        for place, node in self.nodes:
+            if isinstance(node, _DEFINITIONS) and node.name in self._roots:
+                real = any(name in self._exercises for name, _ in _attempts(node))
+                if node.name in attempted and not real:
+                    continue
+                if real and node.name in attempted and node.name not in self.problems:
+                    self.repeated[node.name] = place, node.lineno
+                if real:
+                    attempted.add(node.name)
+            elif isinstance(node, ast.Assign | ast.ImportFrom):
+                names = {name for name, _ in _attempts(node)}
+                if isinstance(node, ast.ImportFrom):
+                    names = {alias.asname or alias.name for alias in node.names}
+                attempted |= names
+            kept.append((place, node))
+        self.nodes = kept
+
+    def _without_experiments(self, compiled: list[tuple[ast.stmt, Statement]]) -> list[Statement]:
+        """Stop `mse = mse(a, b)`, and code under a main guard, from replacing what answers use."""
+        unguarded = {name for node, s in compiled if node not in self._guarded for name in s.binds}
+        statements = []
+        for node, statement in compiled:
+            ignored = unguarded if node in self._guarded else set()
+            if not statement.declares and statement.provides & self._roots:
+                calls = (n.func for n in ast.walk(node) if isinstance(n, ast.Call))
+                ignored = ignored | self._roots & {getattr(f, "id", "") for f in calls}
+            statements.append(statement._replace(provides=statement.provides - ignored))
+        return statements
+
+
+def _decorators(node: ast.stmt) -> list[ast.expr]:
+    return getattr(node, "decorator_list", [])
+
+
+def _is_main_guard(node: ast.stmt) -> bool:
+    test = getattr(node, "test", None)
+    if not isinstance(node, ast.If) or not isinstance(test, ast.Compare):
+        return False
+    return ast.unparse(test) in ("__name__ == '__main__'", "'__main__' == __name__")
+
+
+def _parts(node: ast.stmt) -> list[ast.stmt]:
+    """One statement for each imported name, so that one that fails takes no other with it."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        parts = (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
+        return [ast.copy_location(part, node) for part in parts]
+    says_nothing = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return [] if says_nothing or isinstance(node, ast.Pass) else [node]
+
+
+def _attempts(node: ast.AST) -> Iterator[tuple[str, ast.stmt]]:
+    """The names that a statement gives something more than a stub."""
+    if isinstance(node, ast.FunctionDef) and not _is_stub(node):
+        yield node.name, node
+    elif isinstance(node, ast.ClassDef):
+        methods = [pair for child in node.body for pair in _attempts(child)]
+        yield from ((f"{node.name}.{name}", method) for name, method in methods)
+        if methods:
+            yield node.name, node
+    elif isinstance(node, ast.Assign) and str(getattr(node.value, "value", "?")).strip():
+        for target in node.targets:
+            if isinstance(target, ast.Name):
+                yield target.id, node
+            elif isinstance(target, ast.Attribute):
+                yield ast.unparse(target), node
+
+
+def _is_stub(function: ast.FunctionDef) -> bool:
+    body = [part for statement in function.body for part in _parts(statement)]
+    if not body or not isinstance(body[0], ast.Raise) or not (error := body[0].exc):
+        return not body
+    return last_name(getattr(error, "func", error)) == "NotImplementedError" and len(body) == 1
+
+
+def _analyse(node: ast.stmt, code: CodeType, changes: set[str]) -> Statement:
+    binds: set[str] = set()
+    now: set[str] = set()
+    later: set[str] = set()
+    imports: set[str] = set()
+    for role, name in _name_operations(code):
+        if role == "bind":
+            binds.add(name)
+        elif role == "import":
+            imports.add(name)
+        elif name not in binds:
+            now.add(name)
+    nested = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    for inner in nested:
+        nested += [constant for constant in inner.co_consts if isinstance(constant, CodeType)]
+        for role, name in _name_operations(inner):
+            if role != "bind":
+                (imports if role == "import" else later).add(name)
+    if isinstance(node, ast.ImportFrom):
+        imports.add(f"{node.module or ''}.{node.names[0].name}".lstrip("."))
+    always = {ALWAYS} if _affects_everything(node) else set()
+    return Statement(
+        code,
+        node.lineno,
+        frozenset(binds),
+        frozenset(binds | changes | always),
+        frozenset(now),
+        frozenset(later),
+        frozenset(imports),
+        isinstance(node, _DECLARATIONS),
+    )
+
+
+def _name_operations(code: CodeType) -> Iterator[tuple[str, str]]:
+    for instruction in dis.get_instructions(code):
+        if role := _NAME_OPERATIONS.get(instruction.opcode):
+            yield role, instruction.argval
+
+
+def _affects_everything(node: ast.stmt) -> bool:
+    if isinstance(node, ast.ImportFrom):
+        return node.names[0].name == "*"
+    call = node.value if isinstance(node, ast.Expr) else None
+    return isinstance(call, ast.Call) and last_name(call.func) in _SETTINGS

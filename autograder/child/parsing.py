@@ -1,0 +1,129 @@
+"""Top-level statements from text that may hold magics, shell lines and syntax errors."""
+
+import ast
+import re
+from typing import NamedTuple
+
+_PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun")
+_MAGIC = re.compile(r"(\s*)(?:%time\s+(.*)|[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*|pip3? \w.*)")
+_STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_DEFINITION = re.compile(r"(?m)^(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)")
+_METHOD = re.compile(r"(\s+)(?:@|def +\w)")
+_UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
+_MAX_JOINS = 300
+
+
+class Broken(NamedTuple):
+    """Lines that do not parse."""
+
+    names: list[str]  # what they seem to define
+    line: int
+    message: str
+
+
+class Parsed(NamedTuple):
+    statements: list[ast.stmt]
+    broken: list[Broken]
+    magic_lines: list[int]
+
+
+def parse(text: str) -> Parsed:
+    """Every statement that can be saved, each with its own line number."""
+    whole = _try(text)
+    if not isinstance(whole, SyntaxError):
+        return Parsed(whole, [], [])
+    lines = text.split("\n")
+    parsed = Parsed([], [], [])
+    first = next((i for i, line in enumerate(lines) if line.strip()), 0)
+    magic = re.match(r"%%(\w+)", lines[first])
+    if magic and magic[1] not in _PYTHON_CELL_MAGICS:
+        return Parsed([], [], [first + 1])
+    # Jupyter ignores an indent that a whole cell shares with its first line.
+    indent = lines[first][: -len(lines[first].lstrip()) or None]
+    if all(line.startswith(indent) for line in lines if line.strip()):
+        lines = [line.removeprefix(indent) for line in lines]
+    starts = _starts(lines)
+    position = 0
+    while position < len(starts) - 1:
+        position = _take_statement(lines, starts, position, parsed)
+    return parsed
+
+
+def _try(text: str) -> list[ast.stmt] | SyntaxError:
+    try:
+        return ast.parse(text).body
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError):
+        return SyntaxError("this is too deeply nested for Python to read")
+
+
+def _starts(lines: list[str]) -> list[int]:
+    """The lines at which a top-level statement may start, and then the end."""
+    starts, decorated = [0], lines[0].startswith("@")
+    for number, line in enumerate(lines[1:], 1):
+        if _STATEMENT_START.match(line):
+            if not decorated:
+                starts.append(number)
+            decorated = line.startswith("@")
+    return [*starts, len(lines)]
+
+
+def _take_statement(lines: list[str], starts: list[int], position: int, parsed: Parsed) -> int:
+    """Parse from one start, reading on while a string or bracket is open. Returns the next start."""
+    start = starts[position]
+    first_error = None
+    for end in range(position + 1, min(position + _MAX_JOINS, len(starts))):
+        outcome, magic_lines = _without_magics(lines[start : starts[end]])
+        if not isinstance(outcome, SyntaxError):
+            parsed.statements.extend(ast.increment_lineno(node, start) for node in outcome)
+            parsed.magic_lines.extend(start + line for line in magic_lines)
+            return end
+        first_error = first_error or outcome
+        if not any(sign in outcome.msg for sign in _UNFINISHED):
+            break
+    assert first_error
+    chunk = lines[start : starts[position + 1]]
+    if not _salvage_class(chunk, start, parsed):
+        names = [a or b for a, b in _DEFINITION.findall("\n".join(chunk))]
+        parsed.broken.append(Broken(names, start + (first_error.lineno or 1), first_error.msg))
+    return position + 1
+
+
+def _without_magics(lines: list[str]) -> tuple[list[ast.stmt] | SyntaxError, list[int]]:
+    """Only a line that Python rejects is taken for a magic: `% 2` may continue an expression."""
+    replaced: list[int] = []
+    while isinstance(outcome := _try("\n".join(lines) + "\n"), SyntaxError):
+        number = min(outcome.lineno or 1, len(lines))
+        magic = _MAGIC.fullmatch(lines[number - 1])
+        if not magic or number in replaced or len(replaced) > _MAX_JOINS:
+            break
+        lines[number - 1] = magic[1] + (magic[2] or "pass")
+        replaced.append(number)
+    return outcome, replaced
+
+
+def _salvage_class(chunk: list[str], offset: int, parsed: Parsed) -> bool:
+    """Keep a class whose errors lie inside methods: one error costs one method."""
+    header = re.search(r"(?m)^class +(\w+)", "\n".join(chunk))
+    methods = [(i, found[1]) for i, line in enumerate(chunk) if (found := _METHOD.match(line))]
+    if not header or not methods:
+        return False
+    indent = methods[0][1]
+    starts = [i for i, space in methods if space == indent and chunk[i - 1].strip()[:1] != "@"]
+    kept, broken = chunk[: starts[0]] if starts else chunk, []
+    for start, end in zip(starts, [*starts[1:], len(chunk)], strict=False):
+        error, _ = _without_magics(["if 1:", *chunk[start:end]])
+        name = re.search(r"def +(\w+)", "\n".join(chunk[start:end]))
+        if isinstance(error, SyntaxError) and name:
+            line = offset + start + (error.lineno or 2) - 1
+            broken.append(Broken([f"{header[1]}.{name[1]}"], line, error.msg))
+            kept += [f"{indent}pass"] + [""] * (end - start - 1)
+        else:
+            kept += chunk[start:end]
+    outcome, _ = _without_magics(kept)
+    if isinstance(outcome, SyntaxError):
+        return False
+    parsed.statements.extend(ast.increment_lineno(node, offset) for node in outcome)
+    parsed.broken.extend(broken)
+    return True

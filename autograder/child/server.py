@@ -1,0 +1,198 @@
+"""Answer a test's requests with the student's code."""
+
+import copy
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from autograder.child.clock import Clock, TimeUp
+from autograder.child.plan import Plan
+from autograder.child.prepare import prepare
+from autograder.child.program import Missing, NotLoaded, Program, explain
+from autograder.wire import WireError, protocol
+from autograder.wire.channel import Asker
+from autograder.wire.references import End, get_state, set_state
+
+_INSTALLED_PATH = re.compile(
+    r"""(?:[A-Za-z]:)?[\\/][^\s'"()]*[\\/](?:site-packages|python3[\d.]*)"""
+)
+
+
+class TestFunction:
+    """A function of the test's. It runs there."""
+
+    def __init__(self, server: "Server", number: int, name: str) -> None:
+        self._server = server
+        self.number = number
+        self.__name__ = self.__qualname__ = name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._server.ask(protocol.CALL, self, args, kwargs)
+
+    def __deepcopy__(self, memo: object) -> "TestFunction":
+        return self
+
+
+class Server(End):
+    def __init__(
+        self, tests: Asker, clock: Clock, cpu_seconds: float, overrides: Mapping[str, object]
+    ) -> None:
+        super().__init__()
+        self.program: Program | None = None
+        self._tests = tests
+        self._clock = clock
+        self._cpu_seconds = cpu_seconds
+        self._overrides = overrides
+        self._one_asker = threading.RLock()
+        self._started = 0.0
+        self._operations: dict[str, Callable[..., object]] = {
+            protocol.PREPARE: self._prepare,
+            protocol.LOAD: self._load,
+            protocol.CALL: self._call,
+            protocol.REPEAT: self._repeat,
+            protocol.GET: self._get,
+            protocol.SET: self._set,
+            protocol.DELETE: self._delete,
+            protocol.CALL_ON_STATE: self._call_on_state,
+            protocol.CPU_USED: lambda: time.process_time() - self._started,
+        }
+        clock.allow(cpu_seconds)
+
+    def handle(self, request: bytes) -> bytes:
+        (operation, *arguments), generators = self.decode(request)
+        was_running, self._clock.running = self._clock.running, True
+        try:
+            try:
+                value = self._operations[operation](*arguments)
+                reply = self.encode((protocol.RETURNED, value, tuple(map(get_state, generators))))
+                if self._clock.expired:
+                    raise TimeUp
+                return reply.message
+            finally:
+                self._clock.running = was_running
+        except BaseException as error:
+            if self.lets_through(error):
+                raise
+            return self.encode(self._report(error)).message
+
+    def lets_through(self, error: BaseException) -> bool:
+        """Whether an exception is not the student's, and is none of our business."""
+        return False
+
+    def ask(self, *request: object) -> Any:
+        with self._one_asker:
+            sent = self.encode(request)
+            outcome, *details = self.decode(self._tests.ask(sent.message, self.handle)).value
+        if outcome != protocol.RETURNED:
+            raise protocol.exception_type(details[0])(details[1])
+        for generator, state in zip(sent.generators, details[1], strict=True):
+            set_state(generator, state)
+        return details[0]
+
+    def borrow(self, number: int, name: str, summary: str) -> object:
+        return TestFunction(self, number, name)
+
+    def number_of_borrowed(self, value: object) -> int | None:
+        return value.number if type(value) is TestFunction else None
+
+    def describe(self, value: Any) -> tuple[str, str]:
+        name = getattr(value, "__name__", "")
+        return name if type(name) is str else "", type(value).__name__
+
+    @property
+    def _program(self) -> Program:
+        assert self.program
+        return self.program
+
+    def _prepare(self, files: dict[str, bytes], week: str, names: list[str], folder: str) -> object:
+        self._clock.allow(self._cpu_seconds)
+        return tuple(prepare(files, week, names, folder))
+
+    def _load(
+        self, plan: bytes, name: str, libraries: list[str], substitutes: Any, seconds: float
+    ) -> list[str]:
+        self.program = Program(
+            Plan.from_bytes(plan), libraries, substitutes, self._clock, self._overrides
+        )
+        self.program.load(name, seconds)
+        self._clock.allow(seconds)
+        self._started = time.process_time()
+        return [_without_paths(note) for note in self.program.notes[:20]]
+
+    def _function(self, target: Any) -> Any:
+        return self._program.get(target) if type(target) is str else target
+
+    def _call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+        return self._function(target)(*args, **kwargs)
+
+    def _repeat(self, target: Any, args: tuple[Any, ...], kwargs: Any, times: int) -> object:
+        function = self._function(target)
+        # Results are copied too: a function may return the same array each time, changed.
+        return [
+            _fresh(function(*map(_fresh, args), **{k: _fresh(v) for k, v in kwargs.items()}))
+            for _ in range(times)
+        ]
+
+    def _get(self, target: Any, name: str) -> object:
+        return self._program.get(name) if target is None else getattr(target, name)
+
+    def _set(self, target: Any, name: str, value: object) -> None:
+        if target is None:
+            self._program.namespace[name] = value
+        else:
+            setattr(target, name, value)
+
+    def _delete(self, target: Any, name: str) -> None:
+        if target is None:
+            self._program.get(name)
+            del self._program.namespace[name]
+        else:
+            delattr(target, name)
+
+    def _call_on_state(self, name: str, attributes: Any, args: Any, kwargs: Any) -> object:
+        owner, _, method = name.rpartition(".")
+        instance = object.__new__(self._program.get(owner))
+        vars(instance).update(attributes)
+        before = {key: self.encode(value).message for key, value in attributes.items()}
+        result = getattr(instance, method)(*args, **kwargs)
+        # The caller may be holding on to an attribute, so one that did not change is left alone.
+        after = vars(instance).items()
+        return result, {k: v for k, v in after if self.encode(v).message != before.get(k)}
+
+    def _report(self, error: BaseException) -> tuple[str, str, str, str, str]:
+        program = self.program
+        where = program.locate(error) if program else None
+        outcome, message = protocol.RAISED, explain(error)
+        cause = error if isinstance(error, NotLoaded) else None
+        if program and isinstance(error, NameError | AttributeError | ImportError):
+            cause = program.why_undefined(getattr(error, "name", None) or "?")
+        if isinstance(error, TimeUp) or self._clock.expired:
+            outcome = protocol.TIME_UP
+        elif isinstance(error, Missing):
+            outcome, message = protocol.MISSING, str(error)
+        elif isinstance(error, WireError):
+            message = f"Your answer sent {error}"
+        elif cause:
+            message, where = cause.problem.message, (cause.problem.place, cause.problem.line)
+        location = f"{where[0]}, line {where[1]}" if where else ""
+        line = program.source_line(*where)[:300] if program and where else ""
+        texts = (text.encode(errors="replace").decode() for text in (message, location, line))
+        message, location, line = texts
+        return outcome, protocol.builtin_base(error), _without_paths(message), location, line
+
+
+def _fresh(value: Any) -> Any:
+    if type(value) is np.ndarray:
+        return value.copy()
+    if type(value) in (list, tuple):
+        return type(value)(map(_fresh, value))
+    return copy.deepcopy(value) if type(value) in (dict, set) else value
+
+
+def _without_paths(message: str) -> str:
+    """Libraries name their own files in messages, and those lie in the staff's folders."""
+    return _INSTALLED_PATH.sub("...", message)

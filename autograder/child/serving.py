@@ -1,0 +1,58 @@
+"""A child's life: answer requests until the other end goes."""
+
+import os
+import random
+from collections.abc import Callable
+from functools import partial
+from typing import NoReturn
+
+import msgspec
+
+from autograder.child import surroundings
+from autograder.child.clock import Clock
+from autograder.child.server import Server
+from autograder.wire.channel import REPLY, Channel
+
+_NO_LIMIT = 1 << 32  # the other end is trusted
+
+
+class Settings(msgspec.Struct):
+    """All that a child is told before its first request. None of it is secret."""
+
+    cpu_seconds: float
+    memory_mb: int
+    packages: list[str]  # the allowed libraries and all that they depend on
+    preload: list[str]
+    readable: list[str]
+    listable: list[str]
+    scratch: str
+    confinement: str  # "landlock", "user" or "none"
+
+
+def open_channel(incoming: int, outgoing: int) -> Channel:
+    return Channel(partial(os.read, incoming), partial(os.write, outgoing), _NO_LIMIT)
+
+
+def serve(
+    channel: Channel, settings: Settings, clock: Clock, watch: Callable[[Server], None] | None
+) -> NoReturn:
+    try:
+        random.seed(0)
+        server = Server(channel, clock, settings.cpu_seconds, surroundings.BUILTINS)
+        if watch:
+            watch(server)
+        while True:
+            channel.send(REPLY, server.handle(channel.receive()[1]))
+    finally:
+        os._exit(0)
+
+
+def serve_spawned() -> NoReturn:
+    """The whole of a child on a system without fork."""
+    channel = open_channel(os.dup(0), os.dup(1))
+    surroundings.detach_standard_streams()
+    settings = msgspec.json.decode(channel.receive()[1], type=Settings)
+    surroundings.set_up(settings.packages, settings.preload)
+    clock = Clock(own_process=True)
+    clock.tick_by_thread()
+    serve(channel, settings, clock, None)

@@ -1,0 +1,66 @@
+"""The code in a script or a notebook, as cells of text."""
+
+import json
+import re
+from typing import NamedTuple
+
+import msgspec
+
+MAX_CODE_CHARACTERS = 1_000_000
+
+_CODE_FILE = re.compile(r"(?i)(\.(py|pyw|ipynb|txt)|\.ipynb\.json|(^|/)[^./]+)$")
+# Colab's export comments out the whole of a cell that starts with a magic such as %%time.
+_COLAB_TIMED_CELL = re.compile(r"(?m)^# %%(?:time|capture)\b.*\n(?:#(?: .*)?(?:\n|\Z))*")
+
+
+class Cell(NamedTuple):
+    place: str  # "week01.py", or "week01.ipynb, cell 3"
+    text: str
+
+
+class Unreadable(Exception):
+    """The text completes "<file> ..."."""
+
+
+class _NotebookCell(msgspec.Struct):
+    cell_type: str = "code"
+    source: str | list[str] = ""
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_NotebookCell]
+
+
+def may_hold_code(name: str) -> bool:
+    return bool(_CODE_FILE.search(name))
+
+
+def read_cells(name: str, data: bytes) -> list[Cell]:
+    text = data.decode(json.detect_encoding(data), "replace")
+    if is_notebook(name) or text.lstrip().startswith("{"):
+        try:
+            notebook = msgspec.json.decode(text, type=_Notebook)
+        except (msgspec.MsgspecError, RecursionError):
+            raise Unreadable("is not a notebook that Jupyter can open") from None
+        cells = [
+            Cell(f"{name}, cell {number}", _tidy("".join(cell.source)))
+            for number, cell in enumerate(notebook.cells, 1)
+            if cell.cell_type == "code"
+        ]
+    else:
+        cells = [Cell(name, _COLAB_TIMED_CELL.sub(_uncomment, _tidy(text)))]
+    if sum(len(cell.text) for cell in cells) > MAX_CODE_CHARACTERS:
+        raise Unreadable(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")
+    return cells
+
+
+def is_notebook(name: str) -> bool:
+    return ".ipynb" in name.lower()
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+
+
+def _uncomment(cell: re.Match[str]) -> str:
+    return "\n" + re.sub(r"(?m)^# ?", "", cell[0].partition("\n")[2])

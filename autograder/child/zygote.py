@@ -1,0 +1,101 @@
+"""The warm process that children are forked from.
+
+It is started by exec, with an empty environment. It sees descriptors and process ids, and never a
+test, a solution, the seed or a student's work.
+"""
+
+import contextlib
+import gc
+import os
+import shutil
+import signal
+import socket
+import threading
+
+import msgspec
+
+from autograder.child import audit, surroundings
+from autograder.child.clock import Clock
+from autograder.child.confinement import Confinement
+from autograder.child.server import Server
+from autograder.child.serving import Settings, open_channel, serve
+from autograder.wire.protocol import (
+    COMMAND,
+    END,
+    END_ALL,
+    FORK,
+    NAME,
+    REPORT,
+)
+
+
+def main() -> None:
+    control = socket.socket(fileno=os.dup(0))
+    surroundings.detach_standard_streams()
+    first = control.recv(1 << 20)
+    if not first:
+        return
+    settings = msgspec.json.decode(first, type=Settings)
+    try:
+        try:
+            confinement = Confinement(settings)
+            surroundings.set_up(settings.packages, settings.preload)
+            threading.stack_size(1 << 20)  # stacks count against the memory limit
+            confinement.prepare_to_fork()
+        except Exception as error:
+            control.send(f"{type(error).__name__}: {error}".encode())
+            return
+        gc.freeze()
+        control.send(b"ready")
+        _obey(control, settings, confinement)
+    finally:
+        shutil.rmtree(os.path.dirname(settings.scratch), ignore_errors=True)
+        os._exit(0)
+
+
+def _obey(control: socket.socket, settings: Settings, confinement: Confinement) -> None:
+    children: dict[int, int] = {}
+    readable = (settings.scratch, os.devnull, *settings.readable, *settings.listable)
+
+    def watch(server: Server) -> None:
+        audit.watch(server.ask, settings.scratch, readable)
+
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 1)
+        command, token = COMMAND.unpack(message) if message else (END_ALL, 0)
+        report = b""
+        if command == FORK:
+            children[token] = os.fork()
+            if not children[token]:
+                try:
+                    confinement.enter(descriptors[0])
+                    clock = Clock(own_process=True)
+                    clock.tick_by_timer()
+                    channel = open_channel(descriptors[0], descriptors[0])
+                    serve(
+                        channel, settings, clock, watch if settings.confinement != "none" else None
+                    )
+                finally:  # a failure to confine must not look like the student's own exit
+                    os.kill(os.getpid(), signal.SIGKILL)
+                    os._exit(1)
+        elif command == NAME:
+            report = REPORT.pack(children[token], 0)
+        elif command == END:
+            report = _end(children.pop(token))
+        else:
+            while children:
+                _end(children.popitem()[1])
+            report = REPORT.pack(0, 0)
+        for descriptor in descriptors:
+            if report:
+                with contextlib.suppress(OSError):
+                    os.write(descriptor, report)
+            os.close(descriptor)
+        if not message:
+            return
+
+
+def _end(pid: int) -> bytes:
+    os.kill(pid, signal.SIGKILL)
+    _, status, usage = os.wait4(pid, 0)
+    return REPORT.pack(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)

@@ -1,0 +1,44 @@
+"""`autograder verify`."""
+
+from typing import Annotated
+
+import typer
+
+from autograder.cli.app import CourseOption, JobsOption, app
+from autograder.cli.grade import progress_bar, say
+from autograder.errors import GraderError
+from autograder.text import counted
+
+
+@app.command()
+def verify(
+    week: Annotated[
+        str | None, typer.Argument(metavar="[WEEK]", help="[default: every week]")
+    ] = None,
+    seeds: Annotated[
+        int, typer.Option(min=1, max=10_000, metavar="N", help="How many data sets to try.")
+    ] = 3,
+    mutants: Annotated[
+        bool, typer.Option("--mutants", help="Also try small changes to the reference.")
+    ] = False,
+    jobs: JobsOption = None,
+    course: CourseOption = None,
+) -> None:
+    """Check that right answers pass, and that known wrong ones fail with their hints."""
+    from autograder.course import load_course
+    from autograder.workflows import verify as workflow
+    from autograder.workflows.verify import table
+
+    loaded = load_course(course)
+    weeks = [loaded.week(week)] if week else loaded.weeks
+    problems = []
+    say([table.heading(mutants)])
+    for one in weeks:
+        with progress_bar() as progress:
+            verified = workflow.verify(loaded, one, seeds, mutants, jobs, progress)
+        say(table.rows(verified, by_exercise=len(weeks) == 1))
+        problems += table.problems(verified)
+    say(problems)
+    if problems:
+        raise GraderError(f"verify found {counted(len(problems), 'problem')}.")
+    say([f"\nAll is well, on {counted(seeds, 'seed')}."])

@@ -1,0 +1,56 @@
+"""Checks for answers that cannot be compared with one right value."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograder.comparison import Mismatch, as_array
+from autograder.display import brief
+
+FALSE_FAILURE_RATE = 1e-8
+_STEP = 1e-5
+
+
+def expect_frequency(counts: Any, trials: int, probabilities: Any, message: str) -> None:
+    """Fail if any count is implausible for `trials` independent tries at its probability.
+
+    By Chernoff's bound, a tail beyond the share q has a chance of at most exp(-trials * KL(q, p)).
+    """
+    __tracebackhide__ = True
+    shares, p = np.broadcast_arrays(np.asarray(counts) / trials, np.asarray(probabilities, float))
+    with np.errstate(all="ignore"):
+        terms = [
+            np.where(a > 0, a * np.log(a / b), 0) for a, b in ((shares, p), (1 - shares, 1 - p))
+        ]
+    surprise = np.ravel(trials * (terms[0] + terms[1]))
+    worst = int(np.argmax(surprise))
+    if not surprise[worst] <= math.log(2 * surprise.size / FALSE_FAILURE_RATE):
+        raise Mismatch(
+            message,
+            f"{round(shares.flat[worst] * trials)} times in {trials}",
+            f"about {p.flat[worst] * trials:.0f} times in {trials}",
+        )
+
+
+def expect_gradient(loss: Callable[[Any], Any], at: Any, gradient: Any, name: str) -> None:
+    """Compare a student's gradient for the argument `name` with central differences of `loss`."""
+    __tracebackhide__ = True
+    point = np.array(at, dtype=float)
+    actual = as_array(gradient, point.shape, f"your gradient for {name}")
+    expected = np.empty_like(point)
+    for place in np.ndindex(point.shape):
+        step = np.zeros_like(point)
+        step[place] = _STEP
+        expected[place] = (float(loss(point + step)) - float(loss(point - step))) / (2 * _STEP)
+    excess = np.abs(actual - expected) - (1e-5 + 1e-3 * np.abs(expected))
+    if (excess > 0).any():
+        place = tuple(int(i) for i in np.unravel_index(np.argmax(excess), point.shape))
+        entry = f"{name}[{', '.join(map(str, place))}]" if place else name
+        raise Mismatch(
+            f"Your gradient for {entry} is {brief(actual[place])}, but nudging {entry} changes "
+            f"the loss at a rate of {brief(expected[place])}.",
+            brief(actual),
+            brief(expected),
+        )

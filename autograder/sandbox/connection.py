@@ -1,0 +1,176 @@
+"""The one interface to an answer, wherever it runs: call, get, set, delete."""
+
+import inspect
+from typing import Any, Protocol
+
+import msgspec
+import numpy as np
+
+from autograder.errors import GraderError
+from autograder.records import Failure, Status
+from autograder.sandbox.faults import Stopped, StudentError, out_of_time, student_error
+from autograder.sandbox.handles import Address, Handle, SecretGenerator
+from autograder.text import printable, shorten
+from autograder.wire import WireError, protocol
+from autograder.wire.channel import Asker
+from autograder.wire.references import Encoded, End, Seeded, get_state, set_state
+
+MAX_TRAFFIC_BYTES = 256 << 20
+MAX_TRANSCRIPT_BYTES = 128 << 10
+
+
+class Link(Asker, Protocol):
+    """A running answer. `ask` raises Stopped if it has gone."""
+
+    cpu_seconds: float
+
+    def create_file(self, name: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Step(msgspec.Struct):
+    """One of a test's own requests, kept in case it has to be shown."""
+
+    request: bytes
+    reply: bytes = b""
+
+
+class Substitute:
+    """Answers the student's calls to an earlier exercise. It lasts for all of an exercise's tests."""
+
+    used = False
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError
+
+
+class Connection(End):
+    def __init__(self, link: Link, private: bool = False) -> None:
+        """`private` is for the reference, whose lines no student may see."""
+        super().__init__()
+        self._private = private
+        self.link = link
+        self.module = Handle(Address(self, None))
+        self.stopped: Stopped | None = None
+        self.refused: list[str] = []
+        self._traffic = 0
+        self._depth = 0
+        self.begin_test(0)
+
+    def begin_test(self, number: int) -> None:
+        self.recall(Substitute, number)
+        self.log: list[Step] = []
+        self.transcript: list[bytes] = []
+        self.broken_check: AssertionError | None = None
+        self._transcript_size = 0
+
+    def request(self, *request: object) -> Any:
+        sent = self.encode(request)
+        return self.interpret(self.exchange(sent.message), sent)
+
+    def exchange(self, message: bytes) -> bytes:
+        if self.stopped:
+            raise self.stopped
+        step = Step(message)
+        if not self._depth:
+            self.log.append(step)
+        self._depth += 1
+        try:
+            reply = step.reply = self.link.ask(message, self._serve)
+            self._note(reply)
+        except WireError as error:
+            raise self._garbled(error) from None
+        except Stopped as stopped:
+            self.stopped = stopped
+            raise
+        finally:
+            self._depth -= 1
+        return reply
+
+    def interpret(self, reply: bytes, sent: Encoded) -> Any:
+        """The value in a reply, or else the exception."""
+        try:
+            outcome, *details = self.decode(reply).value
+            if outcome == protocol.RETURNED:
+                value, states = details
+                for generator, state in zip(sent.generators, states, strict=True):
+                    set_state(generator, state)
+                return value
+            base, message, location, line = (printable(shorten(text, 1200)) for text in details)
+            timed_out = outcome == protocol.TIME_UP
+        except Exception as error:
+            raise self._garbled(error) from None
+        if self._private:
+            message, location, line = f"The reference could not use this ({message})", "", ""
+        if timed_out:
+            self.stopped = out_of_time(self.link.cpu_seconds, location, line)
+            raise self.stopped
+        status: Status = "error"
+        if outcome == protocol.MISSING or base == "NotImplementedError":
+            status = "not_implemented"
+        raise student_error(base, status, Failure(message, location=location, source_line=line))
+
+    def borrow(self, number: int, name: str, summary: str) -> object:
+        name, kind = (text[:60] if text.isidentifier() else "" for text in (name, summary))
+        return Handle(Address(self, number, name, kind or "unknown"))
+
+    def number_of_borrowed(self, value: object) -> int | None:
+        mine = type(value) is Handle and value.__address__.owner is self
+        return value.__address__.number if mine and type(value) is Handle else None
+
+    def describe(self, value: Any) -> tuple[str, str]:
+        if type(value) is Handle:
+            return value.__address__.name, ""
+        if not callable(value):
+            raise TypeError(f"a {type(value).__name__} is neither plain data nor a function")
+        summary = (value.__doc__ or "") if inspect.isfunction(value) else ""
+        return getattr(value, "__name__", "function"), summary.strip().partition("\n")[0]
+
+    def disguise(self, generator: np.random.Generator) -> Seeded | None:
+        if isinstance(generator, SecretGenerator):
+            return generator.stand_in()
+        return super().disguise(generator)
+
+    def _serve(self, message: bytes) -> bytes:
+        """Answer a request from the child. It may call what it was lent, and little else."""
+        request, generators = self.decode(message)
+        match request:
+            case (str(protocol.CALL), function, tuple(args), dict(kwargs)) if callable(function):
+                self._note(message, remember=not isinstance(function, Substitute))
+                return self._call_back(function, args, kwargs, generators)
+            case (str(protocol.CREATE), str(name)):
+                self.link.create_file(name)
+            case (str(protocol.REFUSED), str(operation)):
+                self.refused = [*self.refused, printable(operation[:200])][:10]
+            case _:
+                raise WireError("a request that makes no sense")
+        return self.encode((protocol.RETURNED, None, ())).message
+
+    def _call_back(
+        self, function: Any, args: Any, kwargs: Any, generators: list[np.random.Generator]
+    ) -> bytes:
+        try:
+            value = function(*args, **kwargs)
+            return self.encode((protocol.RETURNED, value, (*map(get_state, generators),))).message
+        except GraderError:
+            raise
+        except Exception as error:
+            if isinstance(error, AssertionError) and not isinstance(error, StudentError):
+                self.broken_check = self.broken_check or error  # even if the student catches it
+            text = str(error).encode(errors="replace").decode()
+            return self.encode((protocol.RAISED, protocol.builtin_base(error), text)).message
+
+    def _note(self, message: bytes, remember: bool = True) -> None:
+        self._traffic += len(message)
+        if self._traffic > MAX_TRAFFIC_BYTES:
+            raise WireError("far too much data")
+        if remember:
+            self._transcript_size += len(message)
+            if self._transcript_size <= MAX_TRANSCRIPT_BYTES:
+                self.transcript.append(message)
+
+    def _garbled(self, error: Exception) -> Stopped:
+        what = error if isinstance(error, WireError) else "a malformed message"
+        self.stopped = Stopped("error", Failure(f"Your answer sent {what}."))
+        return self.stopped

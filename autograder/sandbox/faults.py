@@ -1,0 +1,45 @@
+"""What a test sees when the student's code does not return a value."""
+
+import functools
+
+from autograder.records import Failure, Status
+from autograder.wire.protocol import exception_type
+
+
+class StudentError(Exception):
+    """The student's exception. It is also an instance of the same built-in type as theirs."""
+
+    status: Status
+    failure: Failure
+
+
+class Stopped(BaseException):
+    """The child has hung, crashed or broken the protocol. No `except Exception` can hide that."""
+
+    def __init__(self, status: Status, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.status: Status = status
+        self.failure = failure
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Stopped, (self.status, self.failure)
+
+
+def student_error(base: str, status: Status, failure: Failure) -> StudentError:
+    place = f" ({failure.location})" if failure.location else ""
+    error = _error_type(exception_type(base))(failure.message + place)
+    error.status, error.failure = status, failure
+    return error
+
+
+def out_of_time(seconds: float, location: str = "", source_line: str = "") -> Stopped:
+    message = (
+        f"Your code used up this exercise's {seconds:g} s of processor time. "
+        "Look for a loop that never ends."
+    )
+    return Stopped("timeout", Failure(message, location=location, source_line=source_line))
+
+
+@functools.cache
+def _error_type(base: type[Exception]) -> type[StudentError]:
+    return StudentError if base is Exception else type(base.__name__, (StudentError, base), {})

@@ -1,0 +1,81 @@
+"""A test's view of the student's module and objects."""
+
+import hashlib
+from typing import Any, NoReturn, Protocol
+
+import numpy as np
+
+from autograder.comparison import Mismatch, as_list
+from autograder.wire import protocol
+from autograder.wire.references import Seeded
+
+
+class Requests(Protocol):
+    def request(self, *request: object) -> Any: ...
+
+
+class Address:
+    """Where a handle leads. With no number, to the module itself."""
+
+    def __init__(self, owner: Requests, number: int | None, name: str = "", kind: str = "") -> None:
+        self.owner = owner
+        self.number = number
+        self.name = name
+        self.kind = kind
+
+
+class Handle:
+    """Call it, or get, set and delete its attributes. It never stands in for a value."""
+
+    __slots__ = ("__address__",)
+    __address__: Address
+
+    def __init__(self, address: Address) -> None:
+        object.__setattr__(self, "__address__", address)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name.endswith("__"):
+            raise AttributeError(name)  # or numpy would take the student's word for an array
+        return _request(self, protocol.GET, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        _request(self, protocol.SET, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        _request(self, protocol.DELETE, name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return _request(self, protocol.CALL, args, kwargs)
+
+    def __repr__(self) -> str:
+        return f"<{self.__address__.kind or 'module'} object>"
+
+    def _not_a_value(self, *_: object) -> NoReturn:
+        raise Mismatch(f"Your answer gave {self!r} where plain numbers or text were needed.")
+
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _not_a_value
+    __bool__ = __float__ = __int__ = _not_a_value
+    __hash__ = object.__hash__
+
+
+def _request(handle: Handle, operation: str, *details: object) -> Any:
+    address = handle.__address__
+    return address.owner.request(operation, None if address.number is None else handle, *details)
+
+
+def repeat(function: Handle, times: int, *args: Any, **kwargs: Any) -> list[Any]:
+    """The results of calling a student's function many times, in one round trip."""
+    return as_list(_request(function, protocol.REPEAT, args, kwargs, times), times)
+
+
+class SecretGenerator(np.random.Generator):
+    """A test's own `rng`. Its state would reveal the test's data, so it never crosses."""
+
+    def stand_in(self) -> Seeded:
+        drawn = self.bit_generator.random_raw(4).tobytes()
+        return Seeded(int.from_bytes(hashlib.sha256(drawn).digest()[:5], "little"))
+
+
+def seeded_generator(*parts: str) -> SecretGenerator:
+    digest = hashlib.sha256("\0".join(parts).encode()).digest()
+    return SecretGenerator(np.random.PCG64(np.frombuffer(digest, "<u4")))

@@ -1,0 +1,74 @@
+"""Where a week's children come from."""
+
+import os
+from collections.abc import Collection
+from typing import Protocol
+
+from autograder.child.serving import Settings
+from autograder.course import Week
+from autograder.sandbox.connection import Link
+from autograder.sandbox.libraries import locate
+from autograder.sandbox.nursery import Nursery, new_nursery
+
+
+class Host(Protocol):
+    def start(self, uses: Collection[str] = ()) -> Link:
+        """A fresh place for code that uses these names and libraries."""
+
+    def suits_any_child(self, uses: Collection[str]) -> bool:
+        """Whether such code can run in a place that was started without knowing of it."""
+
+
+class HeavyNurseryNeeded(BaseException):
+    """Only the process that owns the sandbox can start it, so that it outlasts one submission."""
+
+
+class Sandbox:
+    """Forking is twice as slow with pandas and matplotlib loaded, so they have a nursery apart."""
+
+    def __init__(self, week: Week, confinement: str, nursery: Nursery) -> None:
+        self._week = week
+        self._confinement = confinement
+        self._libraries = locate(week.libraries)
+        self._heavy = [name for name in week.libraries if name != "numpy"]
+        self._owner = os.getpid()
+        self._nurseries = [nursery]
+        self._configure(nursery, [])
+
+    def start(self, uses: Collection[str] = ()) -> Link:
+        heavy = not self.suits_any_child(uses)
+        if heavy:
+            self.start_heavy_nursery()
+        return self._nurseries[heavy].start(self._week.limits)
+
+    def suits_any_child(self, uses: Collection[str]) -> bool:
+        return not any(name in uses for name in (*self._heavy, "pylab", "mpl_toolkits"))
+
+    def start_heavy_nursery(self) -> None:
+        if len(self._nurseries) == 1:
+            if os.getpid() != self._owner:
+                raise HeavyNurseryNeeded
+            self._nurseries.append(new_nursery(self._week))
+            self._configure(self._nurseries[1], self._heavy)
+
+    def end_all(self) -> None:
+        for nursery in self._nurseries:
+            nursery.end_all()
+
+    def close(self) -> None:
+        for nursery in self._nurseries:
+            nursery.close()
+
+    def _configure(self, nursery: Nursery, preload: list[str]) -> None:
+        nursery.configure(
+            Settings(
+                cpu_seconds=self._week.limits.cpu_seconds,
+                memory_mb=self._week.limits.memory_mb,
+                packages=self._libraries.packages,
+                preload=preload,
+                readable=[*self._libraries.readable, str(nursery.scratch.given)],
+                listable=self._libraries.listable,
+                scratch=str(nursery.scratch.path),
+                confinement=self._confinement,
+            )
+        )

@@ -1,0 +1,72 @@
+"""Where the course's libraries lie, so that a child can read them and nothing else."""
+
+import importlib.metadata
+import importlib.util
+import os
+import sys
+import sysconfig
+from typing import NamedTuple
+
+from packaging.requirements import Requirement
+
+from autograder.errors import GraderError
+
+_SYSTEM_FILES = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store"),
+    *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts"),
+    *("/dev/urandom", "/sys/devices/system/cpu", "/proc/cpuinfo"),
+)
+
+
+class Libraries(NamedTuple):
+    packages: list[str]  # top-level names
+    readable: list[str]
+    listable: list[str]
+
+
+def locate(libraries: list[str]) -> Libraries:
+    """Never built from `sys.path`: an editable install puts the whole course there."""
+    packages = set()
+    installed = set()
+    for name in ("numpy", *libraries):
+        spec = importlib.util.find_spec(name)
+        if not spec:
+            raise GraderError(
+                f"course.yaml allows the library {name}, but it is not installed here. "
+                "Install it, or take it out of `libraries`."
+            )
+        packages.add(name)
+        installed.update(spec.submodule_search_locations or [spec.origin or ""])
+    for distribution in _with_dependencies(sorted(packages)):
+        record = (distribution.read_text("RECORD") or "").splitlines()
+        tops = {line.partition(",")[0].partition("/")[0] for line in record} - {"..", "__pycache__"}
+        # Debian's and conda's packages may have no record of their files.
+        tops = tops or set((distribution.read_text("top_level.txt") or distribution.name).split())
+        packages.update(top.partition(".")[0] for top in tops)
+        installed.update(str(distribution.locate_file(top)) for top in tops)
+    python = [sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib"), *_SYSTEM_FILES]
+    return Libraries(
+        sorted(packages),
+        sorted(path for path in {*installed, *python} if os.path.exists(path)),
+        sorted({os.path.dirname(path) for path in installed if path}),
+    )
+
+
+def _with_dependencies(packages: list[str]) -> list[importlib.metadata.Distribution]:
+    found: dict[str, importlib.metadata.Distribution] = {}
+    pending = list(packages)
+    for name in pending:
+        if name.lower() in found:
+            continue
+        try:
+            distribution = found[name.lower()] = importlib.metadata.distribution(name)
+        except importlib.metadata.PackageNotFoundError:
+            if name in packages:  # as sklearn comes from scikit-learn
+                pending += set(importlib.metadata.packages_distributions().get(name, ())) - {name}
+            continue
+        for text in distribution.requires or ():
+            if "extra ==" not in text:
+                requirement = Requirement(text)
+                if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+                    pending.append(requirement.name)
+    return list(found.values())

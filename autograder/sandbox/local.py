@@ -1,0 +1,62 @@
+"""An answer in this very process: the reference, or a student checking their own work."""
+
+import bdb
+from collections.abc import Collection
+
+from autograder.child.clock import Clock
+from autograder.child.server import Server
+from autograder.errors import GraderError
+from autograder.sandbox.faults import Stopped
+from autograder.wire.channel import Serve
+
+_NO_LIMIT = float("inf")
+
+
+class _LocalServer(Server):
+    def lets_through(self, error: BaseException) -> bool:
+        return isinstance(error, KeyboardInterrupt | bdb.BdbQuit | Stopped | GraderError)
+
+
+class _Callbacks:
+    """Stands where the socket would: the answer's requests go to whoever is asking it."""
+
+    def __init__(self) -> None:
+        self.serve: Serve
+
+    def ask(self, request: bytes, serve: Serve) -> bytes:
+        return self.serve(request)
+
+
+class LocalLink:
+    """Values are still copied through the wire format, so that a verdict is the same as a child's."""
+
+    def __init__(self, cpu_seconds: float = _NO_LIMIT) -> None:
+        self.cpu_seconds = cpu_seconds
+        self._callbacks = _Callbacks()
+        self._clock = Clock(own_process=False)
+        if cpu_seconds != _NO_LIMIT:
+            self._clock.tick_by_thread()
+        self.server = _LocalServer(self._callbacks, self._clock, cpu_seconds, {})
+
+    def ask(self, request: bytes, serve: Serve) -> bytes:
+        self._callbacks.serve = serve
+        return self.server.handle(request)
+
+    def create_file(self, name: str) -> None:
+        """Nothing asks: local code makes its own files."""
+
+    def close(self) -> None:
+        self._clock.stop_ticking()
+        if self.server.program:
+            self.server.program.close()
+
+
+class LocalHost:
+    def __init__(self, cpu_seconds: float = _NO_LIMIT) -> None:
+        self._cpu_seconds = cpu_seconds
+
+    def start(self, uses: Collection[str] = ()) -> LocalLink:
+        return LocalLink(self._cpu_seconds)
+
+    def suits_any_child(self, uses: Collection[str]) -> bool:
+        return True

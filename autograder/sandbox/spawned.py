@@ -1,0 +1,82 @@
+"""Children started one by one, unconfined, where there is no fork."""
+
+import contextlib
+import socket
+import subprocess
+import threading
+from collections.abc import Callable
+
+import msgspec
+
+from autograder.child.serving import Settings
+from autograder.course import Limits
+from autograder.sandbox.launch import child_environment, python_command
+from autograder.sandbox.scratch import Scratch
+from autograder.sandbox.stream import Ending, StreamLink
+from autograder.wire.channel import REQUEST
+
+_SECONDS_TO_EXIT = 1.0
+
+
+class Spawner:
+    def __init__(self, scratch: Scratch) -> None:
+        self.scratch = scratch
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = msgspec.json.encode(settings)
+
+    def start(self, limits: Limits) -> StreamLink:
+        link = _SpawnedLink(limits, self.scratch)
+        link.channel.send(REQUEST, self._settings)
+        return link
+
+    def end_all(self) -> None:
+        self.scratch.empty(regardless=True)
+
+    def close(self) -> None:
+        self.scratch.remove()
+
+
+class _SpawnedLink(StreamLink):
+    """Pipes have no deadlines on Windows, so two threads carry their bytes to a socket."""
+
+    def __init__(self, limits: Limits, scratch: Scratch) -> None:
+        ours, theirs = socket.socketpair()
+        super().__init__(ours, limits, scratch)
+        scratch.in_use = True  # nothing stops this child from making files
+        self._process = process = subprocess.Popen(
+            python_command("autograder.child.serving", "serve_spawned"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            cwd=scratch.path,
+            env=child_environment(scratch.path),
+        )
+        assert process.stdin and process.stdout
+        stdin, stdout = process.stdin, process.stdout
+
+        def hang_up() -> None:
+            stdout.close()
+            with theirs:
+                theirs.shutdown(socket.SHUT_RDWR)
+
+        for route in ((theirs.recv, stdin.write, stdin.close), (stdout.read, theirs.send, hang_up)):
+            threading.Thread(target=_carry, args=route, daemon=True).start()
+
+    def end_child(self, report: bool) -> Ending:
+        if self.hung_up:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(_SECONDS_TO_EXIT)
+        self._process.kill()
+        return Ending(self._process.wait())
+
+
+def _carry(
+    read: Callable[[int], bytes], write: Callable[[bytes], int], finish: Callable[[], None]
+) -> None:
+    with contextlib.suppress(OSError):
+        while chunk := read(1 << 16):
+            while chunk:
+                chunk = chunk[write(chunk) :]
+    with contextlib.suppress(OSError):
+        finish()

@@ -1,0 +1,73 @@
+"""Run one exercise's tests on one loaded answer."""
+
+import contextlib
+from typing import NamedTuple
+
+from autograder.errors import GraderError
+from autograder.records import Check, ExerciseResult, Picture
+from autograder.sandbox.connection import Connection
+from autograder.sandbox.faults import Stopped
+from autograder.suite.collection import Exercise, Suite
+from autograder.suite.oracle import Oracle
+from autograder.suite.transcripts import Transcript
+from autograder.suite.trial import Trial
+from autograder.suite.verdict import Problem, judge
+
+_FIRST_PICTURE_NUMBER = 100_000
+
+
+class Attempt(NamedTuple):
+    result: ExerciseResult
+    transcript: Transcript
+    problem: Problem | None
+
+
+class Bench(NamedTuple):
+    """What every attempt at a week shares."""
+
+    suite: Suite
+    oracle: Oracle
+    seed: str  # with the week's id
+
+    def attempt(self, exercise: Exercise, student: Connection, thorough: bool = True) -> Attempt:
+        """Unless `thorough`, stop at the first failure and leave it unexplained."""
+        checks: list[Check] = []
+        problems: list[Problem] = []
+        transcript: Transcript = []
+        for test in exercise.tests:
+            passed = False
+            if not problems or (thorough and not student.stopped):
+                name = test.item.name
+                trial = Trial(student, self.oracle, self.seed, exercise.name, name, test.number)
+                error = student.stopped or self.suite.run(test, trial)
+                problem = judge(trial, error, test.title)
+                passed = problem is None
+                problems += [problem] if problem else []
+                transcript.append((passed, student.transcript))
+            checks.append(Check(test.title, passed, round(test.points, 6)))
+        earned = zip(exercise.tests, checks, strict=True)
+        score = round(sum((test.points for test, check in earned if check.passed), 0.0), 6)
+        result = ExerciseResult(exercise.name, "passed", score, exercise.points, "", checks=checks)
+        if not problems:
+            return Attempt(result, transcript, None)
+        shown = problems[-1] if student.stopped else min(problems, key=lambda p: p.size)
+        partly_right = any(check.passed for check in checks) and not student.stopped
+        result.status = "failed" if partly_right else shown.status
+        result.failure = shown.failure() if thorough else None
+        return Attempt(result, transcript, shown)
+
+    def pictures(self, exercise: Exercise, student: Connection) -> list[Picture]:
+        pictures = []
+        for number, drawing in enumerate(exercise.drawings, _FIRST_PICTURE_NUMBER):
+            from autograder.sketch import side_by_side
+
+            name = drawing.draw.__name__
+            trial = Trial(student, self.oracle, self.seed, exercise.name, name, number)
+            try:
+                expected = drawing.draw(self.oracle.module, trial.generator())
+            except Exception as error:
+                raise GraderError(f"The picture {name} fails on the reference: {error!r}") from None
+            with contextlib.suppress(Exception, Stopped):
+                yours = drawing.draw(student.module, trial.generator())
+                pictures.append(side_by_side(drawing.caption, yours, expected))
+        return [picture for picture in pictures if picture]

@@ -1,0 +1,154 @@
+"""A worker's job: from a task to its outcome, whatever the submission does."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from autograder.course import Week
+from autograder.errors import GraderError
+from autograder.records import ExerciseResult, Result
+from autograder.sandbox.connection import Connection
+from autograder.sandbox.faults import Stopped, StudentError
+from autograder.sandbox.host import HeavyNurseryNeeded, Sandbox
+from autograder.sandbox.launch import can_fork
+from autograder.sandbox.local import LocalLink
+from autograder.suite import variants
+from autograder.suite.attempt import Bench
+from autograder.suite.collection import Suite, describe_fault, place_of, with_suite
+from autograder.suite.feedback import grader_fault, with_feedback
+from autograder.suite.marking import Marked, Marker, outline
+from autograder.suite.oracle import LiveOracle
+from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Outcome, Task
+from autograder.suite.transcripts import Behaviour, behaviour, matching
+from autograder.wire import protocol
+
+T = TypeVar("T")
+
+
+class Rehearsal(NamedTuple):
+    """One exercise's tests, run on the reference."""
+
+    fault: str
+    replies: dict[bytes, bytes]
+
+
+class Grader:
+    def __init__(self, week: Week, tests: Path, suite: Suite, sandbox: Sandbox) -> None:
+        self.outline = outline(week, suite.exercises)
+        self._week = week
+        self._tests = tests
+        self._suite = suite
+        self._sandbox = sandbox
+        self._oracle = LiveOracle(week, list(self.outline))
+        self._seed = ""
+        self._faults: dict[str, str] = {}
+        self._behaviours: dict[str, dict[str, Behaviour]] = {}
+
+    def grade(self, task: Task) -> Outcome:
+        if task.seed != self._seed:
+            self._seed, self._faults, self._behaviours, self._oracle.known = task.seed, {}, {}, {}
+        names = task.only or list(self.outline)
+        self._rehearse([name for name in names if name in self._suite.exercises])
+        marks = self._mark(task, [name for name in names if not self._faults.get(name)])
+        results = {mark.result.name: self._explained(mark, task) for mark in marks}
+        result = marks[-1].about_submission if marks else Result([])
+        result.exercises = [
+            results.get(name) or grader_fault(name, self.outline[name], self._faults[name])
+            for name in names
+        ]
+        return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
+
+    def _isolated(
+        self, produce: Callable[[Bench], Iterable[T]]
+    ) -> tuple[list[T], BaseException | None]:
+        seed = f"{self._seed} {self._week.id}"
+        if can_fork():
+            from autograder.suite.isolation import in_a_fork
+
+            bench = Bench(self._suite, self._oracle, seed)
+            return in_a_fork(lambda: produce(bench), 3 * self._week.limits.cpu_seconds + 2)
+        items: list[T] = []
+        try:
+            with_suite(self._tests, lambda s: items.extend(produce(Bench(s, self._oracle, seed))))
+        except Exception as error:
+            return items, error
+        return items, None
+
+    def _rehearse(self, names: list[str]) -> None:
+        """A test that the reference fails is our fault, and says nothing about a student."""
+        while names := [name for name in names if name not in self._faults]:
+            rehearsals, error = self._isolated(functools.partial(self._on_reference, names))
+            for name, rehearsal in zip(names, rehearsals, strict=False):
+                self._faults[name] = rehearsal.fault
+                self._oracle.known.update(rehearsal.replies)
+            if error:
+                self._faults[names[len(rehearsals)]] = f"On the reference: {error}"
+
+    def _on_reference(self, names: list[str], bench: Bench) -> Iterator[Rehearsal]:
+        for name in names:
+            exercise, connection = bench.suite.exercises[name], Connection(LocalLink())
+            plan, libraries = self._oracle.prepared.plan, self._week.libraries
+            connection.request(protocol.LOAD, plan, name, libraries, {}, float("inf"))
+            problem = bench.attempt(exercise, connection).problem
+            fault = ""
+            if problem:
+                test = next(test for test in exercise.tests if test.title == problem.test)
+                cause = describe_fault(problem.error, self._week.hidden, place_of(test.item))
+                whose = "reference" if isinstance(problem.error, StudentError) else "test"
+                fault = f"The reference fails {test.item.name}. {cause}. Fix the {whose}."
+            connection.link.close()
+            yield Rehearsal(fault, self._oracle.known)
+
+    def _mark(self, task: Task, names: list[str]) -> list[Marked]:
+        marks: list[Marked] = []
+
+        def produce(bench: Bench) -> Iterator[Marked]:
+            marker = Marker(self._week, bench, self._sandbox, task, self._oracle.prepared)
+            return marker.mark(names[len(marks) :], [mark.result for mark in marks])
+
+        while len(marks) < len(names):
+            done, error = self._isolated(produce)
+            marks += done
+            if error:
+                self._sandbox.end_all()
+            if isinstance(error, HeavyNurseryNeeded):
+                self._sandbox.start_heavy_nursery()
+            elif error and len(marks) < len(names):
+                about = marks[-1].about_submission if marks else Result([])
+                marks.append(Marked(self._cut_short(names[len(marks)], error), about, []))
+        return marks
+
+    def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
+        if isinstance(error, Stopped):
+            return ExerciseResult(name, error.status, 0.0, self.outline[name], "", error.failure)
+        fault = str(error) if isinstance(error, GraderError) else repr(error)
+        return grader_fault(name, self.outline[name], fault)
+
+    def _explained(self, mark: Marked, task: Task) -> ExerciseResult:
+        result = mark.result
+        if task.explain and mark.transcript and result.status in ("failed", "error", "timeout"):
+            seen = behaviour(mark.transcript)
+            result.signature = seen.signature()
+            result.mistake = matching(seen, self._known_mistakes(result.name))
+            if result.mistake:
+                result.hint = self._mistakes[result.name, result.mistake].hint
+        return with_feedback(result)
+
+    @functools.cached_property
+    def _mistakes(self) -> dict[tuple[str, str], variants.Variant]:
+        return {(known.exercise, known.name): known for known in variants.mistakes(self._week)}
+
+    def _known_mistakes(self, exercise: str) -> dict[str, Behaviour]:
+        if exercise not in self._behaviours:
+            found = {}
+            for known in self._mistakes.values():
+                if known.exercise == exercise:
+                    files = {
+                        self._week.stub.name: variants.submission(self._week, [known]).encode()
+                    }
+                    task = Task(files, self._seed, explain=False)
+                    task.share_of_time = HANGING_SHARE_OF_TIME
+                    found[known.name] = behaviour(self._mark(task, [exercise])[0].transcript)
+            self._behaviours[exercise] = found
+        return self._behaviours[exercise]

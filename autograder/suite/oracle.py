@@ -1,0 +1,69 @@
+"""Where a test's expected values come from."""
+
+from typing import Any, Protocol
+
+from autograder.child.prepare import Prepared, prepare
+from autograder.course import Week
+from autograder.sandbox.connection import Connection
+from autograder.sandbox.local import LocalLink
+from autograder.wire import protocol
+from autograder.wire.references import Encoded
+
+_NO_LIMIT = float("inf")
+
+
+class Oracle(Protocol):
+    """The live reference, or a recording of it."""
+
+    def begin_test(self, name: str, number: int) -> None: ...
+
+    @property
+    def module(self) -> Any:
+        """What the `reference` fixture gives."""
+
+    def case(self, request: tuple[Any, ...], sent: Encoded) -> tuple[Encoded, bytes]:
+        """For one `compare`: the message to put to the student, and the reference's reply."""
+
+
+class LiveOracle:
+    def __init__(self, week: Week, exercises: list[str]) -> None:
+        self.prepared: Prepared = prepare(
+            {week.reference.name: week.reference.read_bytes()},
+            week.id,
+            exercises,
+            f"{week.solution}/",
+        )
+        #: Replies to calls that held nothing but data. A class shares its data, so they repeat.
+        self.known: dict[bytes, bytes] = {}
+        self._week = week
+        self._first = exercises[0] if exercises else ""
+        self._number = 0
+        self._connection: Connection | None = None
+
+    def begin_test(self, name: str, number: int) -> None:
+        self._number = number
+        if self._connection:
+            self._connection.begin_test(number)
+
+    @property
+    def module(self) -> Any:
+        return self._connect().module
+
+    def case(self, request: tuple[Any, ...], sent: Encoded) -> tuple[Encoded, bytes]:
+        if sent.plain and (reply := self.known.get(sent.message)):
+            return sent, reply
+        connection = self._connect()
+        ours = sent if sent.plain else connection.encode(request)
+        reply = connection.exchange(ours.message)
+        connection.interpret(reply, ours)  # raises, if the reference did
+        if sent.plain:
+            self.known[sent.message] = reply
+        return sent, reply
+
+    def _connect(self) -> Connection:
+        if not self._connection:
+            self._connection = Connection(LocalLink(), private=True)
+            plan, libraries = self.prepared.plan, self._week.libraries
+            self._connection.request(protocol.LOAD, plan, self._first, libraries, {}, _NO_LIMIT)
+            self._connection.begin_test(self._number)
+        return self._connection

@@ -1,0 +1,40 @@
+"""What the pool and its workers say to each other."""
+
+from msgspec import Struct
+
+from autograder.course import Week
+from autograder.records import Files, Result
+
+#: Students hold the public tests, so their data cannot depend on the course's seed.
+PUBLIC_SEED = "public"
+#: A known mistake or a mutant that hangs is not waited for in full.
+HANGING_SHARE_OF_TIME = 0.2
+
+
+class Setup(Struct):
+    week: Week
+    confinement: str  # "landlock", "user" or "none"
+    secrets: list[str]  # paths that the probe must fail to read
+    public: bool  # run the public tests in place of the hidden ones
+    parent: int
+
+
+class Ready(Struct):
+    outline: dict[str, float] = {}
+    error: str = ""
+
+
+class Task(Struct):
+    files: Files
+    seed: str
+    only: list[str] | None = None  # the exercises to mark, if not all
+    thorough: bool = True  # run every test, even after one has failed
+    explain: bool = True  # find hints and draw pictures
+    timed: bool = False
+    share_of_time: float = 1.0
+    folder: str = ""  # where the files lie, if they run in this process
+
+
+class Outcome(Struct):
+    result: Result
+    cpu_seconds: dict[str, float] = {}  # by exercise, if the task was timed

@@ -1,0 +1,91 @@
+"""What an answer gave in an exercise's tests, and whether two answers gave the same."""
+
+import hashlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.comparison import agree
+from autograder.display import brief
+from autograder.wire import WireError, protocol, values
+
+#: For each test that ran: whether it passed, and the messages that the answer sent.
+Transcript = list[tuple[bool, list[bytes]]]
+
+_AN_OBJECT = "<object>"
+
+
+class Output(NamedTuple):
+    kind: str
+    value: Any
+    message: str = ""  # of an exception
+
+
+class Behaviour(NamedTuple):
+    verdicts: list[bool]
+    outputs: list[list[Output]]
+
+    def matches(self, other: "Behaviour") -> bool:
+        """Two crashes of one type say little, so they need one message, or values that agree."""
+        shapes = ([len(test) for test in behaviour.outputs] for behaviour in (self, other))
+        if self.verdicts != other.verdicts or next(shapes) != next(shapes):
+            return False
+        evidence = False
+        for ours, theirs in zip(self.outputs, other.outputs, strict=True):
+            for one, two in zip(ours, theirs, strict=True):
+                if one.kind != two.kind or not _same(one.value, two.value):
+                    return False
+                has_value = one.kind == protocol.RETURNED and one.value is not _AN_OBJECT
+                same_words = one.kind == protocol.RAISED and one.message == two.message
+                evidence = evidence or has_value or same_words or one.kind == protocol.CALL
+        return evidence
+
+    def signature(self) -> str:
+        outputs = [[(o.kind, _rounded(o.value)) for o in test] for test in self.outputs]
+        return hashlib.sha256(repr((self.verdicts, outputs)).encode()).hexdigest()[:16]
+
+
+def behaviour(transcript: Transcript) -> Behaviour:
+    outputs = [[_output(message) for message in messages] for _, messages in transcript]
+    for test in outputs:
+        # How many calls a loop made before it was stopped depends on the machine.
+        while len(test) > 1 and (test[-1].kind, test[-2].kind) == (protocol.TIME_UP, protocol.CALL):
+            del test[-2]
+    return Behaviour([passed for passed, _ in transcript], outputs)
+
+
+def _output(message: bytes) -> Output:
+    try:
+        kind, first, second, *rest = values.decode(message, lambda _: _AN_OBJECT)
+    except (WireError, TypeError, ValueError):
+        return Output("garbled", None)
+    if not isinstance(kind, str):
+        return Output("garbled", None)
+    if kind == protocol.CALL:
+        return Output(kind, (second, *rest))
+    return Output(kind, first, second if isinstance(second, str) else "")
+
+
+def _same(one: Any, two: Any) -> bool:
+    try:
+        return agree(one, two) or agree(two, one)
+    except TypeError:
+        return False
+
+
+def _rounded(value: Any) -> str:
+    """Blind to containers, and to the last digits."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return f"[{' '.join(map(_rounded, value[:50]))}]"
+    if isinstance(value, dict):
+        return str(sorted(map(_rounded, value.items())))
+    small = isinstance(value, float) or (isinstance(value, int) and value.bit_length() < 64)
+    return f"{round(value, 6) + 0.0:.4g}" if small else brief(value)
+
+
+def matching(student: Behaviour, mistakes: dict[str, Behaviour]) -> str:
+    """The one known mistake that behaves as the student's answer does, or else ""."""
+    names = [name for name, known in mistakes.items() if student.matches(known)]
+    return names[0] if len(names) == 1 else ""

@@ -1,0 +1,56 @@
+"""A fingerprint of everything that could change a submission's result."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+from autograder.course import Week
+
+_PACKAGE = Path(__file__).parents[1]
+_UNUSED_BY_GRADING = ("README.md", "figure.py", "figure.png", "experiment.py", "test_public.py")
+
+
+def framework_version() -> str:
+    """Of the framework's own code, wherever it is installed."""
+    return _digest(_PACKAGE, [path for path in _files(_PACKAGE) if path.suffix == ".py"])
+
+
+def suite_version(week: Week, seed: str, confined: bool) -> str:
+    files = [*_files(week.hidden), *_files(week.solution)]
+    files += [path for path in _files(week.assignment) if path.name not in _UNUSED_BY_GRADING]
+    settings = week.limits, week.libraries, week.written, seed, confined
+    parts = (
+        _digest(Path(week.root), files),
+        framework_version(),
+        settings,
+        sys.version,
+        _installed(),
+    )
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def _files(folder: Path) -> list[Path]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+def _digest(root: Path, files: list[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in files:
+        digest.update(path.relative_to(root).as_posix().encode())
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def _installed() -> list[str]:
+    """Each installed package with its version, from the names of their metadata folders."""
+    folders = [entry for entry in sys.path if entry.endswith("-packages") and os.path.isdir(entry)]
+    return sorted(
+        name for folder in folders for name in os.listdir(folder) if name.endswith("-info")
+    )

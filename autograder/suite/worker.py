@@ -1,0 +1,60 @@
+"""A worker process: it collects the suite once, and then grades one task after another."""
+
+import contextlib
+import gc
+import os
+from functools import partial
+from typing import NoReturn
+
+import msgspec
+
+from autograder.errors import GraderError
+from autograder.sandbox.launch import can_fork
+from autograder.sandbox.nursery import Nursery, new_nursery
+from autograder.suite.tasks import Ready, Setup, Task
+from autograder.wire.channel import REPLY, Channel
+
+
+def main() -> NoReturn:
+    channel = Channel(partial(os.read, os.dup(0)), partial(os.write, os.dup(1)), 1 << 32)
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1):  # a suite may print
+        os.dup2(null, descriptor)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        setup = msgspec.msgpack.decode(channel.receive()[1], type=Setup)
+        if can_fork():
+            from autograder.child.linux import die_with_parent
+
+            die_with_parent(setup.parent)
+        try:
+            # The nursery imports numpy while this process imports pytest.
+            with contextlib.closing(new_nursery(setup.week)) as nursery:
+                _serve(channel, setup, nursery)
+        except GraderError as error:
+            channel.send(REPLY, msgspec.msgpack.encode(Ready(error=str(error))))
+    os._exit(0)
+
+
+def _serve(channel: Channel, setup: Setup, nursery: Nursery) -> None:
+    from autograder.sandbox.host import Sandbox
+    from autograder.sandbox.probe import prove_confinement
+    from autograder.suite.collection import Suite, with_suite
+    from autograder.suite.grader import Grader
+
+    week = setup.week
+    tests = week.public_tests if setup.public else week.hidden
+
+    def serve(suite: Suite) -> None:
+        if not suite.exercises and not week.written:
+            raise GraderError(f"{tests} has no tests. Add a test_*.py with an @exercise in it.")
+        with contextlib.closing(Sandbox(week, setup.confinement, nursery)) as sandbox:
+            if setup.confinement != "none":
+                prove_confinement(sandbox, setup.secrets)
+            grader = Grader(week, tests, suite, sandbox)
+            gc.freeze()
+            channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))
+            while True:
+                task = msgspec.msgpack.decode(channel.receive()[1], type=Task)
+                channel.send(REPLY, msgspec.msgpack.encode(grader.grade(task)))
+
+    with_suite(tests, serve)

@@ -1,0 +1,78 @@
+"""One worker process, as seen from the process that started it."""
+
+import contextlib
+import os
+import subprocess
+from typing import TypeVar
+
+import msgspec
+
+from autograder.errors import GraderError
+from autograder.records import Result
+from autograder.sandbox.launch import STEADY_ENVIRONMENT, python_command
+from autograder.suite.feedback import grader_fault
+from autograder.suite.tasks import Outcome, Ready, Setup, Task
+from autograder.wire.channel import REQUEST, Channel
+
+T = TypeVar("T")
+
+
+class Worker:
+    """On Linux it dies with the thread that starts it, so one thread must own it throughout."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._process: subprocess.Popen[bytes] | None = None
+        self._outline: dict[str, float] = {}
+        self._killed = False
+
+    def start(self) -> dict[str, float]:
+        """Returns the week's outline, once the worker has proved its confinement."""
+        if not self._process:
+            self._process = process = subprocess.Popen(
+                python_command("autograder.suite.worker", "main"),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=None if os.environ.get("AUTOGRADER_DEBUG") else subprocess.DEVNULL,
+                bufsize=0,
+                env={**os.environ, **STEADY_ENVIRONMENT},
+                start_new_session=True,  # Ctrl-C is ours to handle
+            )
+            assert process.stdin and process.stdout
+            self._channel = Channel(process.stdout.read, process.stdin.write, 1 << 32)
+            ready = self._ask(msgspec.structs.replace(self._setup, parent=os.getpid()), Ready)
+            if not ready or ready.error:
+                cause = "A worker did not start. Set AUTOGRADER_DEBUG=1 to see why."
+                raise GraderError(ready.error if ready else cause)
+            self._outline = ready.outline
+        return self._outline
+
+    def run(self, task: Task) -> Outcome:
+        """A worker that dies is replaced, and the task is tried once more."""
+        for _ in range(2):
+            if not self._killed and self.start() and (outcome := self._ask(task, Outcome)):
+                return outcome
+            self.close()
+        fault = "The worker died twice on this submission. Set AUTOGRADER_DEBUG=1 to see why."
+        names = task.only or self._outline
+        return Outcome(Result([grader_fault(name, self._outline[name], fault) for name in names]))
+
+    def kill(self) -> None:
+        self._killed = True
+        if process := self._process:
+            process.kill()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            if self._killed:
+                process.kill()
+            with contextlib.suppress(OSError), process:  # closing its input ends it
+                pass
+
+    def _ask(self, message: object, reply: type[T]) -> T | None:
+        try:
+            self._channel.send(REQUEST, msgspec.msgpack.encode(message))
+            return msgspec.msgpack.decode(self._channel.receive()[1], type=reply)
+        except (EOFError, OSError):
+            return None

@@ -1,0 +1,60 @@
+"""Messages over a byte stream. Either end may ask, also while it is being asked."""
+
+import struct
+from collections.abc import Callable
+from typing import Protocol
+
+from autograder.wire import WireError
+
+Serve = Callable[[bytes], bytes]
+
+REQUEST, REPLY = 1, 2
+_HEADER = struct.Struct("<BI")
+_CHUNK = 1 << 16
+
+
+class Asker(Protocol):
+    def ask(self, request: bytes, serve: Serve) -> bytes:
+        """Send a request and return its reply. `serve` answers what is asked in the meantime."""
+
+
+class Channel:
+    def __init__(
+        self, read: Callable[[int], bytes], write: Callable[[memoryview], int], limit: int
+    ) -> None:
+        self._read = read
+        self._write = write
+        self._limit = limit
+        self._buffer = bytearray()
+
+    def ask(self, request: bytes, serve: Serve) -> bytes:
+        self.send(REQUEST, request)
+        while True:
+            kind, message = self.receive()
+            if kind == REPLY:
+                return message
+            self.send(REPLY, serve(message))
+
+    def send(self, kind: int, message: bytes) -> None:
+        rest = memoryview(_HEADER.pack(kind, len(message)) + message)
+        while rest:
+            rest = rest[self._write(rest) :]
+
+    def receive(self) -> tuple[int, bytes]:
+        """The next message. Raises EOFError once the other end has gone."""
+        self._fill(_HEADER.size)
+        kind, size = _HEADER.unpack_from(self._buffer)
+        if kind not in (REQUEST, REPLY) or size > self._limit:
+            raise WireError("a message that is malformed or too large")
+        end = _HEADER.size + size
+        self._fill(end)
+        message = bytes(self._buffer[_HEADER.size : end])
+        del self._buffer[:end]
+        return kind, message
+
+    def _fill(self, size: int) -> None:
+        while len(self._buffer) < size:
+            chunk = self._read(_CHUNK)
+            if not chunk:
+                raise EOFError
+            self._buffer += chunk

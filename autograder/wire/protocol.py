@@ -1,0 +1,51 @@
+"""The requests and replies. Each is a tuple that starts with one of these words."""
+
+import builtins
+import struct
+
+# To the child. A target is a handle, or a name in the student's module.
+PREPARE = "prepare"  # files, module, exercises, folder -> plan, file, notes, attention, needs
+LOAD = "load"  # plan, exercise, libraries, substitutes, seconds -> notes
+CALL = "call"  # target, args, kwargs -> value. A child may also send this, with a handle.
+REPEAT = "repeat"  # target, args, kwargs, times -> values
+GET = "get"  # target or None, name -> value
+SET = "set"  # target or None, name, value
+DELETE = "delete"  # target or None, name
+CALL_ON_STATE = "call on state"  # method's name, attributes, args, kwargs -> value, changed ones
+CPU_USED = "cpu used"  # -> seconds
+
+# From the child, while it works on a request.
+CREATE = "create"  # a file's name in the scratch folder
+REFUSED = "refused"  # an operation that the sandbox is about to refuse
+
+# Replies.
+RETURNED = "returned"  # value, the states of the request's generators
+RAISED = "raised"  # built-in base, message, location, source line
+MISSING = "missing"  # as RAISED, for a name that the student's module lacks
+TIME_UP = "time up"  # as RAISED
+
+# To the warm process: a command and a token that names a child. A descriptor may come with it.
+COMMAND = struct.Struct("<BQ")
+FORK = 1  # the child serves on the descriptor
+NAME = 2  # the child's process id is reported on the descriptor
+END = 3  # its exit code and processor time are reported on the descriptor, if there is one
+END_ALL = 4
+REPORT = struct.Struct("<qd")
+
+#: How a child ends itself when its code will not give up the processor.
+TIME_UP_EXIT_CODE = 124
+
+
+def builtin_base(error: BaseException) -> str:
+    return next(base.__name__ for base in type(error).__mro__ if base.__module__ == "builtins")
+
+
+def exception_type(name: str) -> type[Exception]:
+    """The built-in type to raise for the other end's exception. It can never end a loop or a run."""
+    found = getattr(builtins, name, None)
+    if not isinstance(found, type) or not issubclass(found, Exception):
+        return Exception
+    if issubclass(found, UnicodeError):
+        return ValueError
+    special = issubclass(found, StopIteration | StopAsyncIteration) or name == "ExceptionGroup"
+    return Exception if special else found

@@ -1,0 +1,150 @@
+"""What is not data: functions and objects cross as handles, random generators by their state."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.wire import WireError, values
+
+SENDERS, RECEIVERS, GENERATOR, SEEDED = range(
+    values.FIRST_REFERENCE_TAG, values.FIRST_REFERENCE_TAG + 4
+)
+MAX_HANDLES = 100_000
+
+
+class Seeded:
+    """Arrives as `np.random.default_rng(seed)`."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+
+class Decoded(NamedTuple):
+    value: Any
+    generators: list[np.random.Generator]
+
+
+class Encoded(NamedTuple):
+    message: bytes
+    generators: list[np.random.Generator]
+    plain: bool  # whether it is data alone
+
+
+class End:
+    """One end of a connection: the objects that it has lent, and how it treats borrowed ones."""
+
+    def __init__(self) -> None:
+        self._lent: dict[int, object] = {}
+        self._numbers: dict[int, int] = {}
+        self._next_number = 0
+
+    def borrow(self, number: int, name: str, summary: str) -> object:
+        """A stand-in for an object of the other end's."""
+        raise NotImplementedError
+
+    def number_of_borrowed(self, value: object) -> int | None:
+        """The other end's number for `value`, if it is one of our stand-ins."""
+        raise NotImplementedError
+
+    def describe(self, value: Any) -> tuple[str, str]:
+        """The name and summary that go with a lent object."""
+        raise NotImplementedError
+
+    def disguise(self, generator: np.random.Generator) -> Seeded | None:
+        """What to send in place of a generator whose state must not cross."""
+        if type(generator.bit_generator) is np.random.PCG64:
+            return None
+        return Seeded(int(generator.integers(1 << 48)))
+
+    def recall(self, keep: type, round_number: int) -> None:
+        """End every loan, but for instances of `keep`. Each round numbers its loans afresh."""
+        self._next_number = round_number * MAX_HANDLES
+        self._lent = {n: item for n, item in self._lent.items() if isinstance(item, keep)}
+        self._numbers = {id(item): n for n, item in self._lent.items()}
+
+    def encode(self, value: object) -> Encoded:
+        generators: list[np.random.Generator] = []
+        seen: dict[int, tuple[object, values.Tree]] = {}  # holds each item, so its id stays its own
+
+        def refer(item: Any) -> values.Tree:
+            if id(item) not in seen:
+                seen[id(item)] = item, self._refer(item, generators)
+            return seen[id(item)][1]
+
+        return Encoded(values.encode(value, refer), generators, not seen)
+
+    def decode(self, message: bytes) -> Decoded:
+        generators: dict[int, np.random.Generator] = {}
+
+        def resolve(reference: list[Any]) -> object:
+            tag, number, *details = reference
+            if type(number) is not int or not all(type(text) is str for text in details):
+                raise ValueError
+            if tag == SENDERS:
+                return self.borrow(number, *details)
+            if tag == RECEIVERS:
+                return self._lent.get(number, _expired)
+            if tag == SEEDED:
+                return np.random.default_rng(number)
+            if number not in generators:
+                generators[number] = np.random.default_rng(0)
+                set_state(generators[number], *details)
+            return generators[number]
+
+        return Decoded(values.decode(message, resolve), list(generators.values()))
+
+    def _refer(self, value: Any, generators: list[np.random.Generator]) -> values.Tree:
+        if isinstance(value, np.random.Generator):
+            value = self.disguise(value) or value
+        if isinstance(value, Seeded):
+            return [SEEDED, value.seed]
+        if isinstance(value, np.random.Generator):
+            generators.append(value)
+            return [GENERATOR, len(generators), get_state(value)]
+        if (number := self.number_of_borrowed(value)) is not None:
+            return [RECEIVERS, number]
+        if id(value) not in self._numbers:
+            if len(self._lent) >= MAX_HANDLES:
+                raise WireError("far too many objects")
+            self._next_number += 1
+            self._numbers[id(value)] = self._next_number
+            self._lent[self._next_number] = value
+        return [SENDERS, self._numbers[id(value)], *self.describe(value)]
+
+
+class Reference:
+    """A handle or a generator in a message that is only being read."""
+
+    def __init__(self, tag: int, number: int, *details: str) -> None:
+        self.tag = tag
+        self.number = number
+        self.details = details
+
+    def __repr__(self) -> str:
+        return "<object>"
+
+
+def read(message: bytes) -> Any:
+    """The value in a message, for showing or comparing. Nothing in it can be called."""
+    return values.decode(message, lambda fields: Reference(*fields))
+
+
+def get_state(generator: np.random.Generator) -> str:
+    state: Any = generator.bit_generator.state
+    fields = state["state"]["state"], state["state"]["inc"], state["has_uint32"], state["uinteger"]
+    return " ".join(map(hex, fields))
+
+
+def set_state(generator: np.random.Generator, text: str) -> None:
+    state, step, has_spare, spare = (int(field, 16) for field in text.split())
+    generator.bit_generator.state = {
+        "bit_generator": "PCG64",
+        # An even step could make the generator repeat one number for ever.
+        "state": {"state": state, "inc": step | 1},
+        "has_uint32": has_spare,
+        "uinteger": spare,
+    }
+
+
+def _expired(*args: object, **kwargs: object) -> None:
+    raise RuntimeError("this function came from an earlier test, and can no longer be called")

@@ -1,0 +1,230 @@
+"""Python values as bytes, with no pickle.
+
+A message is a 4-byte length, a MessagePack tree of that length, and a heap of raw bytes. In the
+tree, a scalar stands for itself and anything else is a list that starts with a tag. Arrays take
+their bytes from the heap in order, so no byte can be made to count twice.
+"""
+
+import functools
+import itertools
+import math
+import numbers
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from types import FunctionType
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from autograder.wire import WireError
+
+MAX_MESSAGE_BYTES = 64 << 20
+MAX_TREE_BYTES = 4 << 20
+MAX_ITEMS = 1_000_000
+MAX_DEPTH = 100
+
+Tree = Any
+LIST, TUPLE, SET, DICT, BYTES, BIG_INT, COMPLEX, ARRAY, SCALAR, OBJECTS, PANDAS, SLICE = range(12)
+#: These tags belong to the two ends of a connection. See `references.py`.
+FIRST_REFERENCE_TAG = 20
+
+_SCALARS = frozenset({type(None), bool, int, float, str})
+_NEVER_PACKED = _SCALARS - {int}
+_DTYPE = re.compile(r"[<>|](?:[biufcUS][1-9]\d{0,6}|[Mm]8\[[a-zA-Z]{1,2}\])")
+_TOO_LARGE = "a value that is far too large"
+_encode_tree = msgspec.msgpack.Encoder().encode
+_decode_tree = msgspec.msgpack.Decoder().decode
+
+
+def encode(value: object, refer: Callable[[Any], Tree]) -> bytes:
+    """`refer` gives the tree for whatever is not data."""
+    packer = _Packer(refer)
+    try:
+        tree = _encode_tree(packer.pack(value, 0))
+    except UnicodeEncodeError:
+        raise WireError("text that is not valid Unicode") from None
+    if len(tree) > MAX_TREE_BYTES:
+        raise WireError(_TOO_LARGE)
+    return b"".join([len(tree).to_bytes(4, "little"), tree, *packer.heap])
+
+
+def decode(message: bytes, resolve: Callable[[list[Any]], object]) -> Any:
+    """The value in an untrusted message. Raises WireError, and nothing else, if there is none."""
+    size = int.from_bytes(message[:4], "little")
+    if size > MAX_TREE_BYTES:
+        raise WireError(_TOO_LARGE)
+    try:
+        tree = _decode_tree(message[4 : 4 + size])
+        return _Unpacker(message, 4 + size, resolve).unpack(tree, 0)
+    except WireError:
+        raise
+    except Exception:
+        raise WireError("a malformed message") from None
+
+
+class _Packer:
+    def __init__(self, refer: Callable[[Any], Tree]) -> None:
+        self.heap: list[bytes] = []
+        self._refer = refer
+        self._items = 0
+
+    def pack(self, value: Any, depth: int) -> Tree:
+        kind = type(value)
+        if kind in _NEVER_PACKED:
+            return value
+        if kind is np.ndarray:
+            return self._array(ARRAY, value, depth)
+        if kind is tuple:
+            return self._container(TUPLE, value, depth)
+        if kind is int:
+            return value if -(1 << 63) <= value < 1 << 63 else [BIG_INT, hex(value)]
+        if kind is list:
+            return self._container(LIST, value, depth)
+        if kind is dict:
+            return self._container(DICT, [*value, *value.values()], depth)
+        if isinstance(value, np.generic):
+            return self._array(SCALAR, np.asarray(value), depth)
+        return self._unusual(value, depth)
+
+    def _container(self, tag: int, items: Sequence[Any], depth: int) -> Tree:
+        self._items += len(items)
+        if depth > MAX_DEPTH:
+            raise WireError("a value that is nested too deeply, or that contains itself")
+        if self._items > MAX_ITEMS:
+            raise WireError(_TOO_LARGE)
+        depth += 1
+        return [tag, *[x if type(x) in _NEVER_PACKED else self.pack(x, depth) for x in items]]
+
+    def _array(self, tag: int, array: np.ndarray[Any, Any], depth: int) -> Tree:
+        if array.nbytes > MAX_MESSAGE_BYTES // 2:
+            raise WireError(_TOO_LARGE)
+        if dtype := _dtype_name(array.dtype):
+            self.heap.append(array.tobytes())
+            return [tag, dtype, *array.shape]
+        if tag == SCALAR:
+            return self.pack(array.item(), depth)
+        return self._container(OBJECTS, [array.shape, *array.ravel().tolist()], depth)
+
+    def _unusual(self, value: Any, depth: int) -> Tree:
+        """Subclasses and look-alikes cross as the plain value, without their own methods."""
+        library = str(type(value).__module__).partition(".")[0]
+        if library == "autograder" or type(value) is FunctionType:
+            return self._refer(value)
+        if isinstance(value, bytes | bytearray):
+            self.heap.append(bytes(value))
+            return [BYTES, len(self.heap[-1])]
+        if isinstance(value, str):
+            return str.__str__(value)
+        if isinstance(value, numbers.Integral):
+            return self.pack(int(value), depth)
+        if isinstance(value, complex):
+            return [COMPLEX, value.real, value.imag]
+        if isinstance(value, numbers.Real) or library == "decimal":
+            return float(value)
+        if isinstance(value, np.ndarray):
+            return self._array(ARRAY, np.asarray(value), depth)
+        if library == "pandas":
+            from autograder.wire.frames import take_apart
+
+            if parts := take_apart(value):
+                return self._container(PANDAS, parts, depth)
+        if isinstance(value, slice):
+            return self._container(SLICE, (value.start, value.stop, value.step), depth)
+        if isinstance(value, Mapping):
+            return self.pack(dict(value), depth)
+        if isinstance(value, set | frozenset):
+            return self._container(SET, list(value), depth)
+        lazy = isinstance(value, Iterator) and library in ("builtins", "itertools")
+        if lazy or isinstance(value, Sequence | MappingView | deque) or library == "array":
+            items = list(itertools.islice(value, MAX_ITEMS + 1))
+            return self._container(TUPLE if isinstance(value, tuple) else LIST, items, depth)
+        return self._refer(value)
+
+
+class _Unpacker:
+    def __init__(self, message: bytes, offset: int, resolve: Callable[[list[Any]], object]) -> None:
+        self._message = message
+        self._offset = offset
+        self._resolve = resolve
+        self._empty_rows = 0
+
+    def unpack(self, tree: Tree, depth: int) -> Any:
+        if type(tree) in _SCALARS:
+            return tree
+        if type(tree) is not list or depth > MAX_DEPTH + 1:
+            raise ValueError
+        tag = tree[0]
+        if tag in (ARRAY, SCALAR):
+            dtype, shape = _named_dtype(tree[1]), tree[2:]
+            data = self._take(self._count(shape) * dtype.itemsize)
+            array = np.ndarray(shape, dtype, data).copy()
+            if (
+                dtype.kind == "U"
+                and np.frombuffer(data, tree[1][0] + "u4").max(initial=0) > 0x10FFFF
+            ):
+                raise ValueError
+            return array if tag == ARRAY else array[()]
+        depth += 1
+        items = [x if type(x) in _SCALARS else self.unpack(x, depth) for x in tree[1:]]
+        if tag == TUPLE:
+            return tuple(items)
+        if tag == LIST:
+            return items
+        if tag == DICT:
+            half = len(items) // 2
+            return dict(zip(items[:half], items[half:], strict=True))
+        if tag >= FIRST_REFERENCE_TAG:
+            return self._resolve([tag, *items])
+        return self._unusual(tag, items)
+
+    def _unusual(self, tag: int, items: list[Any]) -> Any:
+        if tag == OBJECTS:
+            shape, *cells = items
+            self._count(shape)
+            return np.fromiter(cells, object, len(cells)).reshape(shape)
+        if tag == PANDAS:
+            from autograder.wire.frames import put_together
+
+            return put_together(*items)
+        if tag == BYTES:
+            return self._take(self._count(items))
+        if tag == BIG_INT:
+            return int(items[0], 16)
+        if tag == COMPLEX:
+            return complex(*items)
+        if tag == SLICE:
+            return slice(*items)
+        if tag == SET:
+            return set(items)
+        raise ValueError
+
+    def _count(self, shape: Sequence[Any]) -> int:
+        if len(shape) > 32 or not all(type(n) is int and n >= 0 for n in shape):
+            raise ValueError
+        count: int = math.prod(shape)
+        if not count:
+            # A (10**12, 0) array takes no bytes, until somebody loops over it.
+            self._empty_rows += math.prod(n or 1 for n in shape)
+            if self._empty_rows > MAX_ITEMS:
+                raise WireError(_TOO_LARGE)
+        return count
+
+    def _take(self, size: int) -> bytes:
+        start, self._offset = self._offset, self._offset + size
+        if self._offset > len(self._message):
+            raise ValueError
+        return self._message[start : self._offset]
+
+
+@functools.lru_cache(256)
+def _dtype_name(dtype: np.dtype[Any]) -> str:
+    return dtype.str if _DTYPE.fullmatch(dtype.str) else ""
+
+
+@functools.lru_cache(256)
+def _named_dtype(name: str) -> np.dtype[Any]:
+    if not _DTYPE.fullmatch(name):
+        raise ValueError
+    return np.dtype(name)

@@ -1,0 +1,51 @@
+"""`verify`: test the tests. Right answers must pass, and known wrong ones must fail."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from autograder.course import Course, Week
+from autograder.errors import GraderError
+from autograder.sandbox.availability import can_confine_freely
+from autograder.suite.pool import Pool
+from autograder.workflows.verify.answers import Tally, try_answers, try_public_tests
+from autograder.workflows.verify.mutants import Survey, try_mutants
+from autograder.workflows.verify.stubs import check_stub
+
+DEFAULT_SEEDS = 3
+
+
+@dataclass
+class Verified:
+    week: Week
+    tallies: dict[str, Tally] = field(default_factory=dict)  # by exercise
+    mutants: Survey | None = None
+    problems: list[str] = field(default_factory=list)  # each with its remedy
+
+
+def verify(
+    course: Course,
+    week: Week,
+    seeds: int = DEFAULT_SEEDS,
+    mutants: bool = False,
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Verified:
+    """The first seed is the course's own."""
+    verified = Verified(week)
+    seed, confined = course.settings.seed, can_confine_freely()
+    try:
+        with Pool(week, seed, jobs, confined) as pool:
+            written = {question.name for question in week.written}
+            exercises = [name for name in pool.outline() if name not in written]
+            verified.problems += check_stub(week, exercises)
+            all_seeds = [seed, *(f"{seed}/{number}" for number in range(2, seeds + 1))]
+            verified.tallies, problems = try_answers(pool, week, exercises, all_seeds, progress)
+            verified.problems += problems
+            if mutants and not verified.problems:
+                verified.mutants = try_mutants(pool, week, exercises, seed)
+                verified.problems += verified.mutants.problems
+        verified.problems += try_public_tests(week, exercises, confined)
+    except GraderError as error:
+        verified.problems.append(str(error))
+    verified.problems = [text.replace(f"{week.root}/", "") for text in verified.problems]
+    return verified

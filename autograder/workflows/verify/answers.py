@@ -1,0 +1,186 @@
+"""Grade every known answer on many seeds, and see that each gets what it should."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from autograder.course import Week
+from autograder.errors import GraderError
+from autograder.records import ExerciseResult
+from autograder.suite import variants
+from autograder.suite.pool import Pool
+from autograder.suite.tasks import HANGING_SHARE_OF_TIME, PUBLIC_SEED, Task
+from autograder.text import counted, shorten
+from autograder.workflows.verify.idle import idle_answers
+
+Kind = Literal["right", "mistake", "idle"]
+
+#: Hints and answers that do nothing hardly depend on the data, and cost more than the rest.
+SEEDS_IN_DEPTH = 5
+NEAR_THE_LIMIT = 0.5
+
+
+@dataclass
+class Answer:
+    kind: Kind
+    exercise: str
+    label: str
+    source: bytes
+    name: str = ""  # of a mistake
+    runs: int = 0
+    wrong: list[ExerciseResult] = field(default_factory=list)  # the results that should not be
+    unhinted: list[ExerciseResult] = field(default_factory=list)
+    cpu_seconds: list[float] = field(default_factory=list)
+    hangs: bool = False
+
+
+@dataclass
+class Tally:
+    """Each pair is how many did as they should, and how many there are."""
+
+    points: float
+    right: tuple[int, int]
+    caught: tuple[int, int]
+    hinted: tuple[int, int]
+    idle: tuple[int, int]
+    slowest: float
+
+
+def try_answers(
+    pool: Pool,
+    week: Week,
+    exercises: list[str],
+    seeds: list[str],
+    progress: Callable[[int, int], None],
+) -> tuple[dict[str, Tally], list[str]]:
+    answers = _known_answers(week, exercises)
+    runs = [
+        (answer, seed, number < SEEDS_IN_DEPTH)
+        for number, seed in enumerate(seeds)
+        for answer in answers
+        if number < SEEDS_IN_DEPTH or answer.kind != "idle"
+    ]
+    tasks = (((run[0], run[2]), _task(week, *run)) for run in runs)
+    faults: dict[str, list[str]] = {}
+    for done, ((answer, in_depth), outcome) in enumerate(pool.run(tasks), 1):
+        result = outcome.result.exercises[0]
+        if result.status == "grader_error":
+            faults.setdefault(answer.exercise, []).append(result.fault)
+        else:
+            _record(answer, result, in_depth)
+            answer.cpu_seconds += outcome.cpu_seconds.values()
+        progress(done, len(runs))
+    problems = [
+        f"{name}: {found[0]}" + _SEED_ADVICE * any(a.runs for a in answers if a.exercise == name)
+        for name, found in faults.items()
+    ]
+    problems += [text for answer in answers for text in _problems(answer, week)]
+    points = pool.outline()
+    tallies = {n: _tally(points[n], [a for a in answers if a.exercise == n]) for n in exercises}
+    return tallies, problems
+
+
+def try_public_tests(week: Week, exercises: list[str], confined: bool) -> list[str]:
+    if not week.public_tests.exists():
+        return [f"{week.public_tests} is missing. Students need it for `check`."]
+    with Pool(week, PUBLIC_SEED, 1, confined, public=True) as pool:
+        [(_, result)] = pool.grade([(0, {week.stub.name: week.reference.read_bytes()})])
+    known = [*exercises, *(question.name for question in week.written)]
+    return [
+        f"{week.public_tests}: {found.fault or found.feedback}"
+        if found.name in known
+        else f"{week.public_tests}: no hidden test is for {found.name!r}. Check the name."
+        for found in result.exercises
+        if found.name not in known or found.status not in ("passed", "needs_marking")
+    ]
+
+
+_SEED_ADVICE = " The verdict changes with the seed: keep ties and near-ties out of the data."
+
+
+def _known_answers(week: Week, exercises: list[str]) -> list[Answer]:
+    answers = []
+    for name in exercises:
+        answers.append(Answer("right", name, "the reference", week.reference.read_bytes()))
+        answers.append(Answer("idle", name, "the stub", week.stub.read_bytes()))
+        for label, source in idle_answers(week, name).items():
+            answers.append(Answer("idle", name, f"an answer that {label}", source.encode()))
+    for variant in (*variants.alternatives(week), *variants.mistakes(week)):
+        if variant.exercise not in exercises:
+            raise GraderError(
+                f"{variant.place}: no test is for {variant.exercise!r}. Check the name."
+            )
+        kind: Kind = "mistake" if variant.hint else "right"
+        text = variants.submission(week, [variant]).encode()
+        label = f"{variant.name} ({variant.place})"
+        answers.append(Answer(kind, variant.exercise, label, text, variant.name))
+    return answers
+
+
+def _task(week: Week, answer: Answer, seed: str, in_depth: bool) -> Task:
+    mistake = answer.kind == "mistake"
+    return Task(
+        {week.stub.name: answer.source},
+        seed,
+        only=[answer.exercise],
+        thorough=in_depth or not mistake,
+        explain=in_depth and mistake,
+        timed=answer.kind == "right",
+        share_of_time=HANGING_SHARE_OF_TIME if answer.hangs else 1.0,
+    )
+
+
+def _record(answer: Answer, result: ExerciseResult, in_depth: bool) -> None:
+    answer.runs += 1
+    answer.hangs |= answer.kind != "right" and result.status == "timeout"
+    as_it_should_be = {
+        "right": result.status == "passed",
+        "mistake": result.score != result.max_score,
+        "idle": not result.score,
+    }
+    if not as_it_should_be[answer.kind]:
+        answer.wrong.append(result)
+    elif answer.kind == "mistake" and in_depth and result.mistake != answer.name:
+        answer.unhinted.append(result)
+
+
+def _problems(answer: Answer, week: Week) -> Iterator[str]:
+    who = f"{answer.exercise}: {answer.label}"
+    how_often = f"on {len(answer.wrong)} of {counted(answer.runs, 'seed')}"
+    flaky = len(answer.wrong) < answer.runs
+    if answer.wrong and answer.kind == "right":
+        remedy = _SEED_ADVICE if flaky else " Fix the answer, or let the test accept it."
+        feedback = "\n".join(shorten(line, 400) for line in answer.wrong[0].feedback.split("\n"))
+        yield f"{who} is right, but fails {how_often}.{remedy}\n{feedback}"
+    elif answer.wrong and answer.kind == "mistake":
+        luck = "The verdict changes with the seed. " * flaky
+        yield f"{who} gets full marks {how_often}. {luck}Add a case that is built to expose it."
+    elif answer.wrong:
+        title = next(
+            check.title for check in answer.wrong[0].checks if check.passed and check.points
+        )
+        yield f'{who} passes "{title}" {how_often}. Add a case to that test that it cannot pass.'
+    if answer.unhinted:
+        yield (
+            f"{who} does not get its own hint. Either its outputs are those of another mistake "
+            "(add a case that tells them apart), or they vary from run to run, or it is slow, or "
+            f"it hangs before it gives any.\n{answer.unhinted[0].feedback.partition(chr(10))[0]}"
+        )
+    limit = week.limits.cpu_seconds
+    if answer.cpu_seconds and max(answer.cpu_seconds) > NEAR_THE_LIMIT * limit:
+        yield (
+            f"{who} takes {max(answer.cpu_seconds):.1f} s of its {limit:g} s, and may time out on "
+            "a slower machine. Use smaller data, or raise this week's `limits` in course.yaml."
+        )
+
+
+def _tally(points: float, answers: list[Answer]) -> Tally:
+    def count(kind: Kind, hints: bool = False) -> tuple[int, int]:
+        group = [answer for answer in answers if answer.kind == kind]
+        good = [a for a in group if a.runs and not a.wrong and not (hints and a.unhinted)]
+        return len(good), len(group)
+
+    slowest = max((seconds for answer in answers for seconds in answer.cpu_seconds), default=0.0)
+    return Tally(
+        points, count("right"), count("mistake"), count("mistake", True), count("idle"), slowest
+    )
