@@ -19,7 +19,7 @@ left.scatter(*np.transpose(circles), color="#0072b2", zorder=3, label="label +1"
 left.scatter(*np.transpose(squares), color="#d55e00", marker="s", zorder=3, label="label -1")
 for start, end in [((-0.5, 1.5), (0, 2)), ((-0.9, -0.1), (0.6, 1.4))]:
     left.annotate("", end, start, arrowprops={"arrowstyle": "->", "color": "#0072b2"})
-for name, row in zip("ABC", [circles[0], circles[2], circles[3]], strict=True):
+for name, row in zip("PQR", [circles[0], circles[2], circles[3]], strict=True):
     left.annotate(name, row, xytext=(-14, -5), textcoords="offset points", weight="bold")
 left.set(title="A soft margin: the arrows are slack", xlim=(-3.8, 5.4), ylim=(-3.4, 3.4))
 left.set(aspect="equal", xticks=[], yticks=[])
@@ -27,7 +27,7 @@ left.legend(loc="upper right")
 
 right.plot([-1.5, 1, 2.5], [2.5, 0, 0], color="#0072b2", label="hinge loss")
 right.plot([-1.5, 0, 0, 2.5], [1, 1, 0, 0], ":", color="0.3", label="1 for a mistake")
-for name, point in zip("ABC", [(2, 0), (0.5, 0.5), (-0.5, 1.5)], strict=True):
+for name, point in zip("PQR", [(2, 0), (0.5, 0.5), (-0.5, 1.5)], strict=True):
     right.plot(*point, "o", color="#0072b2")
     right.annotate(name, point, xytext=(5, 6), textcoords="offset points", weight="bold")
 right.set(title="What each row pays", xlabel="y * score", ylabel="loss")
