@@ -30,9 +30,9 @@ def test_single_runs(student, rng):
 @exercise("kmeans")
 def test_best_run(student, rng):
     """Only some starts reach the lowest inertia."""
-    X = np.array([[0.0], [1.0], [20.0], [21.0], [44.0]])
+    X = np.array([[0.0], [2.0], [20.0], [22.0], [48.0]])
     for centres in repeat(student.kmeans, 10, X, 2, 40, rng):
-        expect(np.sort(as_array(centres, (2, 1))[:, 0]), [10.5, 44.0], what="your sorted centres")
+        expect(np.sort(as_array(centres, (2, 1))[:, 0]), [11.0, 48.0], what="your sorted centres")
 
 
 @exercise("kde_log_density")

@@ -68,7 +68,7 @@ def crf_log_partition(emissions: np.ndarray, transitions: np.ndarray) -> float:
     A single score may be as large as 1000 either way, and the result must still be right.
 
     >>> crf_log_partition(np.array([[3, 0], [0, 1], [2, 0]]), np.array([[1, -1], [-2, 1]]))
-    7.123
+    7.108
     """
     raise NotImplementedError
 

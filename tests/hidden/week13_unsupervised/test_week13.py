@@ -265,10 +265,10 @@ def test_threshold(compare, rng):
 @exercise("is_novel", points=0.5)
 def test_all_or_none(compare, rng):
     """All of the rows may be novel, or none; the rate may be 0 or 1."""
-    data, held_out = np.array([[0], [1]]), np.array([[2], [-3]])
-    compare(np.array([[-1], [3]]), data, held_out, 1.0, 0.0)
-    compare(np.array([[-1], [3]]), data, held_out, 1.0, 1.0)
-    compare(rng.integers(6, 20, (3, 1)), data, held_out, 1.0, 0.1)
+    data, held_out = np.array([[0], [1]]), np.array([[3], [-4]])
+    compare(np.array([[-1], [4]]), data, held_out, 1.0, 0.0)
+    compare(np.array([[-1], [4]]), data, held_out, 1.0, 1.0)
+    compare(rng.integers(7, 20, (3, 1)), data, held_out, 1.0, 0.1)
 
 
 @exercise("is_novel", points=0.5)
