@@ -49,8 +49,6 @@ def export(
     from autograder.workflows.hand_back import Sent, export_table, export_to_lms
     from autograder.workflows.publish import last_out
 
-    if out_of is not None and not 0 < out_of <= 1_000_000:
-        raise InputError(f"--out-of must be a number of points above 0, not {out_of:g}.")
     with desk_for(course, week) as desk:
         name = f"upload{lms_export.suffix}" if lms_export else "grades.csv"
         path = out or last_out(desk.book, desk.course, desk.week) / name

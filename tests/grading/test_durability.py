@@ -28,49 +28,53 @@ def stored(ta):
         return {(table, *row) for table in tables for row in db.execute(f"SELECT * FROM {table}")}
 
 
+def count_results(ta):
+    with closing(sqlite3.connect(ta.root / ".autograder/gradebook.sqlite", timeout=60)) as db:
+        return db.execute("SELECT count(*) FROM results").fetchone()[0]
+
+
+def killed(ta, seconds, after_a_result=False):
+    """Run `grade`, kill it after so long, and say whether it was still going."""
+    results, give_up = count_results(ta), time.monotonic() + 600
+    with start(ta, "grade", 1, "in", "--jobs", 1) as process:
+        while after_a_result and count_results(ta) == results and process.poll() is None:
+            assert time.monotonic() < give_up
+            time.sleep(0.02)
+        try:
+            said, _ = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            return True
+    assert process.returncode == 0, said
+    return False
+
+
 def test_fifty_kills_lose_nothing(ta):
     expected = {"first": 9}
     ta("grade", 1, ta.folder("in", first=SIX))
     ta.book("override", 1, "first", 9, "--reason", "Appeal")
-
-    def hand_in(count, distinct):
-        for number in range(len(expected), len(expected) + count):
+    began = time.monotonic()
+    killed(ta, 600)
+    rng, before, kills, whole = random.Random(5), stored(ta), 0, time.monotonic() - began
+    for _ in range(500):
+        # Most kills fall while work is taken in or reports are written; ten while code runs.
+        running = kills >= 40
+        for number in range(len(expected), len(expected) + 6):
             code, expected[f"s{number}"] = ANSWERS[number % 3]
-            ta.folder("in", **{f"s{number}": f"{code}# {number}\n" if distinct else code})
+            ta.folder("in", **{f"s{number}": f"{code}# {number}\n" if running else code})
+        hit = killed(ta, rng.uniform(0, 0.1) if running else whole * rng.uniform(0.5, 1), running)
+        kills, whole = kills + hit, whole * (1.05 if hit else 0.85)  # keep to a run's length
+        after = stored(ta)
+        assert after >= before
+        before = after
+        assert ta.scores().items() <= expected.items()
+        if kills == 50:
+            break
+    assert kills == 50
 
-    def run(patience):
-        """How long `grade` took, or None if it was killed first."""
-        began = time.monotonic()
-        with start(ta, "grade", 1, "in", "--jobs", 1) as process:
-            try:
-                said, _ = process.communicate(timeout=patience)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                return None
-        assert process.returncode == 0, said
-        return time.monotonic() - began
-
-    rng, before = random.Random(5), stored(ta)
-    # First while work is taken in and reports are written, then while student code runs too.
-    for wanted, count, distinct in ((35, 3, False), (15, 12, True)):
-        hand_in(count, distinct)
-        whole, kills = run(600), 0
-        for _ in range(10 * wanted):
-            hand_in(count, distinct)
-            took = run(whole * rng.uniform(0.4, 1))
-            whole, kills = took or whole, kills + (took is None)
-            after = stored(ta)
-            assert after >= before
-            before = after
-            shown = ta.scores()
-            assert shown == {student: expected[student] for student in shown}
-            if kills == wanted:
-                break
-        assert kills == wanted
-
+    results = count_results(ta)
     said = ta("grade", 1, ta.root / "in")
-    ran = int(said.partition("(")[2].split()[0])
-    assert ran == len([row for row in stored(ta) - before if row[0] == "results"])
+    assert f"({count_results(ta) - results} new or changed" in said  # nothing ran twice
     assert ta.scores() == ta.exported() == expected
     assert len(list((ta.out() / "scorecards").glob("*.html"))) == len(expected)
 
