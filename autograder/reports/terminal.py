@@ -69,7 +69,7 @@ def _explain(out: _Lines, exercise: ExerciseResult) -> None:
     out.prose(failure.message if failure else exercise.feedback)
     if exercise.hint:
         out.prose(f"Hint: {exercise.hint}", _YELLOW)
-    if not failure:
+    if not failure or exercise.status == "not_implemented":
         return
     out.gap()
     if failure.location or failure.source_line:

@@ -32,6 +32,7 @@ class Match(Struct):
     authors: tuple[str, str]
     overlap: float
     shared_lines: int
+    slight: bool  # so little code that chance may explain it
     parts: list[tuple[list[Line], list[Line]]]  # functions that correspond, side by side
     sources: tuple[str, str]
 
@@ -71,7 +72,7 @@ def compare(works: Sequence[Work], handout: Sequence[str]) -> Findings:
         ]
         shared = min(sum(line.shared for part in sides for line in part[n]) for n in (0, 1))
         authors, sources = (one.author, other.author), (one.source, other.source)
-        matches.append(Match(authors, pair.overlap, shared, sides, sources))
+        matches.append(Match(authors, pair.overlap, shared, pair.slight, sides, sources))
     rings = [[works[member].author for member in ring] for ring in ranking.rings]
     return Findings(len(works), matches, rings, cut_short)
 

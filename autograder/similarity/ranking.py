@@ -16,7 +16,8 @@ _PROBES_PER_PART = 8
 _NEIGHBOURS = 6
 _CANDIDATES = 6
 
-_LEAST_PRINTS = 12  # about two lines of code
+_LEAST_PRINTS = 12  # a line or two of code
+_SOLID_PRINTS = 36  # fewer are often alike by chance
 _LEAST_OVERLAP = 0.25
 _RING_OVERLAP = 0.85
 _PAIRS_PER_RING = 10
@@ -30,6 +31,7 @@ class Pair(Struct):
     overlap: float  # the share of one's uncommon code that the other has too: the larger of the two
     mutual: float  # the smaller of the two
     evidence: float
+    slight: bool
 
 
 class Ranking(Struct):
@@ -138,14 +140,15 @@ def _measure(profiles: list[Profile], first: int, others: Iterable[int]) -> Iter
         shares = (worths[0] / profiles[first].total, worths[1] / profiles[second].total)
         mutual, overlap = sorted(round(share, 9) for share in shares)
         if overlap >= _LEAST_OVERLAP:
-            yield Pair(first, second, overlap, mutual, min(worths) * overlap**2 * math.sqrt(mutual))
+            evidence = min(worths) * overlap**2 * math.sqrt(mutual)
+            yield Pair(first, second, overlap, mutual, evidence, len(both) < _SOLID_PRINTS)
 
 
 def _select(pairs: list[Pair], most: int) -> tuple[list[Pair], list[list[int]]]:
     """The strongest pairs and their rings. One large ring cannot crowd out all the others."""
     rings: dict[int, list[int]] = {}
     for pair in pairs:
-        if pair.mutual >= _RING_OVERLAP:
+        if pair.mutual >= _RING_OVERLAP and not pair.slight:
             small, large = sorted(
                 (rings.setdefault(member, [member]) for member in (pair.first, pair.second)),
                 key=len,

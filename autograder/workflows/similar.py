@@ -83,7 +83,7 @@ def _summary(findings: Findings, left_out: list[str], out: Path) -> list[str]:
     if left_out:
         lines.append(f"Left out {len(left_out)} with no graded file.")
     for rank, match in enumerate(findings.matches[:_SHOWN], 1):
-        size = counted(match.shared_lines, "line")
+        size = counted(match.shared_lines, "line") + (" (very little code)" if match.slight else "")
         lines.append(f"{rank:>3}. {listed(match.authors)}: {match.overlap:.0%} overlap, {size}")
     for ring in findings.rings[:_SHOWN]:
         named = [*ring[:8], f"{len(ring) - 8} more"] if len(ring) > 9 else ring

@@ -7,13 +7,24 @@ from sample_sources import WEEK, class_with_copies, disguised
 from support import REPOSITORY, autograder
 
 MARKUP = "</pre><img src=x id=injected>"
+QUICK_SUITE = """
+import numpy as np
+from autograder import exercise
+
+@exercise("entropy", points=1)
+def test_two_classes(compare):
+    compare(np.array([0, 1]))
+"""
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     for folder in ("assignments", "solutions", "tests/hidden"):
-        shutil.copytree(REPOSITORY / folder / WEEK, root / folder / WEEK)
+        (root / folder / WEEK).mkdir(parents=True)
+    for folder in ("assignments", "solutions"):
+        shutil.copy(REPOSITORY / folder / WEEK / "week04.py", root / folder / WEEK)
+    (root / "tests/hidden" / WEEK / "test_week04.py").write_text(QUICK_SUITE)
     (root / "course.yaml").write_text(f"title: ML\nseed: abc\nweeks:\n  - name: {WEEK}\n")
     return root
 

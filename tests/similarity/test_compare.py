@@ -67,6 +67,11 @@ def test_the_stub_and_what_most_of_the_class_wrote_are_not_evidence():
     assert pairs({"a": OWN_WORK, "b": STUB, "c": OWN_WORK}) == [("a", "c")]
 
 
+def test_one_line_in_common_is_called_slight_and_makes_no_ring():
+    found = findings(dict.fromkeys("abc", "def entropy(v):\n    return -sum(v * log(v)) / len(v)"))
+    assert [match.slight for match in found.matches] == [True] * 3 and not found.rings
+
+
 def test_team_mates_are_not_a_pair():
     works = [Work(name, lambda: OWN_WORK, team) for name, team in ("ax", "bx", "cy")]
     assert [match.authors for match in compare(works, []).matches] == [("a", "c"), ("b", "c")]

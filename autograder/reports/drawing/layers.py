@@ -41,7 +41,7 @@ class Marks(Layer):
     def draw(self, canvas: Canvas) -> None:
         pixels, visible = canvas.place(self.xy)
         spots = [(x, y) for x, y in pixels[visible].tolist()]
-        for colour, width in (("halo", 5), ("ink", 2)):
+        for colour, width in (("halo", 3.5), ("ink", 2)):
             paint = f'stroke="currentColor" stroke-width="{width}" stroke-linecap="round"'
             canvas.markers(spots, Look(colour, "m-5-5l10 10m0-10l-10 10", paint, "none"))
 
