@@ -56,9 +56,10 @@ def test_two_rows(student):
 @exercise("train_svm")
 def test_lowest_objective(student):
     """Overlapping classes, judged by your own svm_objective."""
-    X = np.array([[1, 0], [0, 2], [2, 1], [4, 3], [3, 2], [5, 3], [4, 5], [6, 4]])
-    y = np.array([-1, -1, -1, -1, 1, 1, 1, 1])
-    for C, lowest in [(1.0, 2.907), (0.05, 0.235)]:
+    rows = [[1, 0], [0, 2], [2, 1], [4, 3], [3, 2], [5, 3], [4, 5], [6, 4]]
+    clouds = np.array(rows), np.repeat([-1, 1], 4)
+    xor = np.array([[0, 0], [1, 1], [0, 1], [1, 0]]), np.array([-1, -1, 1, 1])
+    for X, y, C, lowest in [(*clouds, 1.0, 2.907), (*clouds, 0.05, 0.235), (*xor, 0.5, 2.0)]:
         reached = as_number(student.svm_objective(X, y, *trained(student, X, y, C), C))
         assert reached <= 1.05 * lowest, (
             f"With C = {C}, train_svm reaches an objective of {reached:.4g}, and the lowest is "

@@ -62,10 +62,11 @@ def svm_subgradient(
 def train_svm(X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     """Any (w, b) whose svm_objective is at most 5% above the lowest possible.
 
-    Returns a (d,) array and a number. Both labels occur, and the classes may overlap.
+    Returns a (d,) array and a number. Both labels occur. The classes may overlap, and the best w
+    may be all zeros. A subgradient can be exactly zero, even at the start.
 
     Use any method: only the objective is marked. The one under "Training" in the handout is
-    enough. The tests make 8 calls, with at most 24 rows, at most 3 columns, values of about -10
+    enough. The tests make 10 calls, with at most 24 rows, at most 3 columns, values of about -10
     to 10, and C from 0.02 to 1. They share one time limit, so aim for 0.1 seconds a call or less.
 
     Here the lowest objective is 0.5, at w = [1.0] and b = -2.0:

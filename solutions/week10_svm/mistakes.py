@@ -165,6 +165,15 @@ def steps_never_shrink(X, y, C):
     return descend(X, y, C, decay=1)
 
 
+@mistake(
+    "train_svm",
+    "When the subgradient is zero you divide by its length, and get NaN. You are already at "
+    "the minimum there.",
+)
+def divides_by_a_zero_length(X, y, C):
+    return descend(X, y, C, lambda gradient, at: gradient / np.linalg.norm(gradient))
+
+
 def distances(A, B):
     return np.linalg.norm(A[:, None] - B, axis=2)
 

@@ -7,6 +7,7 @@ from autograder import (
     as_number,
     datasets,
     exercise,
+    expect,
     expect_gradient,
     picture,
 )
@@ -42,29 +43,36 @@ def messages(rng, n, words):
     return rng.poisson(rng.uniform(0.3, 4, (2, words))[y]), y
 
 
-@exercise("fit_naive_bayes", points=1.5)
-def test_add_one_smoothing(compare, rng):
-    """Word probabilities and priors, with alpha = 1."""
-    compare(np.array([[3, 0], [1, 1]]), np.array([1, 0]), 1.0)
-    for n, words in [(3, 3), (5, 2), (25, 8)]:
-        compare(*messages(rng, n, words), 1.0)
+def expect_part(name, student, reference, *arguments):
+    """Compares one of the two results, so that a slip in the other does not cost this test too."""
+    position = ("prior", "word_probabilities").index(name)
+    both = as_list(student.fit_naive_bayes(*arguments), 2, what="(prior, word_probabilities)")
+    expect(both[position], reference.fit_naive_bayes(*arguments)[position], what=name)
 
 
 @exercise("fit_naive_bayes", points=1)
-def test_other_smoothing(compare, rng):
-    """Other values of alpha."""
-    compare(np.array([[3, 0], [1, 1]]), np.array([0, 1]), 0.5)
-    for alpha in (0.1, 3):
-        compare(*messages(rng, 7, 4), alpha)
+def test_prior(student, reference, rng):
+    """The prior is each class's share of the messages."""
+    tiny = np.array([[3, 2], [1, 0], [0, 1]]), np.array([1, 0, 0])
+    for counts, y in [tiny, messages(rng, 7, 4), messages(rng, 25, 8)]:
+        expect_part("prior", student, reference, counts, y, 1.0)
 
 
-@exercise("fit_naive_bayes", points=0.5)
-def test_unused_words(compare, rng):
-    """An empty message, and a word that nobody uses."""
-    compare(np.array([[0, 0], [2, 0], [1, 0]]), np.array([1, 0, 1]), 1.0)
-    counts, y = messages(rng, 9, 5)
-    counts[rng.integers(9)] = counts[:, rng.integers(5)] = 0
-    compare(counts, y, 1.0)
+@exercise("fit_naive_bayes", points=1)
+def test_add_one_smoothing(student, reference, rng):
+    """Word probabilities with alpha = 1, even for a word that nobody uses."""
+    tiny = np.array([[3, 0], [1, 1]]), np.array([1, 0])
+    unused = np.array([[0, 0], [2, 0], [1, 0]]), np.array([1, 0, 1])
+    for counts, y in [tiny, unused, messages(rng, 3, 3), messages(rng, 25, 8)]:
+        expect_part("word_probabilities", student, reference, counts, y, 1.0)
+
+
+@exercise("fit_naive_bayes", points=1)
+def test_other_smoothing(student, reference, rng):
+    """Word probabilities with other values of alpha."""
+    tiny = np.array([[3, 0], [1, 1]]), np.array([0, 1])
+    for data, alpha in [(tiny, 0.5), (messages(rng, 5, 2), 0.1), (messages(rng, 7, 4), 3)]:
+        expect_part("word_probabilities", student, reference, *data, alpha)
 
 
 def spam_filter(rng, words):

@@ -65,15 +65,23 @@ def test_rows_without_slack(compare, rng):
 
 @exercise("svm_objective", points=1)
 def test_no_slack(compare, rng):
-    """With no slack, only the weights cost anything."""
-    compare(np.array([[2], [-1]]), np.array([1, -1]), np.array([3]), -1, 1)
+    """With no slack and no bias, only the weights cost anything."""
+    compare(np.array([[2], [-1]]), np.array([1, -1]), np.array([3]), 0, 1)
     for d, n in [(2, 2), (4, 10)]:
-        compare(*placed(rng, d, *[BEYOND] * n), 1.0)
+        X, y, w, b = placed(rng, d, *[BEYOND] * n)
+        compare((X + b * w / (w @ w)).round(2), y, w, 0.0, 1.0)
 
 
-@exercise("svm_objective", points=1.5)
+@exercise("svm_objective", points=0.5)
+def test_no_weights(compare, rng):
+    """With w at zero, only the slacks cost anything."""
+    compare(np.array([[2], [-1]]), np.array([1, -1]), np.array([0]), 2, 0.5)
+    compare(*datasets.blobs(rng, 7, 2, (-1, 1)), np.zeros(2), -0.25, 3.0)
+
+
+@exercise("svm_objective", points=1)
 def test_price_of_slack(compare, rng):
-    """Each unit of slack costs C."""
+    """Both terms together, at several values of C."""
     for C, case in zip((2.0, 0.1, 25.0), mixed_cases(rng), strict=True):
         compare(*case, C)
 
@@ -148,6 +156,10 @@ def test_overlapping_classes(student, reference, rng):
     y[:3] *= -1
     for rows, labels in [tiny, (X, y)]:
         expect_near_minimum(student, reference, rows, labels, 0.5, advice)
+    # At the start, the first has a subgradient of zero; in the second, only grad_w is zero.
+    advice = "No line helps here, so the best w is 0. Does b still move when grad_w is 0?"
+    for rows, labels in [([-1, 0, 0, 1], [1, -1, -1, 1]), ([-1, 0, 1], [1, -1, 1])]:
+        expect_near_minimum(student, reference, np.array([rows]).T, np.array(labels), 0.5, advice)
 
 
 @exercise("train_svm", points=1)
