@@ -16,7 +16,9 @@ from autograder.errors import InputError
 from autograder.text import printable
 
 if TYPE_CHECKING:
+    from autograder.course import Course
     from autograder.formats.table_writer import Cell
+    from autograder.gradebook.store import Gradebook
     from autograder.workflows.decide import Desk
 
 commands = typer.Typer(
@@ -49,6 +51,16 @@ def desk_for(course: Path | None, week: str, by: str | None = None) -> Iterator[
     chosen = loaded.week(week)
     with editing(loaded, say_waiting) as book:
         yield Desk(book, loaded, chosen, by or login())
+
+
+@contextmanager
+def reading(course: Path | None) -> Iterator[tuple["Gradebook", "Course"]]:
+    from autograder.course import load_course
+    from autograder.gradebook.store import open_gradebook
+
+    loaded = load_course(course)
+    with open_gradebook(loaded) as book:
+        yield book, loaded
 
 
 def republish(desk: "Desk") -> None:

@@ -15,6 +15,7 @@ from autograder.cli.gradebook import (
     TableOption,
     commands,
     desk_for,
+    reading,
     republish,
     show_table,
 )
@@ -155,10 +156,7 @@ def history(
     course: CourseOption = None,
 ) -> None:
     """List who decided what, when and why."""
-    from autograder.course import load_course
-    from autograder.gradebook.store import open_gradebook
     from autograder.workflows.term import history_table
 
-    loaded = load_course(course)
-    with open_gradebook(loaded) as book:
+    with reading(course) as (book, loaded):
         show_table(history_table(book, loaded, student), out)

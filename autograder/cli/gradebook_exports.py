@@ -7,7 +7,7 @@ import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
 from autograder.cli.grade import say, say_waiting
-from autograder.cli.gradebook import TableOption, commands, desk_for, show_table
+from autograder.cli.gradebook import TableOption, commands, desk_for, reading, show_table
 from autograder.errors import GraderError, InputError
 
 if TYPE_CHECKING:
@@ -102,12 +102,9 @@ def report(
 @commands.command()
 def term(out: TableOption = None, course: CourseOption = None) -> None:
     """Show each student's weeks and total."""
-    from autograder.course import load_course
-    from autograder.gradebook.store import open_gradebook
     from autograder.workflows.term import term_table
 
-    loaded = load_course(course)
-    with open_gradebook(loaded) as book:
+    with reading(course) as (book, loaded):
         show_table(term_table(book, loaded), out)
 
 
@@ -118,12 +115,9 @@ def ledger(
     course: CourseOption = None,
 ) -> None:
     """Show how late days were spent."""
-    from autograder.course import load_course
-    from autograder.gradebook.store import open_gradebook
     from autograder.workflows.term import ledger_table
 
-    loaded = load_course(course)
-    with open_gradebook(loaded) as book:
+    with reading(course) as (book, loaded):
         show_table(ledger_table(book, loaded, student), out)
 
 

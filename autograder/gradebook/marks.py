@@ -133,7 +133,8 @@ class WeekMarks:
         ]
 
     def _mark(self, person: Person, attempt: Attempt | None) -> Mark:
-        result, rulings = self.result(attempt), self.rulings(person.id)
+        rulings = self.rulings(person.id)
+        result = Result([]) if rulings.get("excusal") and not attempt else self.result(attempt)
         late = self._charges.get(person.id)
         work = attempt.work if attempt else ""
         final = adjust(result.exercises, self.max_score, work, self._week.due, rulings, late)

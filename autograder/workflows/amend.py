@@ -9,6 +9,7 @@ from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt, Run
 from autograder.gradebook.store import Gradebook
 from autograder.scoring.adjusting import clock
+from autograder.scoring.decisions import Rulings
 from autograder.workflows.decide import Desk, Rows
 from autograder.workflows.receive import now
 
@@ -23,10 +24,12 @@ def runs_table(desk: Desk) -> Rows:
 
 
 def attempts_table(desk: Desk, wanted: str) -> Rows:
-    attempts, current = _attempts_of(desk.book, desk.week, _one_student(desk, wanted))
+    student = _one_student(desk, wanted)
+    attempts, current = _attempts_of(desk.book, desk.week, student)
+    rulings = Rulings(desk.book.decisions(desk.week.id).get(student, ()))
     table: Rows = [["attempt", "counts", "handed_in", "receipt", "entry", "source"]]
     for number, attempt in enumerate(attempts, 1):
-        moment = attempt.submitted_at
+        moment = rulings.submitted_at(attempt.work) or attempt.submitted_at
         when = (
             clock(moment.astimezone(desk.course.zone)) if moment else "late" * attempt.late_unknown
         )

@@ -29,7 +29,8 @@ _HELD = {
 def some(names: Sequence[str]) -> str:
     """`a, b, c and 40 more`."""
     more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
-    return ", ".join(shorten(name, 60) for name in names[:_SHOWN]) + more
+    shown = [shorten(name, 60) for name in names[:_SHOWN]]
+    return ("; " if any("," in name for name in shown) else ", ").join(shown) + more
 
 
 def _who(week: Published, students: Sequence[str]) -> str:

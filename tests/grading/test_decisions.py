@@ -78,6 +78,7 @@ def test_decisions_can_come_before_any_work(ta):
     ta("grade", 1, ta.timed("in", ada=(TEN, TWO_DAYS)))
     ta.book("override", 1, "cy", 7, "--reason", "Shown in the lab")
     assert ta.exported() == {"ada": 10, "bo": "excused", "cy": 7}
+    assert ta.card("bo")["exercises"] == []
 
 
 def test_late_by_an_unknown_time_is_held_until_staff_say(ta):

@@ -10,6 +10,7 @@ from grading.classroom import FOUR, SIX, TEN, answer, rows
 from support import autograder
 
 from autograder.course import load_course
+from autograder.formats import submit_archive
 from autograder.workflows.grade import grade
 
 HIDDEN = "tests/hidden/week01_sums/test_week01_sums.py"
@@ -111,6 +112,14 @@ def test_the_drop_folder_is_the_default_source(ta):
     (ta.root / "drop").mkdir()
     ta.edit("course.yaml", "weeks:", "drop_folder: drop\nweeks:")
     assert "drop holds no submissions" in ta("grade", 1, expect=2)
+    archive = ta.root / "drop" / submit_archive.file_name("week01", "ada")
+    submit_archive.write(archive, {"week01.py": SIX.encode()}, week="week01", student="ada")
+    ta.edit("course.yaml", "2027-01-18", "2199-01-18")
+    ta("grade", 1)
+    assert list(ta.scores().values()) == [6]
+    ta.edit("course.yaml", "2199-01-18", "2020-01-18")  # the file's own time is now very late
+    ta("grade", 1)
+    assert list(ta.scores().values()) == [0]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import shutil
 
 import openpyxl
 import pytest
-from grading.classroom import ESSAYS, rows
+from grading.classroom import ESSAYS, TEN, rows
 from lms_downloads import Upload, download, make_class
 
 
@@ -84,6 +84,12 @@ def test_a_mark_never_lands_on_a_later_answer(ta):
     assert "the submission has changed" in said
     assert "row 3 (bo)" in said
     assert ta.exported(2) == {"ada": "needs_marking", "bo": "needs_marking", "cy": 13}
+
+
+def test_an_answer_that_was_deleted_can_still_be_given_points(ta):
+    ta("grade", 2, ta.folder("in", 2, ada=TEN), "--jobs", 1)
+    ta.book("override", 2, "ada", 3, "--exercise", "why", "--reason", "Found in a comment")
+    assert ta.exported(2)["ada"] == 13
 
 
 def test_group_work_is_marked_once_and_exported_for_each_member(ta):
