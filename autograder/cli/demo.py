@@ -1,0 +1,38 @@
+"""`autograder demo`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.app import CourseOption, JobsOption, app
+from autograder.cli.grade import progress_bar, say
+from autograder.errors import GraderError
+
+
+@app.command()
+def demo(
+    students: Annotated[
+        int, typer.Option(min=1, max=20_000, metavar="N", help="The size of the class.")
+    ] = 30,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where results go.")] = Path("demo"),
+    week: Annotated[
+        str | None, typer.Option("--week", metavar="WEEK", help="[default: the first]")
+    ] = None,
+    jobs: JobsOption = None,
+    course: CourseOption = None,
+) -> None:
+    """Invent a class from a week's known mistakes, and grade it."""
+    started = time.monotonic()
+    from autograder.workflows import demo as workflow
+    from autograder.workflows.summary import fault_summary, grade_summary
+
+    with progress_bar() as progress:
+        graded = workflow.demo(course, week, students, out, jobs, progress)
+    say(grade_summary(graded, time.monotonic() - started))
+    if graded.published.faults:
+        raise GraderError(fault_summary(graded.published))
+    scores = sorted((score or 0, student) for student, score in graded.published.scores.items())
+    example = out / "scorecards" / f"{scores[len(scores) // 4][1]}.html"
+    say([f"A scorecard: {example}", f"The invented students' work: {out / 'submissions'}"])

@@ -1,0 +1,103 @@
+"""`init` and `new`: a course, or a week, that works before it is edited."""
+
+import json
+import re
+import secrets
+from pathlib import Path
+
+import yaml
+
+from autograder.atomic import write_atomically
+from autograder.course import COURSE_FILE, WEEK_NAME, Course, Week, load_course
+from autograder.errors import InputError
+
+_STARTER = Path(__file__).parents[1] / "starter"
+_HARMLESS = {".git", ".venv", ".DS_Store"}
+
+
+def start_course(folder: Path) -> Course:
+    if folder.is_file() or {path.name for path in folder.glob("*")} - _HARMLESS:
+        raise InputError(f"{folder} is not empty. Name a new or empty folder for the course.")
+    words = {"COURSE_TITLE": "Machine learning", "COURSE_SEED": secrets.token_hex(16)}
+    _write(_filled("course", folder, words))
+    return load_course(folder)
+
+
+def add_week(course: Course, wanted: str) -> Week:
+    name = _week_name(course, wanted)
+    week_id, _, topic = name.partition("_")
+    if taken := next((week for week in course.weeks if week.id == week_id), None):
+        raise InputError(f"The course already has {taken.name}. Choose another number.")
+    title = topic.replace("_", " ").capitalize() or "Untitled"
+    words = {"WEEK_NAME": name, "WEEK_ID": week_id, "WEEK_TITLE": title}
+    files = _filled("week", course.root, words | {"WEEK_NUMBER": str(int(week_id[4:]))})
+    if existing := next((path for path in files if path.exists()), None):
+        raise InputError(
+            f"{existing} already exists. Move it away, or list {name} in {COURSE_FILE} yourself."
+        )
+    settings = course.root / COURSE_FILE
+    text = _with_week(settings, name, title)
+    _write(files)
+    write_atomically(settings, text)
+    return load_course(course.root).week(name)
+
+
+def _week_name(course: Course, wanted: str) -> str:
+    """`3`, `week3_trees` or `Week 03 decision-trees`; `trees` alone takes the next number."""
+    found = re.fullmatch(
+        r"(?:(?:week)?_?(\d+)(?:_|$))?(.*)", re.sub(r"[\s-]+", "_", wanted.lower())
+    )
+    assert found
+    number = found[1] or str(max((int(week.id[4:]) for week in course.weeks), default=0) + 1)
+    name = f"week{number.zfill(2)}_{found[2]}".rstrip("_")
+    if not wanted or not WEEK_NAME.fullmatch(name):
+        raise InputError(f"{wanted!r} is not a week's name. Write it like week01_mse.")
+    return name
+
+
+def _with_week(settings: Path, name: str, title: str) -> str:
+    """The file's text with one more week. It is edited as text, to keep comments and layout."""
+    raw = settings.read_bytes()
+    text = raw.decode(json.detect_encoding(raw), "surrogateescape")
+    newline = "\r\n" if "\r\n" in text else "\n"
+    top = {key.value: value for key, value in yaml.compose(text).value}
+    weeks = top.get("weeks")
+    lines = text.splitlines()
+    indent, at = "  ", len(lines)
+    if weeks is None:
+        lines.append("weeks:")
+        at += 1
+    elif not weeks.value:  # `weeks:` or `weeks: []`
+        at = weeks.start_mark.line + 1
+        lines[at - 1] = lines[at - 1].replace("[]", "").rstrip()
+    elif weeks.flow_style:
+        raise InputError(
+            f"{settings}, line {weeks.start_mark.line + 1}: `new` cannot add to a list in square "
+            "brackets. Give each week its own line, starting with `- name:`."
+        )
+    else:
+        indent = " " * weeks.start_mark.column
+        if weeks.end_mark.index < len(text):
+            at = weeks.end_mark.line
+        while not lines[at - 1].strip() or lines[at - 1].startswith("#"):
+            at -= 1
+    title = title if yaml.safe_load(title) == title else json.dumps(title)
+    lines[at:at] = [f"{indent}- name: {name}", f"{indent}  title: {title}"]
+    return newline.join(lines) + newline
+
+
+def _filled(template: str, folder: Path, words: dict[str, str]) -> dict[Path, str]:
+    def fill(text: str) -> str:
+        return re.sub("|".join(words), lambda found: words[found[0]], text)
+
+    root = _STARTER / template
+    return {
+        folder / fill(str(path.relative_to(root).with_suffix(""))): fill(path.read_text("utf-8"))
+        for path in root.rglob("*.in")
+    }
+
+
+def _write(files: dict[Path, str]) -> None:
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, text)
