@@ -114,7 +114,8 @@ def side_by_side(caption: str, yours: Sketch, expected: Sketch) -> Picture | Non
         frame = _frame(yours._layers, expected._layers)
         left = yours._svg(frame, f"Yours: {caption}.")
         right = expected._svg(frame, f"Expected: {caption}.")
-    return None if _look_alike(left, right) else Picture(caption, left, right)
+    slack = 1 if frame.whole_y else 3  # a table's cells can be two pixels wide
+    return None if _look_alike(left, right, slack) else Picture(caption, left, right)
 
 
 def _frame(yours: list[layers.Layer], expected: list[layers.Layer]) -> Frame:
@@ -148,8 +149,8 @@ def _sorted_labels(side: list[layers.Layer]) -> list[str]:
     return sorted(labels, key=lambda text: (int(text) if _WHOLE.fullmatch(text) else HUGE, text))
 
 
-def _look_alike(left: str, right: str) -> bool:
-    """Whether two drawings differ by no more than a pixel's rounding."""
+def _look_alike(left: str, right: str, slack: int) -> bool:
+    """Whether two drawings differ by no more than `slack` pixels anywhere."""
     ones, others = (_PATH_DATA.split(svg.partition(">")[2]) for svg in (left, right))
     if ones[::2] != others[::2]:
         return False
@@ -157,7 +158,7 @@ def _look_alike(left: str, right: str) -> bool:
         if one != other:
             pairs = zip(_WHOLE.findall(one), _WHOLE.findall(other), strict=False)
             same_steps = _WHOLE.sub("", one) == _WHOLE.sub("", other)
-            if not same_steps or any(abs(int(a) - int(b)) > 1 for a, b in pairs):
+            if not same_steps or any(abs(int(a) - int(b)) > slack for a, b in pairs):
                 return False
     return True
 

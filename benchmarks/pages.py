@@ -1,4 +1,4 @@
-"""Time and memory for the scorecards, the report and `similar`, on generated classes.
+"""CPU time and memory for the scorecards, the report and `similar`, on generated classes.
 
 python benchmarks/pages.py [STUDENTS...]
 """
@@ -32,18 +32,18 @@ from sample_sources import STUB, class_with_copies  # noqa: E402
 
 def time_writer(size: int, folder: Path) -> str:
     cards = list(cohort(size))
-    start = time.perf_counter()
+    start = time.process_time()
     writer = ClassWriter(folder, COURSE, WEEK, OUTLINE, confined=True)
     writer.add(cards[0])
-    ready = time.perf_counter()
+    ready = time.process_time()
     for card in cards[1:]:
         writer.add(card)
-    written = time.perf_counter()
+    written = time.process_time()
     writer.finish()
     return (
         f"first scorecard {1000 * (ready - start):.0f} ms, "
         f"then {1000 * (written - ready) / (size - 1):.2f} ms each; "
-        f"report and table {time.perf_counter() - written:.2f} s"
+        f"report and table {time.process_time() - written:.2f} s"
     )
 
 
@@ -75,9 +75,9 @@ def time_similar(size: int, folder: Path) -> str:
         book.use_suite(week.id, Suite("1", {}))
         for attempt in attempts:
             book.add_result(week.id, "1", attempt.work, Result([], file="week04.py"))
-    start = time.perf_counter()
+    start = time.process_time()
     similar(course, week, folder / "similar.html")
-    return f"{time.perf_counter() - start:.2f} s"
+    return f"{time.process_time() - start:.2f} s"
 
 
 def count_detections(size: int, classes: int = 20) -> str:

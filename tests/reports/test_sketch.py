@@ -103,6 +103,12 @@ def test_labels_and_captions_stay_text():
     assert '<a b="&">\\x00' in [node.text for node in root.iter("text")]
 
 
+def test_a_shift_too_small_to_see_is_not_shown_but_one_narrow_cell_is():
+    assert side_by_side("c", Sketch().line(X + 0.03), Sketch().line(X)) is None
+    yours, expected = (Sketch().cells([[n < edge for n in range(120)]] * 2) for edge in (60, 61))
+    assert side_by_side("c", yours, expected)
+
+
 def test_a_sketch_keeps_what_it_was_given_at_the_time():
     changing = X.copy()
     before = Sketch().line(changing)

@@ -90,7 +90,7 @@ def test_layout_and_the_order_of_independent_statements_do_not_matter():
         "%time pass\ndef h(p: int, q: list[int] = 1) -> tuple[a, b]:\n\t'''Doc\n#'''\n"
         '\tv = k(\n q,  # why\n "bye",\n)\n\tu: float = p + \\\n 1\n\tif u: return u*v'
     )
-    assert prints(one) == prints(other)
+    assert prints(one) == prints(other) == prints(one.replace("x", "e\u0301s"))
     assert prints(one) != prints(one.replace("x * y", "x * x"))
 
 
