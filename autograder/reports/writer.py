@@ -1,6 +1,6 @@
 """Write a class's output folder, one student at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -53,10 +53,11 @@ class ClassWriter:
         missing: Sequence[str] = (),
         unmatched: Sequence[str] = (),
         notices: Sequence[str] = (),
+        names: Mapping[str, str] | None = None,
     ) -> None:
-        """`missing` holds the ids of students who sent nothing: each gets a blank row."""
+        """`missing` holds the ids of students who sent nothing, and `names` their names."""
         for student in missing:
-            self._tally.add_missing(student)
+            self._tally.add_missing(student, names.get(student, "") if names else "")
         self._write_scores()
         page = class_report(
             self._tally, self._course, self._week, self._confined, unmatched, notices

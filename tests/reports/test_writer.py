@@ -71,6 +71,11 @@ def test_no_score_is_blank_and_says_why(tmp_path):
     assert [row["score"] == "" for row in rows] == [True, False, True, True]
 
 
+def test_a_missing_student_keeps_their_name(tmp_path):
+    (row,) = table(write_class(tmp_path, [], missing=["d"], names={"d": "Dee Okafor"}))
+    assert (row["student"], row["name"]) == ("d", "Dee Okafor")
+
+
 def test_staff_fields_and_the_seed_never_reach_a_scorecard(tmp_path):
     secrets = {field: f"{field}-canary" for field in STAFF_FIELDS}
     writer = ClassWriter(tmp_path, COURSE, WEEK, OUTLINE, confined=True)
