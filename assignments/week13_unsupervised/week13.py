@@ -45,9 +45,10 @@ def kmeans(X: np.ndarray, k: int, restarts: int, rng: np.random.Generator) -> np
     k: from 1 to n.
     restarts: the number of runs in all, 1 or more.
 
-    Each run starts with k different rows of X as its centres, drawn afresh at random. It then
-    assigns and updates, as above, until the assignments stop changing. The best run is any with
-    the lowest inertia: the sum of the squared distances from each row to its nearest centre.
+    Each run starts with k different rows of X as its centres, drawn afresh with every choice
+    equally likely. It then assigns and updates, as above, until the assignments stop changing.
+    The best run is any with the lowest inertia: the sum of the squared distances from each row to
+    its nearest centre.
 
     >>> centres = kmeans(np.array([[0], [1], [10], [11]]), 2, 3, np.random.default_rng(0))
     >>> np.sort(centres, axis=0)

@@ -157,4 +157,6 @@ def self_train_with_a_mask(fit, X, y, unlabelled, confidence, max_rounds):
         probabilities = model(unlabelled[~known])
         sure = (probabilities >= confidence).any(axis=1)
         guesses[~known] = np.where(sure, probabilities.argmax(axis=1), -1)
+        if not sure.any():
+            break
     return {i: classes[guesses[i]] for i in np.flatnonzero(guesses >= 0)[::-1]}

@@ -199,7 +199,10 @@ def sure_labels(fit, X, y, unlabelled, given, confidence):
 def spread_labels(fit, X, y, unlabelled, confidence, rounds):
     given = {}
     for _ in range(rounds):
-        given = sure_labels(fit, X, y, unlabelled, given, confidence) | given
+        new = sure_labels(fit, X, y, unlabelled, given, confidence)
+        if new.keys() <= given.keys():
+            break
+        given = new | given
     return given
 
 
@@ -223,7 +226,10 @@ def strictly_above(fit, X, y, unlabelled, confidence, max_rounds):
 def labels_revised(fit, X, y, unlabelled, confidence, max_rounds):
     given = {}
     for _ in range(max_rounds):
-        given |= sure_labels(fit, X, y, unlabelled, given, confidence)
+        new = sure_labels(fit, X, y, unlabelled, given, confidence)
+        if new.items() <= given.items():
+            break
+        given |= new
     return given
 
 
@@ -235,6 +241,8 @@ def indices_shift(fit, X, y, unlabelled, confidence, max_rounds):
     given = {}
     for _ in range(max_rounds):
         new = sure_labels(fit, X, y, unlabelled, {}, confidence) if len(unlabelled) else {}
+        if not new:
+            break
         given |= new
         X, y = np.vstack([X, unlabelled[list(new)]]), np.array([*y, *new.values()])
         unlabelled = np.delete(unlabelled, list(new), axis=0)

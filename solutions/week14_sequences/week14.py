@@ -19,7 +19,8 @@ def markov_log_probability(
     sequence: np.ndarray, initial: np.ndarray, transitions: np.ndarray
 ) -> float:
     factors = np.append(initial[sequence[0]], transitions[sequence[:-1], sequence[1:]])
-    return float(np.log(factors).sum()) if factors.all() else -np.inf
+    with np.errstate(divide="ignore"):
+        return float(np.log(factors).sum())
 
 
 def crf_score(emissions: np.ndarray, transitions: np.ndarray, labels: np.ndarray) -> float:

@@ -367,7 +367,21 @@ def test_labels_are_kept(compare):
     compare(fit, np.array([[0.0], [9.0]]), np.array([0, 1]), np.array([[1.0], [6.0]]), 0.9, 3)
 
 
-@exercise("self_train", points=1)
+@exercise("self_train", points=0.5)
+def test_stops_early(student):
+    """Training stops after a round that labels nothing."""
+    X, y, unlabelled = np.array([[0.0], [10.0]]), np.array([0, 1]), np.array([[1.0], [5.0]])
+    few, many = [], []
+    for fitted, max_rounds in ((few, 4), (many, 8)):
+        fit = nearest_label_learner(1, 2, fitted)
+        expect(student.self_train(fit, X, y, unlabelled, 0.9, max_rounds), {0: 0})
+    assert len(many) == len(few), (
+        f"You called fit {len(few)} times with max_rounds 4, and {len(many)} times with 8. The "
+        "second round labels nothing, so stop there."
+    )
+
+
+@exercise("self_train", points=0.5)
 def test_training_rows(student):
     """Each model is fitted to X and the rows labelled so far, each of them once."""
     X, y = np.array([[0], [10]]), np.array([0, 1])

@@ -1,0 +1,6 @@
+- function: is_novel
+  mutant: "return np.asarray(kde_log_density(X, data, bandwidth)) <= threshold"
+  reason: The stub promises that no row is exactly on the threshold.
+- function: kmeans
+  mutant: "return min(runs, key=lambda centres: squared_distances(X, centres).min(axis=1).mean())"
+  reason: Every run has the same rows, so the mean ranks the runs as the sum does.
