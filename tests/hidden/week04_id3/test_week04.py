@@ -69,22 +69,22 @@ def entropy_left(rows, j):
     return sum(n * math.log2(sizes[value] / n) for (value, _), n in cells.items()) / len(rows)
 
 
-def check_label(value, rows, what):
+def check_label(value, rows, what, tie_rule):
     counts = Counter(label for _, label in rows)
     expected = min(counts, key=lambda label: (-counts[label], label))
     label = as_array(value, (), what=what, dtype=object).item()
-    assert label == expected, (
-        f"You have {label!r} as {what}, where the labels are counted as {dict(counts)}. It should "
+    assert label == expected or (not tie_rule and counts[label] == counts[expected]), (
+        f"You have {label!r} as {what}. The label counts there are {dict(counts)}, so it should "
         f"be {expected!r}: the most common label of those rows, and the smallest if there is a tie."
     )
 
 
-def check_tree(tree, rows, unused, path=()):
+def check_tree(tree, rows, unused, tie_rule, path=()):
     """Accept any tree that the stub allows, whichever way it breaks ties between features."""
     where = "where " + " and ".join(path) if path else "at the root"
     mixed = len({label for _, label in rows}) > 1
     if not isinstance(tree, dict):
-        check_label(tree, rows, f"the leaf {where}")
+        check_label(tree, rows, f"the leaf {where}", tie_rule)
         varying = [j for j in unused if len({x[j] for x, _ in rows}) > 1]
         assert not (mixed and varying), (
             f"You have a leaf {where}, but the labels there differ and the features {varying} are "
@@ -105,23 +105,25 @@ def check_tree(tree, rows, unused, path=()):
         "alone, and number the features as in the original X."
     )
     j = int(feature)
-    check_label(tree["default"], rows, f'the "default" {where}')
+    check_label(tree["default"], rows, f'the "default" {where}', tie_rule)
     children = as_dict(tree["children"], what=f'the "children" {where}')
     values = sorted({x[j] for x, _ in rows})
-    assert set(children) == set(values), (
-        f"Your node {where} has children for {list(children)}. It needs one for each value of "
+    keys = [key.item() if isinstance(key, np.generic) else key for key in children]
+    assert set(keys) == set(values), (
+        f"Your node {where} has children for {keys}. It needs one for each value of "
         f"feature {j} among its own rows, and no other: {values}."
     )
     rest = [k for k in unused if k != j]
     for value in values:
         branch = [row for row in rows if row[0][j] == value]
-        check_tree(children[value], branch, rest, (*path, f"feature {j} is {value!r}"))
+        check_tree(children[value], branch, rest, tie_rule, (*path, f"feature {j} is {value!r}"))
 
 
-def check_id3(student, X, y):
+def check_id3(student, X, y, tie_rule=False):
+    """Only one test holds tied majorities to the rule, so that breaking it costs once."""
     X, y = np.array(X), np.array(y)
     rows = list(zip(X.tolist(), y.tolist(), strict=True))
-    check_tree(student.id3(X, y), rows, list(range(X.shape[1])))
+    check_tree(student.id3(X, y), rows, list(range(X.shape[1])), tie_rule)
 
 
 @exercise("id3", points=1.5)
@@ -158,10 +160,12 @@ def test_zero_gain(student):
 @exercise("id3", points=1.5)
 def test_conflicting_rows(student, rng):
     """Equal rows with different labels, and ties for the majority."""
-    check_id3(student, [[0], [0]], [2, 1])
-    check_id3(student, [[0], [0], [0], [1]], ["yes", "no", "yes", "no"])
-    check_id3(student, [[3, 3]] * 5, [10, -4, 9, 9, 10])
-    check_id3(student, datasets.table(rng, 20, 2, [0, 1]), datasets.labels(rng, 20, WORDS))
+    check_id3(student, [[0], [0]], [2, 1], tie_rule=True)
+    check_id3(student, [[0], [1]], [1, 2], tie_rule=True)
+    check_id3(student, [[0], [0], [0], [1]], ["yes", "no", "yes", "no"], tie_rule=True)
+    check_id3(student, [[3, 3]] * 5, [10, -4, 9, 9, 10], tie_rule=True)
+    X, y = datasets.table(rng, 20, 2, [0, 1]), datasets.labels(rng, 20, WORDS)
+    check_id3(student, X, y, tie_rule=True)
 
 
 def node(feature, children, default):
