@@ -9,14 +9,14 @@ LABELS = np.array(["fly", "ant", "bee"])
 def fit_binary(X, t):
     """On the rows of np.eye(3), its scorer repeats the targets, with 0 for a row left out."""
     targets = as_array(t, (len(X),), what="the t that you gave to fit_binary", dtype=object)
-    assert set(targets) == {-1, 1}, f"You gave fit_binary the targets {t}. Use -1 and +1."
+    assert set(targets) == {-1, 1}, f"fit_binary needs -1 and +1, not {targets.tolist()}."
     weights = targets.astype(float) @ as_array(X, (None, 3), what="the X for fit_binary")
     return lambda rows: rows @ weights
 
 
 def check_targets(result, expected):
     scorers = as_dict(result)
-    assert set(scorers) == set(expected), f"The keys should be {list(expected)}: {list(scorers)}."
+    assert set(scorers) == set(expected), f"Your keys should be exactly {list(expected)}."
     for key, targets in expected.items():
         expect(scorers[key](ROWS), targets, what=f"the targets for {key!r} (0 is a row left out)")
 
@@ -70,7 +70,7 @@ def test_fit_one_vs_one(student):
 def test_predict_one_vs_one(compare):
     """Narrow wins, scores of zero and a three-way tie."""
     scorers = {(5, 7): column_0, (3, 7): column_1, (3, 5): column_2}
-    compare(scorers, np.array([[8, 1, 1], [0, 0, 0], [1, -1, 1]]))
+    compare(scorers, np.array([[8, 1, 1], [0, 0, 0], [1, -1, 1], [-1, -1, 1]]))
 
 
 @exercise("fit_least_squares")

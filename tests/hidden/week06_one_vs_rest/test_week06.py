@@ -51,6 +51,13 @@ def fit_binary(X, t):
     return scorer
 
 
+def plain(key):
+    """A key as a student would write it: 5, not np.int64(5)."""
+    if isinstance(key, tuple):
+        return tuple(map(plain, key))
+    return key.item() if isinstance(key, np.generic) else key
+
+
 def check_scorers(fit, rng, y, d, targets_of):
     y = np.array(y)
     X = np.column_stack([rng.permutation(len(y)) + 1, quarters(rng, len(y), d - 1)])
@@ -58,8 +65,8 @@ def check_scorers(fit, rng, y, d, targets_of):
     expected = targets_of(y)
     scorers = as_dict(fit(fit_binary, X, y))
     assert set(scorers) == set(expected), (
-        f"Your dictionary has the keys {list(scorers)}, but for the labels {y.tolist()} it should "
-        f"have {list(expected)}. Build the keys afresh in each call, from the labels in y."
+        f"Your dictionary has the keys {list(map(plain, scorers))}, but should have "
+        f"{list(expected)}. Build them afresh in each call, from the sorted labels of y."
     )
     for key, targets in expected.items():
         assert callable(scorers[key]), (
