@@ -68,6 +68,9 @@ def test_random_forest(student, rng):
         "Some trees should split, and their left leaf should be 0, the first row's target. Use "
         "the same row numbers for X and y."
     )
+    assert {tree["feature"] for tree in forest if isinstance(tree, dict)} == {1}, (
+        "Only column 1 varies, so every split should name it. Give grow_tree all the columns of X."
+    )
     assert any(tree == 5 for tree in forest), (
         "With n_features=1, some trees should get both rows but draw only the constant column, "
         "and so be the leaf 5. Pass n_features on to grow_tree."

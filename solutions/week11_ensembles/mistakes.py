@@ -229,6 +229,19 @@ def plain_bagging(X, y, n_trees, max_depth, n_features, rng):
     return [grow_tree(X[rows], y[rows], max_depth, X.shape[1], rng) for rows in samples]
 
 
+@mistake(
+    "random_forest",
+    "You pick n_features columns for each tree and hide the rest. Give grow_tree all of X: it "
+    "draws columns for each node, and must number them as in X.",
+)
+def columns_chosen_per_tree(X, y, n_trees, max_depth, n_features, rng):
+    forest = []
+    for rows in rng.choice(len(y), (n_trees, len(y))):
+        columns = np.sort(rng.choice(X.shape[1], n_features, replace=False))
+        forest.append(grow_tree(X[rows][:, columns], y[rows], max_depth, n_features, rng))
+    return forest
+
+
 @mistake("exponential_loss", "You add up the rows' losses. Take their mean.")
 def sum_over_rows(y, scores):
     return np.exp(-y * scores).sum()

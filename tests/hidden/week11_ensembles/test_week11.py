@@ -55,6 +55,10 @@ def check_split(feature, threshold, rows, allowed, drawn, where):
     )
     costs = {j: costs_of(rows, j) for j in allowed}
     own = costs[feature]
+    assert own, (
+        f"You split on feature {feature:g}{where}, but that column is constant among the rows "
+        "there, so it has no threshold. Skip such columns, and number the others as in X."
+    )
     exact = next((t for t in own if abs(t - threshold) < 1e-4), None)
     assert exact is not None, (
         f"Your threshold {threshold:g}{where} is not halfway between two neighbouring values of "
@@ -99,9 +103,8 @@ def test_one_column(student, rng):
     """The best threshold on one column, unsorted and with repeats."""
     check_best_split(student, [[1], [2]], [0, 4], [0])
     check_best_split(student, [[5], [1], [2]], [9, 1, 2], [0])
-    # Adding variances, or absolute differences, would cut off the last row instead.
+    # Adding variances would cut off the last row instead.
     check_best_split(student, [[0], [1], [2], [3], [4], [5]], [0, 0, 0, 3, 3, 7], [0])
-    check_best_split(student, [[0], [1], [2], [3], [4], [5]], [0, 0, 0, 2, 2, 7], [0])
     for n in (6, 15):
         check_best_split(student, quarters(rng, n, 1), quarters(rng, n), [0])
 
@@ -324,8 +327,12 @@ def test_ties_and_unreached_nodes(compare, rng):
 SPELLING = np.array([[2, 0], [0, 1], [3, 3], [1, 2]]), np.array([1, 5, 25, 125])
 
 
+def root_value(tree):
+    return as_number(tree.get("value") if isinstance(tree, dict) else tree, what="a root's value")
+
+
 def sample_of(tree):
-    value = as_number(tree.get("value") if isinstance(tree, dict) else tree, what="a root's value")
+    value = root_value(tree)
     total = round(4 * min(abs(value), 1000))
     copies = [total // 5**i % 5 for i in range(4)]
     assert abs(4 * value - total) < 0.01 and total <= 500 and sum(copies) == 4, (
@@ -367,15 +374,22 @@ def test_trees_fit_their_samples(student, rng):
     for n_trees, max_depth in ((1, 1), (12, 1), (25, 2)):
         for tree in forest_of(student, *SPELLING, n_trees, max_depth, 2, rng):
             sample = np.repeat(range(4), sample_of(tree))
-            check_tree(tree, pairs(SPELLING[0][sample], SPELLING[1][sample]), max_depth, 2)
+            try:
+                check_tree(tree, pairs(SPELLING[0][sample], SPELLING[1][sample]), max_depth, 2)
+            except AssertionError as problem:
+                raise AssertionError(
+                    f"A tree with the root value {root_value(tree):g} has the targets of rows "
+                    f"{sample.tolist()}, but does not fit those rows of X. {problem}"
+                ) from None
 
 
 @exercise("random_forest", points=1)
 def test_forests_draw_columns(student, rng):
     """The trees of a forest search only n_features columns at each node."""
     # Column 1 settles these rows. Column 0 is constant, so a root that draws it is a leaf.
-    X, y = np.array([[7, 0], [7, 1]] * 20), np.array([0, 4] * 20)
-    forest = forest_of(student, X, y, 80, 1, 1, rng)
+    X, y = np.array([[7, 0], [7, 1]]), np.array([0, 4])
+    forest = [tree for tree in forest_of(student, X, y, 200, 1, 1, rng) if root_value(tree) == 2]
+    assert forest, "No tree got both rows, though about half should. Draw a sample for each tree."
     roots = [feature_of(tree, " at root") for tree in forest if isinstance(tree, dict)]
     assert set(roots) <= {1}, (
         "A tree splits on a column other than 1, the only one that varies. Give grow_tree every "
@@ -385,8 +399,13 @@ def test_forests_draw_columns(student, rng):
         len(roots),
         len(forest),
         0.5,
-        f"{len(roots)} of your {len(forest)} trees found the one column that varies. Drawing one "
-        "column out of two, about half should. Pass n_features and rng on to grow_tree.",
+        f"Of your {len(forest)} trees that got both rows, {len(roots)} found the column that "
+        "varies. Drawing one column of two, half should. Pass n_features and rng on to grow_tree.",
+    )
+    forest = forest_of(student, *TWINS, 60, 2, 1, rng)
+    assert any(len(set(features_in(tree))) == 2 for tree in forest), (
+        "None of your trees uses both columns. Columns are drawn for each node, not for each "
+        "tree: give grow_tree all of them."
     )
 
 
