@@ -130,7 +130,7 @@ def gradients_in_loops(self, X, Y):
 
 @alternative("Network.gradients")
 def gradients_averaged_last(self, X, Y):
-    outputs = self.forward(X)
+    outputs = list(self.forward(X))
     guesses = outputs.pop().astype(np.float32)
     labels = np.array(self.tasks) == "label"
     guesses[:, labels] = 1 / (1 + np.exp(-guesses[:, labels]))

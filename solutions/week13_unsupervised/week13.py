@@ -25,12 +25,11 @@ def kmeans(X: np.ndarray, k: int, restarts: int, rng: np.random.Generator) -> np
     runs = []
     for _ in range(restarts):
         centres = rng.permutation(X)[:k]
-        assignments = assign_clusters(X, centres)
-        while True:
-            centres = update_centres(X, assignments, centres)
-            previous, assignments = assignments, assign_clusters(X, centres)
-            if np.array_equal(previous, assignments):
-                break
+        # Rounding could make two assignments alternate, so stop at any repeat.
+        seen = set()
+        while (assignments := tuple(assign_clusters(X, centres))) not in seen:
+            seen.add(assignments)
+            centres = update_centres(X, np.array(assignments), centres)
         runs.append(centres)
     return min(runs, key=lambda centres: squared_distances(X, centres).min(axis=1).sum())
 

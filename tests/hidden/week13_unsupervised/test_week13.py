@@ -187,7 +187,7 @@ def draws(student, data, bandwidth, count, rng):
 @exercise("kde_sample", points=1)
 def test_rows_chosen(student, rng):
     """Every draw is near a whole row of the data, chosen independently of the other draws."""
-    data = np.array([[10.0, 50.0], [30.0, -20.0], [-40.0, 20.0]]) + datasets.numbers(rng, 3, 2)
+    data = np.array([[10.0, 50.0], [30.0, -20.0], [-40.0, 20.0]]) + rng.integers(4, size=(3, 2))
     for count in (1, 2, 1200):
         samples = draws(student, data, 0.5, count, rng)
         distances = squares(samples, data)
@@ -201,26 +201,25 @@ def test_rows_chosen(student, rng):
         np.bincount(3 * rows[::2] + rows[1::2], minlength=9),
         len(rows) // 2,
         np.full(9, 1 / 9),
-        "Some rows, or some pairs of rows, come up too often. Every draw should choose among all "
-        "the rows with equal chances, whatever the draw before it chose.",
+        "Taking your draws two at a time, one pair of rows comes up too often or too rarely. Every "
+        "draw should choose among all the rows with equal chances, whatever the last one chose.",
     )
 
 
 @exercise("kde_sample", points=1)
 def test_noise(student, rng):
     """The noise is normal, with the bandwidth as its standard deviation."""
-    edges = [-2, -1, 0, 1, 2]
-    chances = np.diff([0, *map(NormalDist().cdf, edges), 1])
     for data, bandwidth in ((np.array([[7, -3]]), 0.4), (np.array([[1.5, 20.0]]), 3.0)):
-        noise = (draws(student, data, bandwidth, 1000, rng) - data).ravel() / bandwidth
-        expect_frequency(
-            np.bincount(np.digitize(noise, edges), minlength=6),
-            len(noise),
-            chances,
-            f"Your noise has mean {noise.mean() * bandwidth:.2f} and standard deviation "
-            f"{noise.std() * bandwidth:.2f}. It should be normal, with mean 0 and standard "
-            f"deviation {bandwidth}, separate for every feature, and not rounded to integers.",
-        )
+        noise = (draws(student, data, bandwidth, 1000, rng) - data).ravel()
+        for edge in bandwidth * np.array([1, -1, 0, 2, -2]):
+            expect_frequency(
+                np.sum(noise < edge),
+                len(noise),
+                NormalDist(0, bandwidth).cdf(edge),
+                f"Your noise is below {edge:.3g} too often or too rarely; its standard deviation "
+                f"is {noise.std():.2f}. It should be normal, with mean 0 and standard deviation "
+                f"{bandwidth}, separate for every feature, and not rounded to integers.",
+            )
 
 
 @exercise("kde_sample", points=0.5)
@@ -232,8 +231,8 @@ def test_independent_noise(student, rng):
         np.bincount(above @ [4, 2, 1], minlength=8),
         len(above),
         np.full(8, 1 / 8),
-        "Your draws do not fall evenly on all sides of the row. Draw a separate noise value, with "
-        "mean 0, for every feature of every draw.",
+        "One pattern of signs, such as (+, +, +), comes up too often or too rarely in your noise. "
+        "Draw a separate value, with mean 0, for every feature of every draw.",
     )
     data = datasets.numbers(rng, 6, 2)
     first, second = (draws(student, data, 1.0, 12, np.random.default_rng(7)) for _ in range(2))
