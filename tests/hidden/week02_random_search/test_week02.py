@@ -48,8 +48,8 @@ class Trail:
         if distances.min() < SAME_POINT:
             return int(distances.argmin())
         assert len(self.origins) < len(self.points), (
-            f"You called loss on more than the {len(self.points) - self.start_count} new point(s) "
-            f"due from {self.points[: self.start_count].tolist()}. Count your proposals."
+            f"You called loss on too many new points: the search from {self.starts()} should "
+            f"propose {len(self.points) - self.start_count}. Count your proposals."
         )
         self.points[len(self.origins)] = point
         near = np.abs(distances - self.radius) < RADIUS_TOLERANCE * self.radius
@@ -66,6 +66,9 @@ class Trail:
         )
         return loss
 
+    def starts(self):
+        return " and ".join(map(str, self.points[: self.start_count].tolist()))
+
     def name(self, index):
         if index >= self.start_count:
             label = f"proposal {index - self.start_count + 1}"
@@ -76,8 +79,8 @@ class Trail:
     def expect_complete(self):
         made, due = len(self.origins) - self.start_count, len(self.points) - self.start_count
         assert made == due, (
-            f"You called loss on {made} new point(s), but {due} proposal(s) were due from "
-            f"{self.points[: self.start_count].tolist()}. Draw each afresh, and never stop early."
+            f"You called loss on too few new points: the search from {self.starts()} should "
+            f"propose {due}, not {made}. Draw each proposal afresh, and never stop early."
         )
 
     def expect_step(self, index, allowed, rule):
@@ -134,11 +137,27 @@ def falling(rng, count):
     return (rng.permutation(count) + 0.5 - np.arange(count) * 1.013).round(3)
 
 
-def directions(student, rng, d, trials):
+def balanced_directions(student, rng, d, trials):
+    """The directions of many steps, once their signs have been checked."""
     point = somewhere(rng, d)
     steps = as_array(repeat(student.random_step, trials, point, 2.0, rng), (trials, d)) - point
     lengths = np.linalg.norm(steps, axis=1, keepdims=True)
     assert lengths.all(), "You returned the point itself. Take a step of length radius from it."
+    expect_frequency(
+        (steps > 0).sum(axis=0),
+        trials,
+        0.5,
+        "Each coordinate should rise in half of the steps, and fall in the rest. Does every "
+        "coordinate of your direction get a random number, and can that number be negative?",
+    )
+    if d > 1:
+        expect_frequency(
+            (steps[:, 1:] * steps[:, :-1] > 0).sum(axis=0),
+            trials,
+            0.5,
+            "Two coordinates should move the same way in half of the steps. Draw a separate number "
+            "for each coordinate.",
+        )
     return steps / lengths
 
 
@@ -164,36 +183,27 @@ def test_step_length(student, rng):
 @exercise("random_step", points=1.5)
 def test_step_direction(student, rng):
     """Every direction is equally likely."""
-    samples = {
-        d: directions(student, rng, d, n) for d, n in [(1, 80), (2, 200), (3, 400), (5, 600)]
-    }
-    for d, steps in samples.items():
-        expect_frequency(
-            (steps > 0).sum(axis=0),
-            len(steps),
-            0.5,
-            f"With d = {d}, each coordinate should rise in half of the steps and fall in the rest. "
-            "Can the numbers that you draw be negative?",
+
+    def uneven(counted):
+        return (
+            f"Some directions are likelier than others: this counts the steps {counted}. Uniform "
+            "coordinates favour the diagonals, and uniform angles the poles. See the handout for a "
+            "distribution that favours none."
         )
-    for d in (2, 3, 5):
-        steps = samples[d]
-        expect_frequency(
-            (steps[:, 1:] * steps[:, :-1] > 0).sum(axis=0),
-            len(steps),
-            0.5,
-            f"With d = {d}, two coordinates should move the same way in half of the steps. Draw a "
-            "separate number for each coordinate.",
-        )
-    uneven = (
-        "Some directions are likelier than others. Uniform coordinates favour the diagonals, and "
-        "uniform angles the poles: see the handout for a distribution that favours none."
-    )
-    sectors = np.floor(np.arctan2(*samples[2].T) * 4 / np.pi).astype(int) % 8
-    expect_frequency(np.bincount(sectors, minlength=8), 200, 1 / 8, uneven)
+
+    balanced_directions(student, rng, 1, 80)
+
+    sectors = np.floor(np.arctan2(*balanced_directions(student, rng, 2, 200).T) * 4 / np.pi)
+    counts = np.bincount(sectors.astype(int) % 8, minlength=8)
+    expect_frequency(counts, 200, 1 / 8, uneven("into one eighth of the circle"))
+
     # A coordinate is uniform on [-1, 1] when d = 3, and has density 3(1 - x^2)/4 when d = 5.
-    expect_frequency((np.abs(samples[3]) > 0.9).sum(axis=0), 400, 0.1, uneven)
-    expect_frequency((np.abs(samples[5]) > 0.5).sum(axis=0), 600, 5 / 16, uneven)
-    expect_frequency((np.abs(samples[5]).max(axis=1) > 0.75).sum(), 600, 55 / 128, uneven)
+    sizes = np.abs(balanced_directions(student, rng, 3, 400))
+    expect_frequency((sizes > 0.9).sum(axis=0), 400, 0.1, uneven("close to one of the axes"))
+
+    sizes = np.abs(balanced_directions(student, rng, 5, 600))
+    expect_frequency((sizes > 0.5).sum(axis=0), 600, 5 / 16, uneven("that lean towards one axis"))
+    expect_frequency((sizes > 0.75).sum(), 600, 55 / 128, uneven("close to any axis"))
 
 
 @exercise("random_step", points=0.5)
@@ -292,7 +302,7 @@ def climb(student, rng, start, steps):
             trail.losses[index] = trail.losses[max(trail.origins[index], default=0)] + 2
         return trail.losses[index]
 
-    student.simulated_annealing(loss, start, 1.0, np.full(steps, -2 / math.log(0.55)), rng)
+    student.simulated_annealing(loss, start, 1.0, np.full(steps, 3.345), rng)
     trail.expect_complete()
     return trail
 
@@ -345,7 +355,7 @@ def test_annealing_acceptance_rate(student, rng):
     expect_frequency(
         sum(index in trail.origins[index + 1] for index in range(1, 161)),
         160,
-        0.55,
+        math.exp(-2 / 3.345),
         "Each of these proposals should be accepted with probability 0.55. Compare its loss with "
         "the current point's, and draw a new uniform number for each decision.",
     )
