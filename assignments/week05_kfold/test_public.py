@@ -26,7 +26,7 @@ def always(value):
     def fit(X, y):
         return lambda rows: np.full(len(rows), value)
 
-    fit.__doc__ = f"Always predicts {value}."
+    fit.__name__, fit.__doc__ = f"always_{value}", f"Always predicts {value}."
     return fit
 
 

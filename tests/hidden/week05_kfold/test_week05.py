@@ -196,6 +196,7 @@ def nearest(column, dtype=float):
 
         return model
 
+    fit.__name__ = f"nearest_in_{column}"
     fit.__doc__ = f"Predicts the target of the training row that is nearest in column {column}."
     return fit
 
@@ -204,6 +205,7 @@ def always(value):
     def fit(X, y):
         return lambda rows: np.full(len(rows_to_predict(rows, None)), value)
 
+    fit.__name__ = f"always_{value}".replace("-", "minus_")
     fit.__doc__ = f"Always predicts {value!r}."
     return fit
 
@@ -322,7 +324,7 @@ def test_selection_ties_and_sizes(compare):
     compare([always(0), always(3), always(5)], mean_miss, X, y, HALVES)
     compare([always(7)], mean_miss, X, y, HALVES)
     compare([always(3), always(1), always(4)], overshoot, X, y, HALVES)
-    compare([always(3e15), always(2e15)], mean_miss, X, y, HALVES)
+    compare([always(3 * 10**12), always(2 * 10**12)], mean_miss, X, y, HALVES)
 
 
 @exercise("select_and_test", points=2)
