@@ -200,7 +200,7 @@ def _to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels:
         raise _wrong_type(value, what, wanted)
     if shape is not None:
         if not array.size and 0 in shape and None not in shape and array.shape == (0,):
-            return array.reshape(shape)  # type: ignore[arg-type]  # [] has no room for more axes
+            return array.reshape(shape)  # [] has no room for more axes
         _check_shape(array, tuple(shape), what, noun)
     return array
 

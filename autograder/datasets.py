@@ -30,7 +30,7 @@ def labels(rng: Generator, n: int, classes: Sequence[Any] | Array) -> Array:
     picks = np.concatenate(
         [rng.permutation(count)[:n], rng.integers(count, size=max(n - count, 0))]
     )
-    return np.asarray(classes)[rng.permutation(picks)]
+    return np.take(np.asarray(classes), rng.permutation(picks))
 
 
 def regression(rng: Generator, n: int, d: int, noise: float = 0.3) -> tuple[Array, Array]:

@@ -62,7 +62,7 @@ def _float(value: float, exact: bool) -> str:
 
 def _array(array: np.ndarray[Any, Any], exact: bool) -> str:
     if not exact:
-        corner = array[(slice(_MAX_SHOWN_ITEMS + 1),) * min(array.ndim, 3)]
+        corner = array[(*[slice(_MAX_SHOWN_ITEMS + 1)] * array.ndim, ...)]
         return _text(corner.tolist(), exact)
     natural = array.dtype.name in _NATURAL_TYPES or array.dtype.kind in "US"
     if not array.size:

@@ -47,6 +47,10 @@ class SourceFile:
             self._read(cell)
         self._drop_overwritten_work()
 
+    @property
+    def has_stubs(self) -> bool:
+        return any(getattr(node, "name", "") in self._roots for _, node in self.nodes)
+
     def work(self) -> dict[str, ast.stmt | None]:
         """The exercises that this file attempts. None stands for one that does not parse."""
         found: dict[str, ast.stmt | None] = dict.fromkeys(self.problems)

@@ -58,7 +58,7 @@ class Confinement:
         self._limits = [(kind, _within_own_limit(kind, limit)) for kind, limit in wanted.items()]
 
     def enter(self, channel: int) -> None:
-        """Called in a new child. Every descriptor but `channel` and the standard three is closed."""
+        """Called in a new child. It keeps only `channel` and the standard descriptors."""
         if self._mode == "user":
             os.setgroups([])
             os.setresgid(self._throwaway, self._throwaway, self._throwaway)

@@ -70,7 +70,7 @@ def _starts(lines: list[str]) -> list[int]:
 
 
 def _take_statement(lines: list[str], starts: list[int], position: int, parsed: Parsed) -> int:
-    """Parse from one start, reading on while a string or bracket is open. Returns the next start."""
+    """Parse from one start, reading on while a string or bracket is open. Returns the next."""
     start = starts[position]
     first_error = None
     for end in range(position + 1, min(position + _MAX_JOINS, len(starts))):

@@ -64,7 +64,7 @@ class _Preparation:
         names = sorted(filter(may_hold_code, self._files))
         sources = [s for name in names if (s := self._source(name, not self._is_for_week(name)))]
         work = {source.name: self._work(source) for source in sources}
-        sources = [s for s in sources if work[s.name] or self._is_for_week(s.name)]
+        sources = [s for s in sources if work[s.name] or self._is_for_week(s.name) or s.has_stubs]
         sources.sort(key=lambda s: self._rank(s.name, len(work[s.name])))
         if not sources or not work[sources[0].name]:
             self._attention.append(self._why_there_is_no_work(sources))
@@ -127,8 +127,11 @@ class _Preparation:
         path = module.replace(".", "/")
         endings = (f"/{path}.py".lower(), f"/{path}/__init__.py".lower())
         found = [name for name in self._files if f"/{name}".lower().endswith(endings)]
-        shared = lambda name: len(posixpath.commonprefix([name, importer]).split("/"))  # noqa: E731
-        return min(found, key=lambda name: (-shared(name), len(name), name), default=None)
+
+        def distance(name: str) -> tuple[int, int, str]:
+            return -posixpath.commonprefix([name, importer]).count("/"), len(name), name
+
+        return min(found, key=distance, default=None)
 
     def _compile(self, sources: dict[str, SourceFile]) -> Plan:
         compiled = {}
@@ -156,7 +159,7 @@ class _Preparation:
         return Plan(self._week, modules, texts, self._exercises)
 
     def _reached(self, plan: Plan, root: str) -> list[str]:
-        reached = set()
+        reached: set[str] = set()
         for name, module in plan.modules.items():
             for index in module.needed_for([root] if name == plan.main else module.exports):
                 statement = module.statements[index]
@@ -171,6 +174,9 @@ class _Preparation:
             for index, statement in enumerate(module.statements)
             if index not in needed and not statement.declares
         ]
+        # An unused constant or type alias does nothing that anyone would miss.
+        inert = {(place, node.lineno) for place, node in source.nodes if _only_names_a_value(node)}
+        skipped = [where for where in skipped if where not in inert]
         if skipped:
             self._notes.append(f"Not run, because no answer needs it: {_places(skipped)}.")
         if source.magic_lines:
@@ -186,6 +192,11 @@ class _Preparation:
 def _week_in(name: str) -> str | None:
     found = re.search(r"(?i)week[ _-]?(\d\d?)(?!\d)", posixpath.basename(name))
     return f"week{int(found[1]):02}" if found else None
+
+
+def _only_names_a_value(node: ast.stmt) -> bool:
+    assigns = isinstance(node, ast.Assign | ast.AnnAssign)
+    return assigns and not any(isinstance(child, ast.Call) for child in ast.walk(node))
 
 
 def _same(one: ast.stmt | None, other: ast.stmt | None) -> bool:

@@ -55,4 +55,5 @@ def serve_spawned() -> NoReturn:
     surroundings.set_up(settings.packages, settings.preload)
     clock = Clock(own_process=True)
     clock.tick_by_thread()
+    channel.send(REPLY, b"")
     serve(channel, settings, clock, None)

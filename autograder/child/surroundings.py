@@ -64,6 +64,10 @@ def set_up(packages: Collection[str], preload: Collection[str]) -> None:
         _blank_the_screen()
     sys.dont_write_bytecode = True
     sys.stdout = sys.stderr = _NOWHERE
+    seed_numpy()
+
+
+def seed_numpy() -> None:
     # An unseeded default_rng() draws from here, so that a regrade repeats.
     entropy = random.Random(0)
     vars(np.random.bit_generator)["randbits"] = entropy.getrandbits

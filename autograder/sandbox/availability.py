@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from autograder.course import find_course
 from autograder.errors import GraderError
 from autograder.sandbox.launch import can_fork
 
@@ -48,7 +49,7 @@ def refusal(reason: str) -> GraderError:
     return GraderError(
         f"Students' code cannot be run safely here: {reason}. Nothing was graded.\n\n"
         f"Paste this to grade in a container (`podman` works in place of `docker`):\n\n"
-        f"  {build} && {run}\n\n"
+        f"  {build}\n  {run}\n\n"
         "On Windows, `wsl --install` gives you a Linux in which the command works as it is.\n"
         "To run code that you trust with your files, add --unconfined."
     )
@@ -56,12 +57,10 @@ def refusal(reason: str) -> GraderError:
 
 def _as_seen_in_a_container(arguments: list[str]) -> tuple[list[str], list[str]]:
     """Mount the course, and each path in the command that lies outside it."""
-    from autograder.course import find_course
-
     here = Path.cwd()
     root = find_course(here) or here
-    inside = Path("/course", here.relative_to(root)).as_posix()
-    mounts = ["-v", f"{root}:/course", "-w", inside]
+    inside = Path("/staff/course", here.relative_to(root)).as_posix()
+    mounts = ["-v", f"{root}:/staff/course", "-w", inside]
     words = [word for a in arguments for word in (a.split("=", 1) if a[:2] == "--" else [a])]
     for index, word in enumerate(words):
         path = Path(word).resolve()
@@ -70,6 +69,6 @@ def _as_seen_in_a_container(arguments: list[str]) -> tuple[list[str], list[str]]
         if path.is_relative_to(root):
             words[index] = Path(os.path.relpath(path)).as_posix()
         else:
-            words[index] = f"/mnt/{index}/{path.name}"
+            words[index] = f"/staff/{index}/{path.name}"
             mounts += ["-v", f"{path}:{words[index]}"]
     return mounts, words

@@ -37,7 +37,7 @@ class Step(msgspec.Struct):
 
 
 class Substitute:
-    """Answers the student's calls to an earlier exercise. It lasts for all of an exercise's tests."""
+    """Answers the student's calls to an earlier exercise, through all of this one's tests."""
 
     used = False
 

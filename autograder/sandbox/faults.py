@@ -27,7 +27,7 @@ class Stopped(BaseException):
 
 def student_error(base: str, status: Status, failure: Failure) -> StudentError:
     place = f" ({failure.location})" if failure.location else ""
-    error = _error_type(exception_type(base))(failure.message + place)
+    error = _error_type(exception_type(base).__name__)(failure.message + place)
     error.status, error.failure = status, failure
     return error
 
@@ -41,5 +41,6 @@ def out_of_time(seconds: float, location: str = "", source_line: str = "") -> St
 
 
 @functools.cache
-def _error_type(base: type[Exception]) -> type[StudentError]:
+def _error_type(name: str) -> type[StudentError]:
+    base = exception_type(name)
     return StudentError if base is Exception else type(base.__name__, (StudentError, base), {})

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.child.confinement import hard_cpu_limit
 from autograder.child.serving import Settings
 from autograder.course import Limits
 from autograder.errors import GraderError
@@ -97,7 +96,7 @@ class _ForkedLink(StreamLink):
         code, cpu_seconds = self._zygote.query(protocol.END, self._token)
         if code != -signal.SIGKILL:
             return Ending(code)
-        out_of_time = cpu_seconds > 0.8 * hard_cpu_limit(self.cpu_seconds)
+        out_of_time = cpu_seconds > self.cpu_seconds
         # Confined code cannot send signals, so an early SIGKILL is not the student's doing.
         if was_dying and not out_of_time:
             raise killed_from_outside()

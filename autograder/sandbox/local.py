@@ -1,7 +1,7 @@
 """An answer in this very process: the reference, or a student checking their own work."""
 
 import bdb
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 
 from autograder.child.clock import Clock
 from autograder.child.server import Server
@@ -12,7 +12,7 @@ from autograder.wire.channel import Serve
 _NO_LIMIT = float("inf")
 
 
-class _LocalServer(Server):
+class LocalServer(Server):
     def lets_through(self, error: BaseException) -> bool:
         return isinstance(error, KeyboardInterrupt | bdb.BdbQuit | Stopped | GraderError)
 
@@ -28,15 +28,22 @@ class _Callbacks:
 
 
 class LocalLink:
-    """Values are still copied through the wire format, so that a verdict is the same as a child's."""
+    """Values still go through the wire format, so that a verdict is the same as a child's."""
 
-    def __init__(self, cpu_seconds: float = _NO_LIMIT) -> None:
+    def __init__(
+        self,
+        cpu_seconds: float = _NO_LIMIT,
+        overrides: Mapping[str, object] | None = None,
+        server: Callable[..., Server] = LocalServer,
+        own_process: bool = False,
+    ) -> None:
+        """`overrides` replace built-ins. With `own_process`, code that will not stop ends it."""
         self.cpu_seconds = cpu_seconds
         self._callbacks = _Callbacks()
-        self._clock = Clock(own_process=False)
+        self._clock = Clock(own_process)
         if cpu_seconds != _NO_LIMIT:
             self._clock.tick_by_thread()
-        self.server = _LocalServer(self._callbacks, self._clock, cpu_seconds, {})
+        self.server = server(self._callbacks, self._clock, cpu_seconds, overrides or {})
 
     def ask(self, request: bytes, serve: Serve) -> bytes:
         self._callbacks.serve = serve

@@ -29,10 +29,15 @@ def close_to_other_users(paths: Iterable[Path]) -> None:
     needed = [Path(path).resolve() for path in installed]
     pending = list(paths)
     for path in pending:
-        if path.is_symlink() or path in needed:
+        if path.is_symlink() or path in needed or not _open_to_others(path):
             continue
         if any(folder.is_relative_to(path) for folder in needed):
             pending += path.iterdir()
         else:
             with contextlib.suppress(OSError):  # the probe will tell if it mattered
                 path.chmod(path.stat().st_mode & ~stat.S_IRWXO)
+
+
+def _open_to_others(path: Path) -> bool:
+    reachable = path.exists() and all(up.stat().st_mode & stat.S_IXOTH for up in path.parents)
+    return reachable and bool(path.stat().st_mode & stat.S_IRWXO)

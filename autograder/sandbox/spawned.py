@@ -10,12 +10,14 @@ import msgspec
 
 from autograder.child.serving import Settings
 from autograder.course import Limits
+from autograder.errors import GraderError
+from autograder.sandbox.faults import Stopped
 from autograder.sandbox.launch import child_environment, python_command
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.stream import Ending, StreamLink
-from autograder.wire.channel import REQUEST
 
-_SECONDS_TO_EXIT = 1.0
+_SECONDS_TO_START = 120.0
+_SECONDS_TO_EXIT = 5.0
 
 
 class Spawner:
@@ -27,7 +29,7 @@ class Spawner:
 
     def start(self, limits: Limits) -> StreamLink:
         link = _SpawnedLink(limits, self.scratch)
-        link.channel.send(REQUEST, self._settings)
+        link.wait_until_ready(self._settings)
         return link
 
     def end_all(self) -> None:
@@ -62,6 +64,16 @@ class _SpawnedLink(StreamLink):
 
         for route in ((theirs.recv, stdin.write, stdin.close), (stdout.read, theirs.send, hang_up)):
             threading.Thread(target=_carry, args=route, daemon=True).start()
+
+    def wait_until_ready(self, settings: bytes) -> None:
+        """Starting Python and its libraries is not the student's time."""
+        self.waited = -_SECONDS_TO_START
+        try:
+            self.ask(settings, lambda _: b"")
+        except Stopped:
+            self.close()
+            raise GraderError("A Python process for the student's code did not start.") from None
+        self.waited = 0.0
 
     def end_child(self, report: bool) -> Ending:
         if self.hung_up:

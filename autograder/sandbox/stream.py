@@ -34,9 +34,9 @@ class StreamLink:
         self._stream = stream
         self._wall_seconds = limits.wall_seconds
         self._scratch = scratch
-        self._waited = 0.0
+        self.waited = 0.0
         self._ended = self.hung_up = False
-        self.channel = Channel(
+        self._channel = Channel(
             self._patient(stream.recv), self._patient(stream.send), MAX_MESSAGE_BYTES
         )
 
@@ -48,7 +48,7 @@ class StreamLink:
 
     def ask(self, request: bytes, serve: Serve) -> bytes:
         try:
-            return self.channel.ask(request, serve)
+            return self._channel.ask(request, serve)
         except (EOFError, ConnectionError):
             raise self._why_it_ended() from None
 
@@ -73,15 +73,15 @@ class StreamLink:
                     pass
                 finally:
                     # Counting in ticks keeps a suspended grader from running anyone's clock down.
-                    self._waited += min(time.monotonic() - started, _TICK_SECONDS)
-                    if self._waited > self._wall_seconds:
+                    self.waited += min(time.monotonic() - started, _TICK_SECONDS)
+                    if self.waited > self._wall_seconds:
                         self._check_deadline()
 
         return attempt
 
     def _check_deadline(self) -> None:
         excused = min(self.seconds_denied_a_processor(), _MOST_PATIENCE * self._wall_seconds)
-        if self._waited - excused > self._wall_seconds:
+        if self.waited - excused > self._wall_seconds:
             message = (
                 f"Your code had not finished after {self._wall_seconds:g} s. "
                 "Is it sleeping, or waiting for something?"

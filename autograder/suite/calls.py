@@ -38,10 +38,13 @@ def call_text(log: list[Step]) -> str:
 
 def _returned(step: Step) -> Any:
     try:
-        outcome, value, _ = read(step.reply)
-    except (WireError, TypeError, ValueError):
+        reply = read(step.reply)
+    except WireError:
         return Source("")
-    return value if outcome == protocol.RETURNED else Source("")
+    match reply:
+        case (str(protocol.RETURNED), value, _):
+            return value
+    return Source("")
 
 
 class _Script:
@@ -87,7 +90,7 @@ class _Script:
         if tag == SEEDED:
             return Source(f"np.random.default_rng({number})")
         if tag == GENERATOR:
-            return Source("np.random.default_rng()")
+            return Source(f"np.random.default_rng({details[1]})")
         if tag == SENDERS:
             name = details[0] if details[0].isidentifier() else "function"
             self._comments[name] = details[1] or "a function that the test supplies"

@@ -163,7 +163,7 @@ class _Driver:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
-        """Rendering a traceback is most of the cost of a failure, and would show the test's source."""
+        """No traceback is rendered: that is slow, and would show the test's source."""
         self.called |= call.when == "call"
         if call.excinfo:
             self.error = self.error or call.excinfo.value

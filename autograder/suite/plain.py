@@ -10,9 +10,9 @@ from autograder.errors import InputError
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.local import LocalLink
 from autograder.suite.collection import exercise_of
-from autograder.suite.tasks import PUBLIC_SEED
 from autograder.suite.feedback import failure_text
 from autograder.suite.oracle import LiveOracle
+from autograder.suite.tasks import PUBLIC_SEED
 from autograder.suite.trial import Trial
 from autograder.suite.verdict import judge
 from autograder.wire import protocol

@@ -10,7 +10,7 @@ from autograder.wire import protocol
 
 
 class StandIns:
-    """The student chooses the arguments, so the reference runs in a child, under the same limits."""
+    """The student chooses the arguments, so the reference runs in a child with limits."""
 
     def __init__(self, names: list[str], week: Week, host: Host, reference: Prepared) -> None:
         self.substitutes = {name: _StandIn(self, name) for name in names}

@@ -1,5 +1,6 @@
 """What an answer gave in an exercise's tests, and whether two answers gave the same."""
 
+import contextlib
 import hashlib
 from typing import Any, NamedTuple
 
@@ -55,21 +56,21 @@ def behaviour(transcript: Transcript) -> Behaviour:
 
 
 def _output(message: bytes) -> Output:
-    try:
-        kind, first, second, *rest = values.decode(message, lambda _: _AN_OBJECT)
-    except (WireError, TypeError, ValueError):
-        return Output("garbled", None)
-    if not isinstance(kind, str):
-        return Output("garbled", None)
-    if kind == protocol.CALL:
-        return Output(kind, (second, *rest))
-    return Output(kind, first, second if isinstance(second, str) else "")
+    with contextlib.suppress(WireError):
+        match values.decode(message, lambda _: _AN_OBJECT):
+            case (str(protocol.CALL), _, args, kwargs):
+                return Output(protocol.CALL, (args, kwargs))
+            case (str(protocol.RETURNED), value, _):
+                return Output(protocol.RETURNED, value)
+            case (str(kind), str(base), str(text), _, _):
+                return Output(kind, base, text)
+    return Output("garbled", None)
 
 
 def _same(one: Any, two: Any) -> bool:
     try:
         return agree(one, two) or agree(two, one)
-    except TypeError:
+    except Exception:  # a student's value may be nothing that a reference would return
         return False
 
 

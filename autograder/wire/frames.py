@@ -1,13 +1,14 @@
-"""pandas objects as plain parts, and back. Imported only when one crosses."""
+"""pandas objects as plain parts, and back. pandas is imported only when one crosses."""
 
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 
 def take_apart(value: Any) -> tuple[Any, ...] | None:
     """The parts of a frame, series, index or pandas array. None for other pandas objects."""
+    import pandas as pd
+
     if isinstance(value, pd.DataFrame):
         columns = [_values(value.iloc[:, i]) for i in range(value.shape[1])]
         return "frame", columns, value.index, value.columns
@@ -21,13 +22,15 @@ def take_apart(value: Any) -> tuple[Any, ...] | None:
         return "categorical", value.codes, value.categories, value.ordered
     if isinstance(value, pd.api.extensions.ExtensionArray):
         name = str(value.dtype) if str(value.dtype) in _EXTENSION_TYPES else "object"
-        return "array", value.to_numpy(object, na_value=None).tolist(), name
+        return "array", [None if item is pd.NA else item for item in value], name
     if isinstance(value, pd.Timestamp):
         return "timestamp", value.isoformat()
     return None
 
 
 def put_together(kind: str, *parts: Any) -> Any:
+    import pandas as pd
+
     if kind == "frame":
         columns, index, names = parts
         frame = pd.DataFrame({i: _series(column) for i, column in enumerate(_checked(columns))})
@@ -58,11 +61,15 @@ def _values(column: Any) -> Any:
 
 
 def _series(values: Any) -> Any:
+    import pandas as pd
+
     return pd.Series(_checked(values), dtype=values.dtype)
 
 
 def _checked(part: Any) -> Any:
     """pandas calls what is callable, and a student's handle must not be asked for its data."""
+    import pandas as pd
+
     if not isinstance(part, list | np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
         raise ValueError
     return part

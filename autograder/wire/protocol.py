@@ -41,7 +41,7 @@ def builtin_base(error: BaseException) -> str:
 
 
 def exception_type(name: str) -> type[Exception]:
-    """The built-in type to raise for the other end's exception. It can never end a loop or a run."""
+    """The built-in type to raise for the other end's exception. Never one that ends a loop."""
     found = getattr(builtins, name, None)
     if not isinstance(found, type) or not issubclass(found, Exception):
         return Exception

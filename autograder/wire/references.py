@@ -88,7 +88,7 @@ class End:
                 return np.random.default_rng(number)
             if number not in generators:
                 generators[number] = np.random.default_rng(0)
-                set_state(generators[number], *details)
+                set_state(generators[number], details[0])
             return generators[number]
 
         return Decoded(values.decode(message, resolve), list(generators.values()))
@@ -100,7 +100,8 @@ class End:
             return [SEEDED, value.seed]
         if isinstance(value, np.random.Generator):
             generators.append(value)
-            return [GENERATOR, len(generators), get_state(value)]
+            seed = getattr(value.bit_generator.seed_seq, "entropy", "")  # for showing the call
+            return [GENERATOR, len(generators), get_state(value), str(seed)]
         if (number := self.number_of_borrowed(value)) is not None:
             return [RECEIVERS, number]
         if id(value) not in self._numbers:

@@ -18,7 +18,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from autograder.wire import WireError
+from autograder.wire import WireError, frames
 
 MAX_MESSAGE_BYTES = 64 << 20
 MAX_TREE_BYTES = 4 << 20
@@ -125,11 +125,8 @@ class _Packer:
             return float(value)
         if isinstance(value, np.ndarray):
             return self._array(ARRAY, np.asarray(value), depth)
-        if library == "pandas":
-            from autograder.wire.frames import take_apart
-
-            if parts := take_apart(value):
-                return self._container(PANDAS, parts, depth)
+        if library == "pandas" and (parts := frames.take_apart(value)):
+            return self._container(PANDAS, parts, depth)
         if isinstance(value, slice):
             return self._container(SLICE, (value.start, value.stop, value.step), depth)
         if isinstance(value, Mapping):
@@ -185,9 +182,7 @@ class _Unpacker:
             self._count(shape)
             return np.fromiter(cells, object, len(cells)).reshape(shape)
         if tag == PANDAS:
-            from autograder.wire.frames import put_together
-
-            return put_together(*items)
+            return frames.put_together(*items)
         if tag == BYTES:
             return self._take(self._count(items))
         if tag == BIG_INT:

@@ -1,0 +1,19 @@
+# For grading where the system cannot confine code, such as on macOS or Windows.
+# The build context is the `autograder` package's folder. `autograder grade` prints the commands.
+FROM python:3.12-slim
+
+# Libraries that course.yaml allows beyond the default, as in --build-arg EXTRA="scipy".
+ARG EXTRA=""
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends libseccomp2 \
+    && rm -rf /var/lib/apt/lists/*
+RUN pip install --no-cache-dir $EXTRA \
+    charset-normalizer jinja2 matplotlib msgspec numpy openpyxl packaging pandas pyseccomp \
+    pytest python-dateutil pyyaml rich typer tzdata
+
+COPY . /opt/grader/autograder
+ENV PYTHONPATH=/opt/grader PYTHONSAFEPATH=1
+# Everything is mounted below /staff. Folders shared from a Mac may ignore their own modes,
+# so without Landlock it is this one that keeps the throwaway user out.
+RUN python -m compileall -q /opt/grader && mkdir -m 700 /staff
+ENTRYPOINT ["python", "-m", "autograder"]

@@ -1,0 +1,159 @@
+"""Make a recording: run a suite on the reference, and on each known mistake."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from msgspec import Struct
+
+from autograder.course import Week
+from autograder.errors import GraderError
+from autograder.sandbox.connection import Connection, Link
+from autograder.sandbox.local import LocalLink
+from autograder.suite import variants
+from autograder.suite.attempt import Bench
+from autograder.suite.collection import Suite, with_suite
+from autograder.suite.errand import run_errand, serve_errand
+from autograder.suite.feedback import with_feedback
+from autograder.suite.in_process import SteadyHost
+from autograder.suite.marking import Marked, Marker
+from autograder.suite.oracle import LiveOracle
+from autograder.suite.recording import Exchange, RecordedMistake, Recording, ReplayingOracle, Tape
+from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Task
+from autograder.suite.transcripts import Transcript
+from autograder.wire import protocol, values
+from autograder.wire.channel import Serve
+from autograder.wire.references import Encoded, read
+
+
+class _Job(Struct):
+    week: Week
+    tests: str
+    seed: str
+
+
+def record(week: Week, tests: Path, seed: str) -> bytes:
+    """The same suite gives the same bytes. Replay with the seed `f"{seed} {week.id}"`."""
+    job = _Job(week, str(tests), seed)
+    items, code, last_words = run_errand(__name__, job, bytes, str(week.assignment))
+    if not items:
+        raise GraderError(f"Recording {tests} failed ({code}). {last_words[-500:]}")
+    recorded: bytes = items[0]
+    return recorded
+
+
+def main() -> NoReturn:
+    def work(job: _Job, send: Callable[[object], None]) -> None:
+        send(with_suite(Path(job.tests), lambda suite: _record(job, suite)).to_bytes())
+
+    serve_errand(_Job, work)
+
+
+def _record(job: _Job, suite: Suite) -> Recording:
+    week, recording = job.week, Recording()
+    seed = f"{job.seed} {week.id}"
+    live = Bench(suite, RecordingOracle(week, list(suite.exercises), recording), seed)
+    replay = Bench(suite, ReplayingOracle(recording), seed)
+    reference = week.reference.read_bytes()
+    for name, exercise in suite.exercises.items():
+        for bench, when in ((live, ""), (replay, " when its answers are replayed")):
+            result = with_feedback(_mark(week, bench, name, reference, 1).result)
+            if result.status != "passed":
+                why = result.fault or result.feedback
+                raise GraderError(f"{job.tests}: the reference fails {name}{when}. {why}")
+        live.pictures(exercise, _reference(week, name, LocalLink()))
+        recording.mistakes[name] = run_mistakes(week, replay, name)
+    return recording
+
+
+def run_mistakes(week: Week, bench: Bench, exercise: str) -> list[RecordedMistake]:
+    found = []
+    for mistake in variants.mistakes(week):
+        if mistake.exercise == exercise:
+            source = variants.submission(week, [mistake]).encode()
+            transcript = _mark(week, bench, exercise, source, HANGING_SHARE_OF_TIME).transcript
+            # One that these tests let through can never match an answer that fails them.
+            if not all(passed for passed, _ in transcript):
+                found.append(RecordedMistake(mistake.name, mistake.hint, _steady(transcript)))
+    return found
+
+
+def _mark(week: Week, bench: Bench, exercise: str, source: bytes, share: float) -> Marked:
+    task = Task({week.stub.name: source}, "", explain=False, share_of_time=share)
+    [marked] = Marker(week, bench, SteadyHost(week.limits.cpu_seconds), task, None).mark(
+        [exercise], []
+    )
+    return marked
+
+
+def _steady(transcript: Transcript) -> Transcript:
+    """Without lines of source, and without what depends on the machine."""
+    steady: Transcript = []
+    for passed, messages in transcript:
+        kept: list[bytes] = []
+        for message in messages:
+            if read(message)[0] == protocol.TIME_UP:
+                while kept and read(kept[-1])[0] == protocol.CALL:
+                    kept.pop()
+            kept.append(_without_source(message))
+        steady.append((passed, kept))
+    return steady
+
+
+def _without_source(message: bytes) -> bytes:
+    kind, *details = read(message)
+    if kind not in (protocol.RAISED, protocol.MISSING, protocol.TIME_UP):
+        return message
+    words = re.sub(r" at 0x[0-9a-fA-F]+", "", details[1])
+    return values.encode((kind, details[0], words, "", ""), list)
+
+
+class RecordingOracle:
+    """The live reference. All that it is asked, and all that it answers, goes on tape."""
+
+    def __init__(self, week: Week, exercises: list[str], recording: Recording) -> None:
+        self._recording = recording
+        self._link = _RecordingLink()
+        self._connection = _reference(week, exercises[0], self._link)
+
+    def begin_test(self, name: str, number: int) -> None:
+        self._link.tape = self._recording.tapes[number] = Tape(name)
+        self._connection.begin_test(number)
+
+    @property
+    def module(self) -> Any:
+        return self._connection.module
+
+    def case(self, request: tuple[Any, ...], sent: Encoded) -> tuple[Encoded, bytes]:
+        exchanges, ours = self._link.tape.exchanges, self._connection.encode(request)
+        position = len(exchanges)
+        reply = self._connection.exchange(ours.message)
+        self._connection.interpret(reply, ours)  # raises, if the reference did
+        exchanges[position].request, exchanges[position].case = b"", sent.message
+        return sent, reply
+
+
+class _RecordingLink(LocalLink):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tape = Tape("")  # loading the reference sends its code, so this tape is not kept
+
+    def ask(self, request: bytes, serve: Serve) -> bytes:
+        exchange = Exchange(request)
+        self.tape.exchanges.append(exchange)
+
+        def note_and_serve(message: bytes) -> bytes:
+            exchange.callbacks.append(message)
+            return serve(message)
+
+        reply = super().ask(request, note_and_serve)
+        exchange.reply = _without_source(reply)
+        return reply
+
+
+def _reference(week: Week, exercise: str, link: Link) -> Connection:
+    connection = Connection(link, private=True)
+    plan = LiveOracle(week, [exercise]).prepared.plan
+    connection.request(protocol.LOAD, plan, exercise, week.libraries, {}, float("inf"))
+    return connection

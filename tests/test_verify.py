@@ -1,0 +1,91 @@
+"""`verify` finds each kind of fault in a week, and says how to mend it."""
+
+import pytest
+from support import autograder
+
+SUITE = "tests/hidden/week01_basics/test_week01.py"
+STUB = "assignments/week01_basics/week01.py"
+REFERENCE = "solutions/week01_basics/week01.py"
+MISTAKES = "solutions/week01_basics/mistakes.py"
+ALTERNATIVES = "solutions/week01_basics/alternatives.py"
+ANOTHER_SUM = '''
+@mistake("mse", "Another hint.")
+def dotted(y_true, y_pred):
+    return (y_true - y_pred) @ (y_true - y_pred)
+
+@mistake("entropy"'''
+SLOW = (
+    "import time\n    end = time.process_time() + 0.08\n    while time.process_time() < end: pass"
+)
+
+FAULTS = {
+    "mistake passes": (
+        MISTAKES,
+        "np.sum((y_true",
+        "np.mean((y_true",
+        "summed (solutions/week01_basics/mistakes.py, line 7) gets full marks",
+    ),
+    "alternative fails": (ALTERNATIVES, "** 2", "** 3", "is right, but fails on 3 of 3 seeds"),
+    "twins": (MISTAKES, '@mistake("entropy"', ANOTHER_SUM, "does not get its own hint"),
+    "idle passes": (SUITE, "np.array([4])", "np.array([1])", 'returns 0 passes "A single row."'),
+    "signature": (STUB, "entropy(labels)", "entropy(y)", "`def entropy(y)`, but the reference"),
+    "example": (STUB, "    2.0", "    4.0", "week01.py, line 7: this example fails"),
+    "no stub": (STUB, "def entropy", "def other", "does not define entropy"),
+    "suite typo": (
+        SUITE,
+        "import numpy as np",
+        "import numpi",
+        "test_week01.py, line 1: ModuleNotFound",
+    ),
+    "suite syntax": (SUITE, "(compare):", "(compare)", "test_week01.py, line 14: SyntaxError"),
+    "unmarked test": (SUITE, '@exercise("mse", points=1)', "", "test_one_row needs an @exercise"),
+    "unknown fixture": (SUITE, "row(compare)", "row(compair)", "compair"),
+    "reference raises": (REFERENCE, "np.mean", "np.meen", "The reference fails test_floats"),
+    "unknown exercise": (MISTAKES, '"mse"', '"mes"', "no test is for 'mes'"),
+    "uses itself": (
+        MISTAKES,
+        "np.sum((y_true - y_pred) ** 2)",
+        "mse(y_true, y_pred)",
+        "which it replaces",
+    ),
+    "seed": (
+        SUITE,
+        "for classes in",
+        "assert rng.random() < 0.5\n    for classes in",
+        "changes with the seed",
+    ),
+    "slow": (ALTERNATIVES, "return", f"{SLOW}\n    return", "may time out on a slower machine"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_found(course, fault):
+    file, old, new, words = FAULTS[fault]
+    text = (course / file).read_text()
+    assert old in text
+    (course / file).write_text(text.replace(old, new, 1))
+    seeds = 8 if fault == "seed" else 1 + 2 * (fault == "alternative fails")
+    assert words in autograder("verify", "--seeds", seeds, "--jobs", 1, cwd=course, expect=1)
+
+
+def test_it_works_without_fork(course):
+    suite = course / SUITE
+    suite.write_text(suite.read_text().partition('@exercise("entropy"')[0])
+    (course / MISTAKES).write_text(
+        (course / MISTAKES).read_text().partition('@mistake("entropy"')[0]
+    )
+    (course / "assignments/week01_basics/test_public.py").write_text(suite.read_text())
+    said = autograder("verify", "--seeds", 1, cwd=course, env={"AUTOGRADER_PORTABLE": "1"})
+    assert "All is well" in said
+
+
+def test_a_surviving_mutant_is_shown_until_it_is_explained(course):
+    reference = course / REFERENCE
+    reference.write_text(reference.read_text().replace("** 2)", "** 2) if len(y_true) < 99 else 0"))
+    said = autograder("verify", "--mutants", "--seeds", 1, cwd=course, expect=1)
+    line = "return np.mean((y_true - y_pred) ** 2) if len(y_true) {}"
+    assert f"{line.format('< 99 else 0')}  ->  {line.format('<= 99 else 0')}" in said
+    endings = ("<= 99 else 0", "< 100 else 0", "< 99 else 1")
+    entries = (f"- {{function: mse, mutant: '{line.format(e)}', reason: short}}\n" for e in endings)
+    (reference.parent / "equivalent.yaml").write_text("".join(entries))
+    assert "ok (3 equivalent)" in autograder("verify", "--mutants", "--seeds", 1, cwd=course)
