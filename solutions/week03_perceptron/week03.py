@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 import numpy as np
 
 
@@ -17,19 +19,29 @@ def perceptron_update(
     return w, b
 
 
-def train_perceptron(
-    X: np.ndarray, y: np.ndarray, learning_rate: float, max_epochs: int
+def apply_until_clean(
+    update: Callable[..., tuple[np.ndarray, float]],
+    X: np.ndarray,
+    y: np.ndarray,
+    learning_rate: float,
+    max_epochs: int,
 ) -> tuple[np.ndarray, float]:
     w, b = np.zeros(X.shape[1]), 0.0
     for _ in range(max_epochs):
         clean = True
         for x, label in zip(X, y, strict=True):
             bias_before = b
-            w, b = perceptron_update(w, b, x, label, learning_rate)
+            w, b = update(w, b, x, label, learning_rate)
             clean = clean and b == bias_before  # every mistake moves the bias
         if clean:
             break
     return w, b
+
+
+def train_perceptron(
+    X: np.ndarray, y: np.ndarray, learning_rate: float, max_epochs: int
+) -> tuple[np.ndarray, float]:
+    return apply_until_clean(perceptron_update, X, y, learning_rate, max_epochs)
 
 
 def threshold_update(
@@ -42,13 +54,4 @@ def threshold_update(
 def train_threshold_unit(
     X: np.ndarray, targets: np.ndarray, learning_rate: float, max_epochs: int
 ) -> tuple[np.ndarray, float]:
-    w, b = np.zeros(X.shape[1]), 0.0
-    for _ in range(max_epochs):
-        clean = True
-        for x, target in zip(X, targets, strict=True):
-            bias_before = b
-            w, b = threshold_update(w, b, x, target, learning_rate)
-            clean = clean and b == bias_before
-        if clean:
-            break
-    return w, b
+    return apply_until_clean(threshold_update, X, targets, learning_rate, max_epochs)
