@@ -38,7 +38,7 @@ def test_gradient(compare):
 @exercise("mse_gradient")
 def test_gradient_integers(compare):
     """Integer data and weights."""
-    compare(np.array([[1], [2], [2]]), np.array([0, 1, 3]), np.array([2]), 1)
+    compare(np.array([[1], [2], [2]]), np.array([0, 1, 2]), np.array([2]), 1)
 
 
 @exercise("gradient_descent")
