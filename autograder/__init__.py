@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from autograder.properties import expect_gradient as expect_gradient
     from autograder.sandbox.handles import repeat as repeat
     from autograder.sketch import Sketch as Sketch
+    from autograder.student.live import check as check
     from autograder.suite.marks import alternative as alternative
     from autograder.suite.marks import exercise as exercise
     from autograder.suite.marks import mistake as mistake
@@ -26,6 +27,7 @@ _HOMES = {
     "properties": ("expect_frequency", "expect_gradient"),
     "sandbox.handles": ("repeat",),
     "sketch": ("Sketch",),
+    "student.live": ("check",),
     "suite.marks": ("alternative", "exercise", "mistake", "picture"),
 }
 

@@ -149,6 +149,12 @@ def load_course(folder: Path | None = None) -> Course:
 
     root = folder.resolve() if folder else find_course(Path.cwd())
     if root is None or not (root / COURSE_FILE).is_file():
+        here = (folder or Path.cwd()).resolve()
+        if any(any(d.glob("assignments/*/.kit")) for d in (here, *here.parents)):
+            raise InputError(
+                "This is a student's kit, where `check` and `submit` work. Run staff commands "
+                "in the course's own folder, or name it with --course DIR."
+            )
         place = f"in {folder}" if folder else "in this folder or above it"
         raise InputError(
             f"There is no {COURSE_FILE} {place}. Name the course's folder with --course DIR, "

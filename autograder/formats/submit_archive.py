@@ -44,9 +44,13 @@ def file_name(week: str, student: str) -> str:
 def pack(files: Files, *, week: str, student: str) -> bytes:
     """The archive's bytes, which depend on nothing but the arguments."""
     manifest = msgspec.json.encode(Manifest(student, week))
+    return zipped({**files, MANIFEST: manifest})
+
+
+def zipped(files: Files) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for path, content in sorted({**files, MANIFEST: manifest}.items()):
+        for path, content in sorted(files.items()):
             add_member(archive, path, content)
     return buffer.getvalue()
 

@@ -17,10 +17,11 @@ from autograder.suite import variants
 from autograder.suite.attempt import Bench
 from autograder.suite.collection import Suite, describe_fault, place_of, with_suite
 from autograder.suite.feedback import grader_fault, with_feedback
+from autograder.suite.hints import Known, add_hint
 from autograder.suite.marking import Marked, Marker, outline
 from autograder.suite.oracle import LiveOracle
 from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Outcome, Task
-from autograder.suite.transcripts import Behaviour, behaviour, matching
+from autograder.suite.transcripts import behaviour
 from autograder.wire import protocol
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class Grader:
         self._oracle = LiveOracle(week, list(self.outline))
         self._seed = ""
         self._faults: dict[str, str] = {}
-        self._behaviours: dict[str, dict[str, Behaviour]] = {}
+        self._behaviours: dict[str, dict[str, Known]] = {}
 
     def grade(self, task: Task) -> Outcome:
         if task.seed != self._seed:
@@ -126,29 +127,25 @@ class Grader:
         return grader_fault(name, self.outline[name], fault)
 
     def _explained(self, mark: Marked, task: Task) -> ExerciseResult:
-        result = mark.result
-        if task.explain and mark.transcript and result.status in ("failed", "error", "timeout"):
-            seen = behaviour(mark.transcript)
-            result.signature = seen.signature()
-            result.mistake = matching(seen, self._known_mistakes(result.name))
-            if result.mistake:
-                result.hint = self._mistakes[result.name, result.mistake].hint
-        return with_feedback(result)
+        if task.explain:
+            add_hint(mark.result, mark.transcript, self._known_mistakes)
+        return with_feedback(mark.result)
 
     @functools.cached_property
-    def _mistakes(self) -> dict[tuple[str, str], variants.Variant]:
-        return {(known.exercise, known.name): known for known in variants.mistakes(self._week)}
+    def _mistakes(self) -> list[variants.Variant]:
+        return variants.mistakes(self._week)
 
-    def _known_mistakes(self, exercise: str) -> dict[str, Behaviour]:
+    def _known_mistakes(self, exercise: str) -> dict[str, Known]:
         if exercise not in self._behaviours:
             found = {}
-            for known in self._mistakes.values():
+            for known in self._mistakes:
                 if known.exercise == exercise:
                     files = {
                         self._week.stub.name: variants.submission(self._week, [known]).encode()
                     }
                     task = Task(files, self._seed, explain=False)
                     task.share_of_time = HANGING_SHARE_OF_TIME
-                    found[known.name] = behaviour(self._mark(task, [exercise])[0].transcript)
+                    transcript = self._mark(task, [exercise])[0].transcript
+                    found[known.name] = Known(known.hint, behaviour(transcript))
             self._behaviours[exercise] = found
         return self._behaviours[exercise]

@@ -1,39 +1,79 @@
-"""Suites under plain `pytest`: hidden ones run on the reference, public ones on the stub's file."""
+"""Suites under plain `pytest`: hidden ones run on the reference, public ones on the week's file."""
 
+import functools
 from pathlib import Path
 
 import pytest
 
+from autograder.child import server
 from autograder.child.prepare import prepare
-from autograder.course import find_course, load_course
-from autograder.errors import InputError
+from autograder.course import load_course
+from autograder.errors import GraderError, InputError
+from autograder.sandbox import connection, handles, local
 from autograder.sandbox.connection import Connection
-from autograder.sandbox.local import LocalLink
 from autograder.suite.collection import exercise_of
 from autograder.suite.feedback import failure_text
-from autograder.suite.oracle import LiveOracle
+from autograder.suite.oracle import LiveOracle, Oracle
+from autograder.suite.recording import Recording, ReplayingOracle
 from autograder.suite.tasks import PUBLIC_SEED
 from autograder.suite.trial import Trial
 from autograder.suite.verdict import judge
 from autograder.wire import protocol
+from autograder.workspace.copies import hand_out
+from autograder.workspace.layout import find_assignments, named
+from autograder.workspace.work import edited, with_helpers
+
+# A traceback then goes straight from the test to the answer.
+for _module in (server, connection, handles, local):
+    vars(_module)["__tracebackhide__"] = True
+
+_weeks_around = functools.cache(find_assignments)
+_read_recording = functools.cache(Recording.from_bytes)
+
+
+class _DebuggingServer(local.LocalServer):
+    """An answer's exception keeps its traceback, so that `--pdb` stops on the line that raised."""
+
+    def lets_through(self, error: BaseException) -> bool:
+        program = self.program
+        if program and isinstance(error, Exception) and program.locate(error):
+            return not program.why_undefined(getattr(error, "name", None) or "?")
+        return super().lets_through(error)
 
 
 def start_trial(item: pytest.Item) -> Trial:
-    folder = Path(item.path).parent
     try:
-        course = load_course(find_course(folder) or folder)
-        week = course.week(folder.name)
-    except InputError as error:
-        pytest.fail(str(error), pytrace=False)
-    exercise, _ = exercise_of(item)
+        return _start(item)
+    except (InputError, GraderError) as error:
+        problem = str(error)
+    pytest.fail(problem, pytrace=False)
+
+
+def _start(item: pytest.Item) -> Trial:
+    folder = Path(item.path).resolve().parent
+    assignment = named(_weeks_around(folder), folder.name)
+    week, (exercise, _) = assignment.week, exercise_of(item)
+    for note in hand_out(assignment):
+        item.warn(UserWarning(note))
     public = folder == week.assignment
-    file = week.stub if public else week.reference
-    plan = prepare({file.name: file.read_bytes()}, week.id, [exercise], f"{file.parent}/").plan
-    student = Connection(LocalLink())
+    file = edited(assignment)[0] if public else week.reference
+    files = with_helpers(file.name, file.read_bytes(), file.parent)
+    names = assignment.kit.exercises if assignment.kit else [exercise]
+    plan = prepare(files, week.id, names, f"{file.parent}/").plan
+    patch = pytest.MonkeyPatch()
+    item.addfinalizer(patch.undo)
+    patch.chdir(week.assignment)  # where an answer finds the week's data files
+    student = Connection(local.LocalLink(server=_DebuggingServer))
     item.addfinalizer(student.link.close)
     student.request(protocol.LOAD, plan, exercise, week.libraries, {}, float("inf"))
-    seed = f"{PUBLIC_SEED if public else course.settings.seed} {week.id}"
-    return Trial(student, LiveOracle(week, [exercise]), seed, exercise, item.name, 1)
+    oracle: Oracle
+    if assignment.kit:
+        recording = _read_recording(assignment.recording())
+        oracle, number = ReplayingOracle(recording), recording.number_of(item.name)
+    else:
+        oracle, number = LiveOracle(week, [exercise]), 1
+    seed = PUBLIC_SEED if public else load_course(Path(week.root)).settings.seed
+    return Trial(student, oracle, f"{seed} {week.id}", exercise, item.name, number)
 
 
 def fail_if_wrong(trial: Trial) -> None:

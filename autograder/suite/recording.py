@@ -48,7 +48,10 @@ class Recording(Struct):
     mistakes: dict[str, list[RecordedMistake]] = {}  # by exercise
 
     def to_bytes(self) -> bytes:
-        return _HEADER + zlib.compress(msgspec.msgpack.encode(self), 9)
+        return _HEADER + zlib.compress(self.unpacked(), 9)
+
+    def unpacked(self) -> bytes:
+        return msgspec.msgpack.encode(self)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Recording":

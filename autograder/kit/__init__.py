@@ -1,0 +1,1 @@
+"""`release`: build what students get, and prove that no secret is in it."""

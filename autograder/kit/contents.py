@@ -1,0 +1,107 @@
+"""The files of a kit. All that is copied comes from `assignments/` and `student_template/`."""
+
+import ast
+import os
+import sys
+from fnmatch import fnmatch
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from autograder.course import Course, Week
+from autograder.errors import InputError
+from autograder.kit.handout import handout_html
+from autograder.kit.notebook import notebook
+from autograder.kit.wheel import DEPENDENCIES, student_wheel
+from autograder.records import Files
+from autograder.suite.recorder import record
+from autograder.suite.tasks import PUBLIC_SEED
+from autograder.suite.variants import parse_file
+from autograder.workspace.layout import KIT, RECORDING, SETTINGS, TEMPLATE, Kit, digest_of_tests
+
+_CLUTTER = (".*", "__pycache__", "*.pyc", "*~", "*.orig", "*.bak", "Thumbs.db", "experiment.png")
+_WANTED_DOT_FILES = (".gitignore", ".gitattributes", ".editorconfig", ".vscode")
+#: Of the template, these are replaced by each kit. The rest are the student's, once copied.
+_OURS = ("README.md", "pytest.ini")
+#: Of a week's own files, the student gets copies of those that one might edit.
+_NOT_FOR_EDITING = ("test_public.py", "conftest.py", "figure.py")
+
+
+class Contents(NamedTuple):
+    files: Files  # by their paths in the workspace
+    notebook: bytes
+
+
+def sources(course: Course, week: Week) -> Files:
+    """The course's files that go to students, by their paths in the course."""
+    folders = (week.assignment, course.root / "student_template")
+    return {
+        f"{folder.relative_to(course.root).as_posix()}/{name}": content
+        for folder in folders
+        for name, content in _read(folder).items()
+    }
+
+
+def contents(course: Course, week: Week, exercises: list[str]) -> Contents:
+    own, template = _read(week.assignment), _read(course.root / "student_template")
+    made = {f"{week.id}.ipynb": notebook(week)}
+    made["handout.html"] = handout_html(week, course.settings.title).encode()
+    if clash := sorted(own.keys() & made.keys()):
+        raise InputError(f"{week.assignment / clash[0]} is made by `release`. Remove or rename it.")
+    own |= made
+    originals = [
+        name
+        for name in sorted(own)
+        if name.endswith((".py", ".ipynb")) and name not in _NOT_FOR_EDITING
+    ]
+    wheel_name, wheel = student_wheel()
+    drop = course.settings.drop_folder
+    kit = Kit(
+        week=msgspec.structs.replace(week, root="", release=None, due=None),
+        exercises=exercises,
+        tests=digest_of_tests(week),
+        originals=originals,
+        wheel=wheel_name,
+        requirements=_requirements(week, own),
+        drop_folder=os.path.normpath(course.root / Path(drop).expanduser()) if drop else "",
+    )
+    hidden = {name: own.pop(name) for name in originals}
+    hidden |= {f"{TEMPLATE}/{name}": data for name, data in template.items() if name not in _OURS}
+    hidden[SETTINGS] = msgspec.json.format(msgspec.json.encode(kit)) + b"\n"
+    hidden[RECORDING] = record(week, week.public_tests, PUBLIC_SEED)
+    hidden[wheel_name] = wheel
+    own |= {f"{KIT}/{name}": data for name, data in hidden.items()}
+    files = {f"assignments/{week.name}/{name}": data for name, data in own.items()}
+    files |= {name: template[name] for name in _OURS if name in template}
+    files.setdefault("pytest.ini", b"[pytest]\naddopts = --import-mode=importlib\n")
+    files["start.py"] = Path(__file__).with_name("start.py").read_bytes()
+    return Contents(files, made[f"{week.id}.ipynb"])
+
+
+def _read(folder: Path) -> Files:
+    def wanted(name: str) -> bool:
+        return name in _WANTED_DOT_FILES or not any(fnmatch(name, pattern) for pattern in _CLUTTER)
+
+    files = {}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = filter(wanted, folders)
+        for path in (Path(parent, name) for name in names if wanted(name)):
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return dict(sorted(files.items()))
+
+
+def _requirements(week: Week, own: Files) -> list[str]:
+    """The installed packages that the week's scripts import, beyond the framework's own needs."""
+    modules = set()
+    for name in (name for name in own if name.endswith(".py") and name != "figure.py"):
+        for node in ast.walk(parse_file(week.assignment / name)):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                modules.add((node.module or "").partition(".")[0])
+    local = {name.partition("/")[0].removesuffix(".py") for name in own}
+    modules -= {*local, *sys.stdlib_module_names, *DEPENDENCIES, "autograder"}
+    providers = metadata.packages_distributions() if modules else {}
+    return sorted({name for module in modules for name in providers.get(module, [])})

@@ -1,0 +1,140 @@
+"""Look through a kit for solutions, hidden tests and the seed.
+
+Code is compared as a run of words and operators, so a copy is found in a script, a comment, the
+handout or a notebook, whatever its layout. A long copy is found with its variables renamed, too.
+"""
+
+import ast
+import contextlib
+import io
+import json
+import keyword
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.course import Course, Week
+from autograder.records import Files
+from autograder.suite.variants import parse_file
+
+#: Brackets, commas, quotes and backslashes are left out: formatters and JSON change them.
+_WORD = re.compile(r"\.?\w+|[-+*/@%<>=!&|^~\[]")
+_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))#.*$")
+_RUN = 8  # words that are compared at a time
+_SHARE = 0.8  # of a function's runs, which makes a copy
+_FEWEST_WORDS = 4  # `return 0` is no secret
+_FEWEST_WORDS_IF_RENAMED = 14
+_SHORTEST_UNMISTAKABLE_SEED = 10
+
+
+class Secret(NamedTuple):
+    what: str
+    words: list[str]
+
+
+class _Text:
+    def __init__(self, text: str) -> None:
+        # With its comments, in case the copy is one; without, in case they interrupt it.
+        versions = [_words(text), _words(_COMMENT.sub("", text))]
+        self._exact = " | ".join(f" {' '.join(words)} " for words in versions)
+        self._runs = {run for words in versions for run in _runs(words, _RUN)}
+        size = _FEWEST_WORDS_IF_RENAMED
+        self._blind = {_blind(run) for words in versions for run in _runs(words, size)}
+
+    def holds(self, words: list[str]) -> bool:
+        if len(words) < _RUN:
+            return f" {' '.join(words)} " in self._exact
+        blind = {_blind(run) for run in _runs(words, _FEWEST_WORDS_IF_RENAMED)}
+        return any(
+            wanted and len(wanted & present) >= _SHARE * len(wanted)
+            for wanted, present in ((_runs(words, _RUN), self._runs), (blind, self._blind))
+        )
+
+
+def leaks(course: Course, week: Week, files: Files) -> list[str]:
+    """One line for each secret in `files`. Any week's secrets count."""
+    given = _given(week)
+    secrets = [
+        secret
+        for other in course.weeks
+        for secret in _secrets(other)
+        if len(secret.words) >= _FEWEST_WORDS and not given.holds(secret.words)
+    ]
+    found = []
+    for name, text in _texts(files):
+        if _holds_seed(text, course.settings.seed):
+            found.append(f"{name} holds the course's seed")
+        searchable = _Text(text)
+        found += [f"{name} holds {one.what}" for one in secrets if searchable.holds(one.words)]
+    return found
+
+
+def _holds_seed(text: str, seed: str) -> bool:
+    if len(seed) >= _SHORTEST_UNMISTAKABLE_SEED:
+        return seed.lower() in text.lower()
+    return bool(re.search(rf"(?i)\bseed\W{{1,4}}{re.escape(seed)}\b(?!\))", text))
+
+
+def _secrets(week: Week) -> Iterator[Secret]:
+    for path in sorted(week.solution.rglob("*.py")):
+        yield from (secret for _, secret in _functions(path, week))
+    for path in sorted(week.hidden.rglob("*.py")):
+        # Not their helpers, which public tests may share.
+        yield from (secret for name, secret in _functions(path, week) if name.startswith("test"))
+
+
+def _given(week: Week) -> _Text:
+    """What the stub hands out on purpose, such as a constructor that is written for the student."""
+    from_stub = {name for name, _ in _functions(week.stub, week)}
+    tested = " ".join(path.read_text(errors="replace") for path in week.hidden.rglob("*.py"))
+    exercises = set(re.findall(r"""exercise\(\s*(?:name=)?["'](?:\w+\.)?(\w+)""", tested))
+    given = (s for name, s in _functions(week.reference, week) if name in from_stub - exercises)
+    return _Text("\n".join(" ".join(secret.words) for secret in given))
+
+
+def _functions(path: Path, week: Week) -> Iterator[tuple[str, Secret]]:
+    """The bodies of a file's functions and methods, without their docstrings."""
+    module = parse_file(path)
+    lines = _decoded(path.read_bytes()).replace("\r\n", "\n").split("\n")
+    classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
+    for node in (child for scope in (module, *classes) for child in scope.body):
+        if isinstance(node, ast.FunctionDef) and (
+            body := node.body[ast.get_docstring(node) is not None :]
+        ):
+            first, *rest = lines[body[0].lineno - 1 : node.end_lineno]
+            text = _COMMENT.sub("", "\n".join([first[body[0].col_offset :], *rest]))
+            place = f"{path.relative_to(week.root).as_posix()}, line {node.lineno}"
+            yield node.name, Secret(f"the code of {node.name} ({place})", _words(text))
+
+
+def _texts(files: Files, depth: int = 0) -> Iterator[tuple[str, str]]:
+    for name, data in files.items():
+        if data.startswith(b"PK\x03\x04") and depth < 3:
+            with contextlib.suppress(zipfile.BadZipFile, RuntimeError, zlib.error):
+                archive = zipfile.ZipFile(io.BytesIO(data))
+                inside = {f"{name}/{member}": archive.read(member) for member in archive.namelist()}
+                yield from _texts(inside, depth + 1)
+        elif "\0" in (text := _decoded(data)):  # not text: only its longer strings are read
+            yield name, b"\n".join(re.findall(rb"[\t\n\r -~]{12,}", data)).decode()
+        else:
+            yield name, re.sub(r"\\[nrt]", "\n", text) if name.endswith(".ipynb") else text
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def _runs(words: list[str], size: int) -> set[tuple[str, ...]]:
+    return set(zip(*(words[start:] for start in range(size)), strict=False))
+
+
+def _blind(run: tuple[str, ...]) -> tuple[object, ...]:
+    """Each variable gives way to the place where it first appears."""
+    return tuple(run.index(w) if w.isidentifier() and not keyword.iskeyword(w) else w for w in run)

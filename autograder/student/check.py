@@ -1,0 +1,114 @@
+"""`check`: the public tests on a student's file. This process imports neither numpy nor pytest."""
+
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.course import Limits
+from autograder.errors import GraderError
+from autograder.records import ExerciseResult, Failure, Files, Result, Status
+from autograder.reports.terminal import result_text
+from autograder.reports.wording import next_to_fix
+from autograder.sandbox.faults import out_of_time
+from autograder.student.job import Job, Step
+from autograder.suite.errand import Finished, run_errand
+from autograder.text import listed, printable
+from autograder.wire.protocol import TIME_UP_EXIT_CODE
+from autograder.workspace import work
+from autograder.workspace.copies import hand_out
+from autograder.workspace.layout import Assignment
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class Checked(NamedTuple):
+    result: Result
+    printed: dict[str, list[str]]  # by exercise
+
+    @property
+    def passed(self) -> bool:
+        return all(one.status in ("passed", "needs_marking") for one in self.result.exercises)
+
+    def text(self, colour: bool, width: int) -> str:
+        text = result_text(self.result, colour, width)
+        first = next_to_fix(self.result.exercises)
+        if first and (lines := self.printed.get(first.name)):
+            shown = "".join(f"  {printable(line)}\n" for line in lines)
+            text += f"\nIn the test above, your code printed:\n{shown}"
+        return text
+
+
+def check(assignment: Assignment, file: Path | None = None) -> Checked:
+    """Without a `file`, the one that was edited last."""
+    notes = hand_out(assignment)
+    chosen, *others = [work.located(assignment, file)] if file else work.edited(assignment)
+    checked = run(assignment, work.with_helpers(chosen.name, chosen.read_bytes(), chosen.parent))
+    checked.result.file = checked.result.file or chosen.name
+    checked.result.attention[:0] = notes
+    if others:
+        checked.result.notes.append(
+            f"You have answers in {listed(path.name for path in others)} too. {chosen.name} was "
+            "checked, since it was saved last. --file NAME checks another."
+        )
+    return checked
+
+
+def run(assignment: Assignment, files: Files) -> Checked:
+    """Code that ends its process costs one exercise: a new process takes up the rest."""
+    week = assignment.week
+    about, printed = Result([]), {}
+    done: list[ExerciseResult] = []
+    while True:
+        job = Job(week, assignment.kit, files, done)
+        finished = run_errand("autograder.student.runner", job, Step, str(week.assignment))
+        if not finished.items:
+            cause = finished.last_words.strip().rpartition("\n")[2] or finished.exit_code
+            raise GraderError(f"The check could not start ({cause}). Run `python start.py` again.")
+        for step in finished.items[1:]:
+            about, printed[step.result.name] = step.about, step.printed
+            done.append(step.result)
+        remaining = finished.items[-1].remaining
+        if remaining:
+            status, failure = _why_it_ended(finished, week.limits, files)
+            done.append(ExerciseResult(remaining[0], status, 0.0, 0.0, failure.message, failure))
+        if len(remaining) <= 1:
+            about.exercises = done
+            return Checked(about, printed)
+
+
+def _why_it_ended(finished: Finished, limits: Limits, files: Files) -> tuple[Status, Failure]:
+    """From what `faulthandler` wrote as the process died."""
+    frames = re.findall(r'File "(.*?)", line (\d+)', finished.last_words)
+    own = (f"{file}, line {line}" for file, line in frames if file.partition(", cell")[0] in files)
+    location = next(own, "")
+    if finished.exit_code == TIME_UP_EXIT_CODE:
+        return "timeout", out_of_time(limits.cpu_seconds).failure
+    if re.search(r"(?m)^Timeout \(", finished.last_words):
+        message = f"Your code had not finished after {limits.wall_seconds:g} s. Is it waiting?"
+        return "timeout", Failure(message, location=location)
+    if finished.exit_code < 0 or frames:
+        return "error", Failure("Your code crashed the Python interpreter.", location=location)
+    message = f"Your code ended the program (exit code {finished.exit_code}). Return a value."
+    return "error", Failure(message)
+
+
+def saves(assignment: Assignment, file: Path | None) -> Iterator[None]:
+    """Yields at once, and then each time that a script or a notebook has been saved."""
+    folder = work.located(assignment, file).parent if file else assignment.week.assignment
+
+    def look() -> dict[Path, int]:
+        paths = (path for pattern in ("*.py", "*.ipynb", "*/*.py") for path in folder.glob(pattern))
+        return {path: work.saved_at(path) for path in paths if not path.parent.name.startswith(".")}
+
+    checked = look()
+    yield
+    last = checked
+    while True:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        before, last = last, look()
+        # An editor may save in several steps, so wait until nothing moves.
+        if last == before != checked:
+            checked = last
+            yield

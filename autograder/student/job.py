@@ -1,0 +1,23 @@
+"""What `check` and the process that runs the student's code say to each other."""
+
+from msgspec import Struct
+
+from autograder.course import Week
+from autograder.records import ExerciseResult, Files, Result
+from autograder.workspace.layout import Kit
+
+
+class Job(Struct):
+    week: Week
+    kit: Kit | None
+    files: Files
+    done: list[ExerciseResult]  # by an earlier process, which the student's code ended
+
+
+class Step(Struct):
+    """Sent once at the start, and then after each exercise."""
+
+    remaining: list[str]
+    about: Result | None = None
+    result: ExerciseResult | None = None
+    printed: list[str] = []  # in the test that is shown

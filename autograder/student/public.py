@@ -1,0 +1,59 @@
+"""The public tests, with their expected values and hints: recorded in a kit, live in the course."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from autograder.errors import GraderError, InputError
+from autograder.records import ExerciseResult
+from autograder.sandbox.host import Host
+from autograder.suite.attempt import Bench
+from autograder.suite.collection import Suite, with_suite
+from autograder.suite.feedback import with_feedback
+from autograder.suite.hints import Known, add_hint
+from autograder.suite.marking import Marked, Marker, outline
+from autograder.suite.oracle import LiveOracle
+from autograder.suite.recording import Recording, ReplayingOracle, known
+from autograder.suite.tasks import PUBLIC_SEED, Task
+from autograder.workspace.layout import UNPACK_AGAIN, Assignment
+
+T = TypeVar("T")
+
+
+class PublicTests:
+    def __init__(self, assignment: Assignment, suite: Suite, recording: Recording | None) -> None:
+        self._week = week = assignment.week
+        self._recording = recording
+        self.suite = suite
+        self.names = list(outline(week, suite.exercises))
+        oracle = ReplayingOracle(recording) if recording else LiveOracle(week, self.names)
+        self._bench = Bench(suite, oracle, f"{PUBLIC_SEED} {week.id}")
+
+    def mark(
+        self, host: Host, task: Task, names: list[str], earlier: list[ExerciseResult]
+    ) -> Iterator[Marked]:
+        for marked in Marker(self._week, self._bench, host, task, None).mark(names, earlier):
+            result = marked.result
+            add_hint(result, marked.transcript, self._mistakes)
+            if result.status == "needs_marking" and not result.answer:
+                result.status = "not_implemented"
+            elif result.status == "grader_error":
+                result.feedback = f"This is a fault of the tests, not yours: {result.fault}"
+            yield marked._replace(result=with_feedback(result))
+
+    def _mistakes(self, exercise: str) -> dict[str, Known]:
+        if self._recording:
+            return self._recording.known_mistakes(exercise)
+        from autograder.suite.recorder import run_mistakes
+
+        return known(run_mistakes(self._week, self._bench, exercise))
+
+
+def with_public_tests(assignment: Assignment, use: Callable[[PublicTests], T]) -> T:
+    try:
+        recording = Recording.from_bytes(assignment.recording()) if assignment.kit else None
+        tests = assignment.week.public_tests
+        return with_suite(tests, lambda suite: use(PublicTests(assignment, suite, recording)))
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}. {UNPACK_AGAIN}") from None
+    except GraderError as error:
+        raise GraderError(f"{error} {UNPACK_AGAIN}" if assignment.kit else str(error)) from None

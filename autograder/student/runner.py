@@ -1,0 +1,88 @@
+"""The process in which `check` runs a student's code, which may crash it or hang it."""
+
+import builtins
+import contextlib
+import faulthandler
+import io
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from autograder.student.job import Job, Step
+from autograder.student.public import PublicTests, with_public_tests
+from autograder.suite.collection import Suite, Test
+from autograder.suite.errand import serve_errand
+from autograder.suite.in_process import SteadyHost
+from autograder.suite.tasks import PUBLIC_SEED, Task
+from autograder.suite.trial import Trial
+from autograder.text import shorten
+from autograder.workspace.layout import Assignment
+
+MAX_PRINTED_LINES = 10
+_OWN_MEMORY_MB = 1024  # address space for the interpreter, numpy and pytest
+
+
+class Printed:
+    """The first lines that each test printed. The rest is not even formatted, as in grading."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._by_test: dict[str, io.StringIO] = {}
+        self._current = io.StringIO()
+        run = suite.run
+
+        def run_and_listen(test: Test, trial: Trial) -> BaseException | None:
+            self._current = self._by_test[test.title] = io.StringIO()
+            return run(test, trial)
+
+        suite.run = run_and_listen  # type: ignore[method-assign]
+
+    def print(self, *values: object, file: Any = None, **options: Any) -> None:
+        if (file or sys.stdout) not in (sys.__stdout__, sys.__stderr__):
+            builtins.print(*values, file=file, **options)
+        elif self._has_room():
+            builtins.print(*values, file=self._current, **options)
+
+    def take(self, test: str) -> list[str]:
+        lines = self._by_test.get(test, io.StringIO()).getvalue().splitlines()
+        self._by_test.clear()
+        more = ["..."] * (len(lines) > MAX_PRINTED_LINES)
+        return [shorten(line, 200) for line in lines[:MAX_PRINTED_LINES]] + more
+
+    def _has_room(self) -> bool:
+        if self._current.tell() > 200 * MAX_PRINTED_LINES:
+            return False
+        return self._current.getvalue().count("\n") <= MAX_PRINTED_LINES
+
+
+def main() -> NoReturn:
+    def work(job: Job, send: Callable[[object], None]) -> None:
+        with_public_tests(Assignment(job.week, job.kit), lambda tests: _run(job, tests, send))
+
+    serve_errand(Job, work)
+
+
+def _run(job: Job, tests: PublicTests, send: Callable[[object], None]) -> None:
+    limits, printed = job.week.limits, Printed(tests.suite)
+    _limit_memory(limits.memory_mb + _OWN_MEMORY_MB)
+    host = SteadyHost(limits.cpu_seconds, {"print": printed.print})
+    remaining = tests.names[len(job.done) :]
+    task = Task(job.files, PUBLIC_SEED, explain=False)
+    send(Step(remaining))
+    # This watchdog needs no help from Python, so it also ends a sleep or a loop inside C code.
+    faulthandler.enable()
+    faulthandler.dump_traceback_later(limits.wall_seconds, exit=True)
+    for marked in tests.mark(host, task, list(remaining), job.done):
+        result = marked.result
+        lines = printed.take(result.failure.test if result.failure else "")
+        remaining = remaining[1:]
+        send(Step(remaining, marked.about_submission, result, lines))
+        faulthandler.dump_traceback_later(limits.wall_seconds, exit=True)
+    faulthandler.cancel_dump_traceback_later()
+
+
+def _limit_memory(megabytes: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))

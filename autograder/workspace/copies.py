@@ -1,0 +1,62 @@
+"""Give a student copies of a kit's originals, and bring corrections to them without loss."""
+
+import difflib
+from pathlib import Path
+
+from autograder.atomic import write_atomically
+from autograder.workspace.layout import TEMPLATE, Assignment, find_assignments
+
+#: Beside the originals: each one as it was when it was last copied. No kit holds this folder.
+_COPIED = "copied"
+
+
+def hand_out(assignment: Assignment) -> list[str]:
+    """Make the copies that are missing. Returns what the student must be told of corrections."""
+    if not assignment.kit:
+        return []
+    kit, week = assignment.kit_folder, assignment.week
+    for original in (kit / TEMPLATE).rglob("*"):
+        copy = Path(week.root, original.relative_to(kit / TEMPLATE))
+        if original.is_file() and not copy.exists():
+            _write(copy, original.read_bytes())
+    notes = []
+    for name in assignment.kit.originals:
+        copy, record = week.assignment / name, kit / _COPIED / name
+        new = (kit / name).read_bytes()
+        old = record.read_bytes() if record.exists() else None
+        if not copy.exists() or (old != new and copy.read_bytes() == old):
+            _write(copy, new)
+        elif old not in (None, new) and copy.suffix == ".py":
+            notes.append(_describe_correction(copy, old or b"", new))
+        elif old not in (None, new):
+            notes.append(
+                f"{name} has been corrected since you started. Yours was left as it is. "
+                f"handout.html is up to date, and {kit / name} is the new notebook."
+            )
+        if old != new:
+            _write(record, new)
+    return notes
+
+
+def main() -> None:
+    """The last step of a kit's start.py. The earliest week ends up as the newest file."""
+    for assignment in reversed(find_assignments(Path.cwd())):
+        for note in hand_out(assignment):
+            print(note)
+
+
+def _describe_correction(copy: Path, old: bytes, new: bytes) -> str:
+    lines = (text.decode(errors="replace").splitlines() for text in (old, new))
+    changes = difflib.unified_diff(*lines, "as first released", "as corrected", lineterm="")
+    path = copy.with_name("CORRECTIONS.txt")
+    with path.open("a", encoding="utf-8") as file:
+        print(f"In {copy.name}:", *changes, "", sep="\n", file=file)
+    return (
+        f"{copy.name} has been corrected since you started. Yours was left as it is. "
+        f"Read what changed in {path}."
+    )
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content)

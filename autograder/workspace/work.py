@@ -1,0 +1,76 @@
+"""Which of a student's files hold their work for a week."""
+
+import re
+from pathlib import Path
+
+from autograder.errors import InputError
+from autograder.records import Files
+from autograder.workspace.layout import Assignment, named
+
+
+def current(assignments: list[Assignment], wanted: str | None) -> Assignment:
+    """The week that was named, or whose folder this is, or else the one saved most recently."""
+    if wanted or not assignments:
+        return named(assignments, wanted or "1")
+    for assignment in assignments:
+        if Path.cwd().is_relative_to(assignment.week.assignment):
+            return assignment
+    return max(assignments, key=lambda one: max(map(saved_at, (one.week.stub, one.notebook))))
+
+
+def saved_at(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def edited(assignment: Assignment) -> list[Path]:
+    """The script, and the week's notebooks, if they hold answers. The newest comes first."""
+    week, kit = assignment
+    if not kit:
+        return [week.stub]
+    # A notebook that is downloaded again gets a name like `week01 (1).ipynb`.
+    files = [week.stub, *week.assignment.glob(f"*{week.id}*.ipynb")]
+    files = [path for path in files if not _is_original(assignment, path)]
+    if len(files) > 1:
+        files = [path for path in files if attempted(path, kit.exercises)] or files[:1]
+    return sorted(files, key=saved_at, reverse=True) or [week.stub]
+
+
+def attempted(path: Path, exercises: list[str]) -> set[str]:
+    from autograder.child.compiler import SourceFile
+    from autograder.child.sources import Unreadable, read_cells
+
+    try:
+        return set(
+            SourceFile(path.name, read_cells(path.name, path.read_bytes()), exercises).work()
+        )
+    except Unreadable:
+        return set(exercises)  # it is not ruled out, and the check says what is wrong with it
+
+
+def located(assignment: Assignment, file: Path) -> Path:
+    """A file named on the command line, from here or from the week's folder."""
+    for path in (file, assignment.week.assignment / file):
+        if path.is_file():
+            return path.resolve()
+    raise InputError(f"There is no {file}, here or in {assignment.week.assignment}.")
+
+
+def with_helpers(name: str, content: bytes, folder: Path) -> Files:
+    """A file, with the modules and packages in `folder` that it imports."""
+    files, pending = {name: content}, [content]
+    for text in pending:
+        for line in re.findall(rb"(?:\bfrom +[\w.]+ +)?\bimport [^\n;#\\]*", text):
+            for word in re.findall(r"\w+", line.decode(errors="replace")):
+                for path in (*folder.glob(f"{word}.py"), *sorted(folder.glob(f"{word}/**/*.py"))):
+                    if (helper := path.relative_to(folder).as_posix()) not in files:
+                        files[helper] = path.read_bytes()
+                        pending.append(files[helper])
+    return files
+
+
+def _is_original(assignment: Assignment, path: Path) -> bool:
+    original = assignment.kit_folder / path.name
+    return original.exists() and original.read_bytes() == path.read_bytes()
