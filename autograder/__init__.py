@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from autograder.suite.marks import exercise as exercise
     from autograder.suite.marks import mistake as mistake
     from autograder.suite.marks import picture as picture
+    from autograder.suite.notebook.authoring import Notebook as Notebook
 
 _HOMES = {
     "comparison": ("as_array", "as_dict", "as_list", "as_number", "expect"),
@@ -29,6 +30,7 @@ _HOMES = {
     "sketch": ("Sketch",),
     "student.live": ("check",),
     "suite.marks": ("alternative", "exercise", "mistake", "picture"),
+    "suite.notebook.authoring": ("Notebook",),
 }
 
 

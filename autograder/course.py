@@ -50,6 +50,8 @@ class WeekSettings(Struct, frozen=True, forbid_unknown_fields=True):
     weight: Annotated[float, Meta(ge=0, le=1_000_000)] = 1.0
     limits: Limits | None = None
     written: list[Question] = []
+    notebooks: list[str] = []
+    libraries: list[str] = []  # besides the course's
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -77,6 +79,7 @@ class Week(Struct, frozen=True):
     weight: float = 1.0
     release: datetime | None = None
     due: datetime | None = None
+    notebooks: list[str] = []  # if any, they run whole, and take the place of the week's script
 
     @property
     def id(self) -> str:
@@ -97,11 +100,11 @@ class Week(Struct, frozen=True):
 
     @property
     def stub(self) -> Path:
-        return self.assignment / f"{self.id}.py"
+        return self.assignment / (self.notebooks or [f"{self.id}.py"])[0]
 
     @property
     def reference(self) -> Path:
-        return self.solution / f"{self.id}.py"
+        return self.solution / self.stub.name
 
     @property
     def public_tests(self) -> Path:
@@ -191,7 +194,8 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         root=str(root),
         name=entry.name,
         title=entry.title or entry.name,
-        libraries=settings.libraries,
+        libraries=list(dict.fromkeys([*settings.libraries, *entry.libraries])),
+        notebooks=entry.notebooks,
         limits=entry.limits or settings.limits,
         written=entry.written,
         weight=entry.weight,
@@ -202,7 +206,14 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         raise _BadEntry("name", f"two weeks are numbered {week.id}. Renumber one.")
     if week.release and week.due and week.due < week.release:
         raise _BadEntry("due", f"{week.name} is due before its release. Change one of the dates.")
-    for needed in (week.assignment, week.solution, week.hidden, week.stub, week.reference):
+    for name in entry.notebooks:
+        if not name.endswith(".ipynb") or Path(name).name != name:
+            raise _BadEntry("notebooks", f"{name!r} is not a notebook's name, like hw1.ipynb.")
+    if bad := [library for library in entry.libraries if not library.isidentifier()]:
+        raise _BadEntry("libraries", f"list {bad[0]!r} by the name that is imported.")
+    # Tests can be imported without their solution.
+    files = [week.assignment / name for name in week.notebooks] or [week.stub, week.reference]
+    for needed in (week.assignment, week.solution, week.hidden, *files):
         if not needed.exists():
             missing = needed.relative_to(root).as_posix()
             raise _BadEntry("name", f"{missing} is missing. Create it, or remove this week.")

@@ -52,6 +52,7 @@ class Server(End):
         self._operations: dict[str, Callable[..., object]] = {
             protocol.PREPARE: self._prepare,
             protocol.LOAD: self._load,
+            protocol.OPEN_NOTEBOOK: self._open_notebook,
             protocol.CALL: self._call,
             protocol.REPEAT: self._repeat,
             protocol.GET: self._get,
@@ -122,6 +123,14 @@ class Server(End):
         self._clock.allow(seconds)
         self._started = time.process_time()
         return [_without_paths(note) for note in self.program.notes[:20]]
+
+    def _open_notebook(self, opening: bytes) -> bytes:
+        from autograder.child.notebook.kernel import Kernel
+
+        kernel = Kernel(opening, self._clock, self._overrides, self._report, self.lets_through)
+        self.program = kernel.program
+        self._operations.update(kernel.operations)
+        return kernel.contents
 
     def _function(self, target: Any) -> Any:
         return self._program.get(target) if type(target) is str else target

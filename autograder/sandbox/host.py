@@ -60,9 +60,12 @@ class Sandbox:
             nursery.close()
 
     def _configure(self, nursery: Nursery, preload: list[str]) -> None:
+        seconds = self._week.limits.cpu_seconds
+        if self._week.notebooks:  # each cell has the limit, and one child runs them all
+            seconds, preload = 5 * seconds, [*preload, "autograder.child.notebook.kernel"]
         nursery.configure(
             Settings(
-                cpu_seconds=self._week.limits.cpu_seconds,
+                cpu_seconds=seconds,
                 memory_mb=self._week.limits.memory_mb,
                 packages=self._libraries.packages,
                 preload=preload,

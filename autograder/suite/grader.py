@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from autograder.course import Week
 from autograder.errors import GraderError
@@ -23,6 +23,9 @@ from autograder.suite.oracle import LiveOracle
 from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Outcome, Task
 from autograder.suite.transcripts import behaviour
 from autograder.wire import protocol
+
+if TYPE_CHECKING:
+    from autograder.suite.notebook.marking import NotebookMarker
 
 T = TypeVar("T")
 
@@ -101,11 +104,14 @@ class Grader:
             connection.link.close()
             yield Rehearsal(fault, self._oracle.known)
 
+    def _marker(self, bench: Bench, task: Task) -> "Marker | NotebookMarker":
+        return Marker(self._week, bench, self._sandbox, task, self._oracle.prepared)
+
     def _mark(self, task: Task, names: list[str]) -> list[Marked]:
         marks: list[Marked] = []
 
         def produce(bench: Bench) -> Iterator[Marked]:
-            marker = Marker(self._week, bench, self._sandbox, task, self._oracle.prepared)
+            marker = self._marker(bench, task)
             return marker.mark(names[len(marks) :], [mark.result for mark in marks])
 
         while len(marks) < len(names):

@@ -6,6 +6,7 @@ from autograder.child.prepare import Prepared, prepare
 from autograder.course import Week
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.local import LocalLink
+from autograder.suite.tasks import solution_files
 from autograder.wire import protocol
 from autograder.wire.references import Encoded
 
@@ -28,7 +29,7 @@ class Oracle(Protocol):
 class LiveOracle:
     def __init__(self, week: Week, exercises: list[str]) -> None:
         self.prepared: Prepared = prepare(
-            {week.reference.name: week.reference.read_bytes()},
+            solution_files(week),
             week.id,
             exercises,
             f"{week.solution}/",

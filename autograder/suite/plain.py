@@ -56,6 +56,10 @@ def _start(item: pytest.Item) -> Trial:
     for note in hand_out(assignment):
         item.warn(UserWarning(note))
     public = folder == week.assignment
+    if week.notebooks:
+        from autograder.suite.notebook.plain import notebook_trial
+
+        return notebook_trial(item, week, public)
     file = edited(assignment)[0] if public else week.reference
     files = with_helpers(file.name, file.read_bytes(), file.parent)
     names = assignment.kit.exercises if assignment.kit else [exercise]
@@ -79,4 +83,4 @@ def _start(item: pytest.Item) -> Trial:
 def fail_if_wrong(trial: Trial) -> None:
     __tracebackhide__ = True
     if problem := judge(trial, None, ""):
-        raise AssertionError(failure_text(problem.failure()))
+        pytest.fail(failure_text(problem.failure()), pytrace=False)

@@ -38,3 +38,11 @@ class Task(Struct):
 class Outcome(Struct):
     result: Result
     cpu_seconds: dict[str, float] = {}  # by exercise, if the task was timed
+
+
+def solution_files(week: Week) -> Files:
+    """The reference, as a submission. A week of imported notebooks may have none."""
+    if week.notebooks and not week.reference.exists():
+        return {}
+    names = week.notebooks or [week.reference.name]
+    return {name: (week.solution / name).read_bytes() for name in names}

@@ -21,7 +21,7 @@ def framework_version() -> str:
 def suite_version(week: Week, seed: str, confined: bool) -> str:
     files = [*_files(week.hidden), *_files(week.solution)]
     files += [path for path in _files(week.assignment) if path.name not in _UNUSED_BY_GRADING]
-    settings = week.limits, week.libraries, week.written, seed, confined
+    settings = week.limits, week.libraries, week.written, week.notebooks, seed, confined
     parts = (
         _digest(Path(week.root), files),
         framework_version(),

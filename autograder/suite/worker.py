@@ -43,6 +43,11 @@ def _serve(channel: Channel, setup: Setup, nursery: Nursery) -> None:
 
     week = setup.week
     tests = week.public_tests if setup.public else week.hidden
+    kind = Grader
+    if week.notebooks:
+        from autograder.suite.notebook.grader import NotebookGrader
+
+        kind = NotebookGrader
 
     def serve(suite: Suite) -> None:
         if not suite.exercises and not week.written:
@@ -50,7 +55,7 @@ def _serve(channel: Channel, setup: Setup, nursery: Nursery) -> None:
         with contextlib.closing(Sandbox(week, setup.confinement, nursery)) as sandbox:
             if setup.confinement != "none":
                 prove_confinement(sandbox, setup.secrets)
-            grader = Grader(week, tests, suite, sandbox)
+            grader = kind(week, tests, suite, sandbox)
             gc.freeze()
             channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))
             while True:

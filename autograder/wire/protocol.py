@@ -13,6 +13,10 @@ SET = "set"  # target or None, name, value
 DELETE = "delete"  # target or None, name
 CALL_ON_STATE = "call on state"  # method's name, attributes, args, kwargs -> value, changed ones
 CPU_USED = "cpu used"  # -> seconds
+OPEN_NOTEBOOK = "open notebook"  # an Opening -> Contents. The child then answers these too:
+ALLOW = "allow"  # seconds, for the next cell or exercise
+RUN_STEP = "run step"  # index, why it is left out -> a note
+TOUCH = "touch"  # see child/notebook/touching.py
 
 # From the child, while it works on a request.
 CREATE = "create"  # a file's name in the scratch folder

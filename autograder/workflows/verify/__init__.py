@@ -9,6 +9,7 @@ from autograder.sandbox.availability import can_confine_freely
 from autograder.suite.pool import Pool
 from autograder.workflows.verify.answers import Tally, try_answers, try_public_tests
 from autograder.workflows.verify.mutants import Survey, try_mutants
+from autograder.workflows.verify.notebooks import try_notebooks
 from autograder.workflows.verify.stubs import check_stub
 
 DEFAULT_SEEDS = 3
@@ -31,6 +32,8 @@ def verify(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Verified:
     """The first seed is the course's own."""
+    if week.notebooks:
+        return _verify_notebooks(course, week, seeds, jobs)
     verified = Verified(week)
     seed, confined = course.settings.seed, can_confine_freely()
     try:
@@ -48,4 +51,14 @@ def verify(
     except GraderError as error:
         verified.problems.append(str(error))
     verified.problems = [text.replace(f"{week.root}/", "") for text in verified.problems]
+    return verified
+
+
+def _verify_notebooks(course: Course, week: Week, seeds: int, jobs: int | None) -> Verified:
+    verified = Verified(week)
+    try:
+        verified.tallies, problems = try_notebooks(week, course.settings.seed, seeds, jobs)
+    except GraderError as error:
+        problems = [str(error)]
+    verified.problems = [text.replace(f"{week.root}/", "") for text in problems]
     return verified

@@ -1,0 +1,62 @@
+"""The notebook's names that a piece of code reads, binds and changes."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+IMPORTS = ast.Import | ast.ImportFrom
+_OWN_SCOPE = DEFINITIONS | ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+def at_top_level(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Every node, but for those inside a function, a class or a comprehension."""
+    pending = list(nodes)
+    for node in pending:
+        yield node
+        if not isinstance(node, _OWN_SCOPE):
+            pending += ast.iter_child_nodes(node)
+
+
+def imported(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def bound(statements: Iterable[ast.AST]) -> set[str]:
+    """The names that are assigned, defined, imported or deleted."""
+    names = set()
+    for node in at_top_level(statements):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, DEFINITIONS):
+            names.add(node.name)
+        elif isinstance(node, ast.alias):
+            names.add(imported(node))
+    return names
+
+
+def changed(statements: Iterable[ast.AST]) -> set[str]:
+    """The names that may be changed in place: `x[0] = 1`, `model.fit(X)`, `train(model)`."""
+    targets: list[ast.AST] = []
+    for node in at_top_level(statements):
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            targets.append(node.value)
+        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+            if isinstance(call.func, ast.Attribute):
+                targets.append(call.func.value)
+            elif getattr(call.func, "id", "") not in ("print", "display"):
+                targets += [argument for argument in call.args if isinstance(argument, ast.Name)]
+    return mentioned(targets)
+
+
+def mentioned(statements: Iterable[ast.AST]) -> set[str]:
+    return {n.id for s in statements for n in ast.walk(s) if isinstance(n, ast.Name)}
+
+
+def imported_packages(statements: Iterable[ast.AST]) -> set[str]:
+    names = set()
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.add(node.module)
+    return {name.partition(".")[0] for name in names}

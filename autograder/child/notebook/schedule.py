@@ -1,0 +1,135 @@
+"""What runs in a student's notebook, in what order, and what goes to a marker."""
+
+import ast
+from collections import Counter
+from typing import NamedTuple
+
+from autograder.child.notebook import names
+from autograder.child.notebook.cells import Cell, Role, align
+from autograder.child.parsing import Broken, parse
+
+MAX_ANSWER_CHARACTERS = 20_000
+
+
+class Step(NamedTuple):
+    """Statements of one cell, and the exercises that are tested after them."""
+
+    cell: Cell
+    statements: list[ast.stmt]
+    broken: list[Broken]
+    tests: list[str]
+
+
+class Schedule:
+    def __init__(self, cells: list[Cell], handout: list[Cell], tested: set[str]) -> None:
+        """`tested` holds the names that tests use."""
+        self.notes: list[str] = []
+        self._cells = cells
+        self._handout = handout
+        self._tested = tested
+        self._found = align(cells, handout)
+        self._originals = {index: handout[position] for position, index in self._found.items()}
+        self._note_damage()
+
+    def as_submitted(self) -> list[Step]:
+        pairs = [(cell, self._originals.get(index)) for index, cell in enumerate(self._cells)]
+        return self._steps(pairs, own_checks=True)
+
+    def as_handed_out(self) -> list[Step]:
+        """The handout's order, with its deleted cells put back. Empty if nothing would change."""
+        matters = [p for p, c in enumerate(self._handout) if c.is_code or c.role.tests]
+        indices = [self._found[p] for p in matters if p in self._found]
+        lost = [self._handout[p].role for p in matters if p not in self._found]
+        regular = indices == sorted(indices) and not any(
+            r.tests or r.kind == "locked" for r in lost
+        )
+        if regular or not indices:
+            return []
+        pairs: list[tuple[Cell, Cell | None]] = [(cell, None) for cell in self._added_after(-1)]
+        for position, original in enumerate(self._handout):
+            if (index := self._found.get(position)) is not None:
+                pairs.append((self._cells[index], original))
+                pairs += [(cell, None) for cell in self._added_after(index)]
+            elif original.role.kind in ("locked", "test") or original.role.tests:
+                pairs.append((original._replace(place=f"the handout's {original.place}"), original))
+        return self._steps(pairs, own_checks=False)
+
+    def answers(self) -> dict[str, str]:
+        """For each written question that has a cell here: what the student wrote in and below it."""
+        parts: dict[str, list[str]] = {}
+        unchanged = {cell.text.strip() for cell in self._handout}
+        for position, index in sorted(self._found.items()):
+            original = self._handout[position]
+            copies = [c for c in self._cells[:index] if c.grade_id == original.grade_id != ""]
+            for name in original.role.written:
+                cells = [*copies, self._cells[index], *self._added_after(index)]
+                shown = [_for_marker(cell) for cell in cells if cell.text.strip() not in unchanged]
+                parts.setdefault(name, []).extend(filter(None, shown))
+        return {
+            name: "\n\n".join(dict.fromkeys(texts))[:MAX_ANSWER_CHARACTERS]
+            for name, texts in parts.items()
+        }
+
+    def _added_after(self, index: int) -> list[Cell]:
+        end = min((i for i in self._originals if i > index), default=len(self._cells))
+        return self._cells[index + 1 : end]
+
+    def _note_damage(self) -> None:
+        copies = Counter(cell.grade_id for cell in self._cells)
+        for position, original in enumerate(self._handout):
+            index = self._found.get(position)
+            if index is not None and original.grade_id and copies[original.grade_id] > 1:
+                self.notes.append(
+                    f"The cell {original.grade_id} was copied. The last copy was graded: "
+                    f"{self._cells[index].place}."
+                )
+
+    def _steps(self, pairs: list[tuple[Cell, Cell | None]], own_checks: bool) -> list[Step]:
+        """Works backwards, to know what later cells and tests will need."""
+        steps: list[Step] = []
+        wanted = set(self._tested)
+        for cell, original in reversed(pairs):
+            role = original.role if original else Role()
+            if original and role.kind == "locked":
+                cell = cell._replace(text=original.text, is_code=original.is_code)
+            elif original and role.kind == "answer" and cell.grade_id:
+                cell = cell._replace(is_code=original.is_code)
+            runs = cell.is_code and role.kind != "test" and not cell.ignored
+            statements, broken, _ = parse(cell.text) if runs else ([], [], [])
+            if original and role.kind == "test":  # later cells may rely on its imports
+                statements = [s for s in parse(original.text)[0] if isinstance(s, names.IMPORTS)]
+            touched = names.bound(statements) | (names.changed(statements) - _USUAL_MODULES)
+            if role.kind == "answer" or touched & wanted:
+                wanted |= names.mentioned(statements) - _USUAL_MODULES
+            elif role.kind == "manual":  # only what costs nothing
+                kept = names.DEFINITIONS | names.IMPORTS
+                statements, broken = [s for s in statements if isinstance(s, kept)], []
+            steps.append(Step(cell, [], [], role.tests))
+            steps += reversed(_split_at_checks(cell, statements, broken, own_checks))
+        return steps[::-1]
+
+
+_USUAL_MODULES = frozenset({"np", "pd", "plt", "sns", "print"})
+
+
+def _split_at_checks(
+    cell: Cell, statements: list[ast.stmt], broken: list[Broken], own_checks: bool
+) -> list[Step]:
+    """One step for each statement. Otter's `grader.check("q1")` is where q1 is tested."""
+    if broken:
+        return [Step(cell, statements, broken, [])]
+    steps = []
+    for statement in statements:
+        match statement:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(), "check"), [ast.Constant(str(name))])):
+                steps.append(Step(cell, [statement], [], [name] if own_checks else []))
+            case _ if len(steps) >= 100:
+                steps[-1].statements.append(statement)
+            case _:
+                steps.append(Step(cell, [statement], [], []))
+    return steps
+
+
+def _for_marker(cell: Cell) -> str:
+    output = f"\n\nSaved output:\n{cell.output.strip()}" if cell.output.strip() else ""
+    return (cell.text.strip() + output).strip()

@@ -1,0 +1,52 @@
+"""What notebooks import that a grader has no use for, or that is no longer maintained."""
+
+import re
+from types import ModuleType
+from typing import Any
+
+#: Their work is to show things, or to check answers in the student's own process.
+INERT_PACKAGES = ("otter", "IPython", "ipywidgets", "jupyterthemes")
+PACKAGES = (*INERT_PACKAGES, "nose")
+
+
+class Inert:
+    """Accepts any call and has every attribute. As a decorator, it keeps the function."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return args[0] if len(args) == 1 and callable(args[0]) else self
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+
+def stand_in(name: str, innermost: bool) -> Any:
+    """What `__import__` gives for a module of one of the PACKAGES."""
+    if not name.startswith("nose"):
+        module = ModuleType(name)
+        vars(module).update(__getattr__=Inert().__getattr__)
+        return module
+    package = ModuleType("nose")
+    vars(package)["tools"] = tools = _nose_tools()
+    return tools if innermost and name == "nose.tools" else package
+
+
+def _nose_tools() -> ModuleType:
+    """`assert_equal` and its kind, which older nbgrader tests use: unittest's, renamed."""
+    import unittest
+
+    case, tools = unittest.TestCase(), ModuleType("nose.tools")
+    for method in dir(case):
+        if method.startswith("assert") and "_" not in method:
+            name = re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", method)
+            setattr(tools, name, getattr(case, method))
+    vars(tools).update(
+        eq_=case.assertEqual,
+        ok_=case.assertTrue,
+        assert_equals=case.assertEqual,
+        assert_not_equals=case.assertNotEqual,
+        assert_almost_equals=case.assertAlmostEqual,
+        assert_raises_regexp=case.assertRaisesRegex,
+    )
+    return tools

@@ -1,0 +1,157 @@
+"""Mark one submission to a week of whole notebooks."""
+
+from collections.abc import Iterator
+
+from autograder.course import Question, Week
+from autograder.errors import GraderError
+from autograder.records import ExerciseResult, Failure, Result
+from autograder.sandbox.faults import Stopped
+from autograder.sandbox.host import Host
+from autograder.suite.attempt import Attempt, Bench
+from autograder.suite.feedback import grader_fault
+from autograder.suite.marking import Marked, outline
+from autograder.suite.notebook.authoring import Notebook
+from autograder.suite.notebook.bridge import Bridge
+from autograder.suite.notebook.formats import PartialCredit
+from autograder.suite.notebook.session import Session, homes
+from autograder.suite.tasks import Task
+from autograder.text import printable, shorten
+
+#: For each exercise, what the reference needed in its tests, beyond giving data.
+Habits = dict[str, set[str]]
+
+_MOST_NOTES = 10
+
+
+class NotebookMarker:
+    """Does the work of `Marker`, but with one child for each notebook."""
+
+    def __init__(
+        self,
+        week: Week,
+        bench: Bench,
+        host: Host,
+        task: Task,
+        habits: Habits | None = None,
+        rehearsing: bool = False,
+    ) -> None:
+        self.needed: Habits = {}
+        self.attempts: dict[str, Attempt] = {}
+        self._week = week
+        self._bench = bench
+        self._rehearsing = rehearsing
+        self._habits = habits or {}
+        self._points = outline(week, bench.suite.exercises)
+        places = homes(week)
+        self._homes = {name: places.get(name, week.notebooks[-1]) for name in self._points}
+        modules = (
+            getattr(t.item, "module", None) for e in bench.suite.exercises.values() for t in e.tests
+        )
+        declared = {
+            value.name: value
+            for module in dict.fromkeys(modules)
+            for value in vars(module).values()
+            if isinstance(value, Notebook)
+        }
+        self._sessions = {
+            name: Session(week, declared.get(name) or Notebook(name), host, task, bench.seed)
+            for name in week.notebooks
+        }
+        self._results: dict[str, ExerciseResult] = {}
+        self._rearranged: set[str] = set()
+
+    def mark(self, names: list[str], earlier: list[ExerciseResult]) -> Iterator[Marked]:
+        """Tests share the notebook's state, so those that are not wanted still run."""
+        hung = {result.name for result in earlier if result.status == "timeout"}
+        questions = {question.name: question for question in self._week.written}
+        runs = {notebook: self._run(notebook, hung) for notebook in self._sessions}
+        for name in names:
+            run = runs[self._homes[name]]
+            while name not in self._results and next(run, False):
+                pass
+            if name == names[-1]:  # so that every note is in
+                for run in runs.values():
+                    list(run)
+            result = self._results.get(name) or self._written(questions[name])
+            yield Marked(result, self._about(), [])
+
+    def _run(self, notebook: str, hung: set[str]) -> Iterator[bool]:
+        """Fills in the notebook's results, and pauses whenever one is final."""
+        session, exercises = self._sessions[notebook], self._bench.suite.exercises
+        names = [n for n in exercises if self._homes[n] == notebook and n not in hung]
+        best: dict[str, ExerciseResult] = {}
+        for rearranged in (False, True):
+            for name, result in self._pass(session, names, rearranged):
+                if name not in best or (result.score or 0) > (best[name].score or 0):
+                    self._rearranged |= {notebook} if name in best else set()
+                    best[name] = result
+                if result.status == "passed" or not session.contents.irregular:
+                    self._results[name] = best[name]
+                    yield True
+            if all(name in self._results for name in names):
+                break
+        self._results |= best
+
+    def _pass(
+        self, session: Session, names: list[str], rearranged: bool
+    ) -> Iterator[tuple[str, ExerciseResult]]:
+        waiting = list(names)
+        try:
+            for name, student in session.stops(names, rearranged):
+                result = self._attempt(name, student)
+                if name in waiting:
+                    waiting.remove(name)
+                    yield name, result
+            absent = Failure("".join(map(printable, session.contents.attention[:1])))
+            stopped = Stopped("not_implemented", absent)
+        except Stopped as error:
+            stopped = error
+        except GraderError as error:
+            yield from ((n, grader_fault(n, self._points[n], str(error))) for n in waiting)
+            return
+        for name in waiting:
+            points = self._points[name]
+            yield name, ExerciseResult(name, stopped.status, 0.0, points, "", stopped.failure)
+
+    def _attempt(self, name: str, student: Bridge) -> ExerciseResult:
+        student.points = self._points[name]
+        student.rehearsing = self._rehearsing
+        student.allowed, student.needed = self._habits.get(name), set()
+        attempt = self._bench.attempt(self._bench.suite.exercises[name], student)
+        self.attempts[name], self.needed[name] = attempt, student.needed
+        result, error = attempt.result, attempt.problem and attempt.problem.error
+        if isinstance(error, PartialCredit):
+            result.score = round(error.points, 6)
+        if result.failure and isinstance(call := getattr(error, "__dict__", {}).get("call"), str):
+            result.failure.call = shorten(call, 2_000)
+        return result
+
+    def _written(self, question: Question) -> ExerciseResult:
+        contents = self._sessions[self._homes[question.name]].contents
+        answer = printable(contents.answers.get(question.name, ""))
+        feedback = "A person will mark this."
+        if question.name not in contents.answers:
+            feedback = "The cell for this answer is missing. A person will look at your notebook."
+        elif not answer:
+            feedback = "This cell is as it was handed out. A person will confirm that."
+        name, points = question.name, question.points
+        return ExerciseResult(name, "needs_marking", None, points, feedback, answer=answer)
+
+    def _about(self) -> Result:
+        about = Result([])
+        for name, session in self._sessions.items():
+            contents, failed = session.contents, session.failed_cells
+            about.file = about.file or contents.file
+            notes = [*contents.notes[:_MOST_NOTES], *failed[:_MOST_NOTES]]
+            if name in self._rearranged:
+                notes.append(
+                    f"Cells of {contents.file} were moved or deleted. It scored more in the "
+                    "handout's order, so that was counted."
+                )
+            about.notes = [*about.notes, *(printable(shorten(note, 500)) for note in notes)]
+            lacking = [note for note in failed if "nor a library that this course allows" in note]
+            attention = [*contents.attention, *lacking[:3]]
+            about.attention = [*about.attention, *map(printable, attention)]
+            about.refused = [*dict.fromkeys([*about.refused, *session.refused])][:10]
+        about.notes = [note for note in about.notes if note not in about.attention]
+        return about

@@ -1,0 +1,54 @@
+"""A notebook's suite under plain `pytest`, in one process."""
+
+import atexit
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from autograder.course import Week, load_course
+from autograder.errors import InputError
+from autograder.sandbox.local import LocalHost
+from autograder.suite.collection import exercise_of
+from autograder.suite.notebook.authoring import Notebook, inside
+from autograder.suite.notebook.bridge import Bridge
+from autograder.suite.notebook.session import Session, homes
+from autograder.suite.oracle import LiveOracle
+from autograder.suite.tasks import PUBLIC_SEED, Task, solution_files
+from autograder.suite.trial import Trial
+
+#: By week, notebook and side: the exercise last tested, its connection, and the stops to come.
+_running: dict[tuple[str, str, bool], tuple[str, Bridge, Iterator[tuple[str, Bridge]]]] = {}
+
+
+def notebook_trial(item: Any, week: Week, public: bool) -> Trial:
+    exercise, points = exercise_of(item)
+    seed = f"{PUBLIC_SEED if public else load_course(Path(week.root)).settings.seed} {week.id}"
+    student = _notebook_at(week, exercise, item.module, public, seed)
+    student.points = points
+    return Trial(student, LiveOracle(week, [exercise]), seed, exercise, item.name, 1)
+
+
+def _notebook_at(week: Week, exercise: str, module: object, public: bool, seed: str) -> Bridge:
+    """The notebook, run as far as an exercise. It carries on from the test before, if it can."""
+    places = homes(week)
+    name = places.get(exercise, week.notebooks[-1])
+    key = str(week.assignment), name, public
+    if key in _running and _running[key][0] == exercise:
+        return _running[key][1]
+    declared = (v for v in vars(module).values() if isinstance(v, Notebook) and v.name == name)
+    files = solution_files(week)
+    if public:
+        files = {name: (week.assignment / name).read_bytes()}
+    session = Session(
+        week, next(declared, None) or Notebook(name), LocalHost(), Task(files, seed), seed
+    )
+    fresh = session.stops([*dict.fromkeys([*(n for n in places if places[n] == name), exercise])])
+    atexit.register(fresh.close)
+    with inside(week.assignment), contextlib.redirect_stdout(None):
+        for stops in (_running[key][2] if key in _running else iter(()), fresh):
+            for reached, student in stops:
+                if reached == exercise:
+                    _running[key] = exercise, student, stops
+                    return student
+    raise InputError(f"There is no {name} in {week.solution} to run these tests on.")

@@ -1,0 +1,171 @@
+"""A student's object, as a test that expects to share its process sees it."""
+
+import operator
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+
+from autograder.sandbox.handles import Handle
+
+if TYPE_CHECKING:
+    from autograder.suite.notebook.bridge import Bridge
+
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and_ or_ xor"
+_PLAIN_TYPES = (np.ndarray, list, dict, set, str, float)
+_DESCRIPTIVE = ("__doc__", "__name__", "__qualname__", "__module__", "__dict__", "__bases__")
+
+
+class Origin:
+    """What the child said of an object when it lent it."""
+
+    def __init__(
+        self, bridge: "Bridge", handle: Handle, name: str, identity: str, container: bool
+    ) -> None:
+        self.bridge = bridge
+        self.handle = handle
+        self.name = name
+        self.identity = identity  # "module:name", for a class
+        self.container = container  # a subclass of list, tuple, set or dict
+
+
+class Proxy:
+    """It can be called, read, indexed and iterated over. Its own methods never settle an
+    equality, an order, a truth value or a number."""
+
+    __slots__ = ("__origin__",)
+    __origin__: Origin
+
+    def __init__(self, origin: Origin) -> None:
+        object.__setattr__(self, "__origin__", origin)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in _DESCRIPTIVE:
+            return _touch("getattr", self, name)
+        if name.startswith("__") and name.endswith("__"):
+            return object.__getattribute__(self, name)
+        origin = self.__origin__
+        # A look-alike must not get to answer `result.equals(expected)`.
+        if _belongs_to_data(name) and not origin.bridge.permits(f".{name}"):
+            return getattr(_content(self), name)
+        return _touch("getattr", self, name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.__origin__.bridge.touch("call", (self, *args), kwargs)
+
+    def __eq__(self, other: object) -> Any:
+        if self is other or other is None:
+            return self is other
+        if self.__origin__.identity and isinstance(other, type):
+            return self.__origin__.identity == identity_of(other)
+        if self.__origin__.identity or _has_only_defaults(self, "__eq__"):
+            return False
+        return _content(self) == other
+
+    def __ne__(self, other: object) -> Any:
+        return not self == other
+
+    def __bool__(self) -> bool:
+        return _has_only_defaults(self, "__bool__", "__len__") or bool(_content(self))
+
+    def __contains__(self, item: object) -> bool:
+        if not self.__origin__.container and _touch("defines", self, "__contains__") is False:
+            return item in list(iter(self))  # type: ignore[call-overload]
+        return item in _content(self)
+
+    def _refuse(self, *_: object) -> NoReturn:
+        _refuse(self)
+
+    __lt__ = __le__ = __gt__ = __ge__ = __float__ = __int__ = __index__ = __round__ = _refuse
+    __hash__ = object.__hash__
+
+
+def type_of(value: Any) -> Any:
+    return _touch("type", value) if type(value) is Proxy else type(value)
+
+
+def is_callable(value: Any) -> bool:
+    return _touch("callable", value) is True if type(value) is Proxy else callable(value)
+
+
+def is_instance(value: Any, kinds: Any) -> bool:
+    if isinstance(kinds, tuple):
+        return any(is_instance(value, kind) for kind in kinds)
+    if type(value) is not Proxy and type(kinds) is not Proxy:
+        return isinstance(value, kinds)
+    return is_subclass(type_of(value), kinds)
+
+
+def is_subclass(kind: Any, parents: Any) -> bool:
+    if isinstance(parents, tuple):
+        return any(is_subclass(kind, parent) for parent in parents)
+    if type(kind) is not Proxy:
+        if type(parents) is Proxy:  # a named tuple of the student's arrives as one of ours
+            return hasattr(kind, "_fields") and kind.__name__ == parents.__origin__.name
+        return issubclass(kind, parents)
+    if type(parents) is Proxy:
+        return _touch("descends from", kind, parents) is True
+    always_crosses = issubclass(parents, int | float | str | np.ndarray | np.generic)
+    return not always_crosses and _touch("descends from", kind, identity_of(parents)) is True
+
+
+def identity_of(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def _touch(action: str, proxy: Proxy, *args: Any) -> Any:
+    return proxy.__origin__.bridge.touch(action, (proxy, *args))
+
+
+def _refuse(proxy: Proxy) -> NoReturn:
+    proxy.__origin__.bridge.refuse(
+        "Your answer gave an object of its own where the test needs plain data, such as a "
+        "number, a list or an array."
+    )
+
+
+def _content(proxy: Proxy) -> Any:
+    content = _touch("content", proxy) if proxy.__origin__.container else None
+    return content if type(content) in (list, tuple, set, dict) else _refuse(proxy)
+
+
+def _has_only_defaults(proxy: Proxy, *methods: str) -> bool:
+    if proxy.__origin__.container or not proxy.__origin__.bridge.permits(methods[0]):
+        return False
+    return all(_touch("defines", proxy, method) is False for method in methods)
+
+
+def _belongs_to_data(name: str) -> bool:
+    pandas = sys.modules.get("pandas")
+    kinds = (*_PLAIN_TYPES, *((pandas.DataFrame, pandas.Series) if pandas else ()))
+    return name == "equals" or any(hasattr(kind, name) for kind in kinds)
+
+
+def _forwarded(action: str) -> Callable[..., Any]:
+    return lambda proxy, *args: _touch(action, proxy, *args)
+
+
+def _arithmetic(action: str, reflected: bool = False) -> Callable[..., Any]:
+    """`abs(answer - expected) < 1e-6` must not be the answer's to decide."""
+
+    def method(proxy: Proxy, *others: Any) -> Any:
+        bridge = proxy.__origin__.bridge
+        operands = (*others, proxy) if reflected else (proxy, *others)
+        if not bridge.permits(action):
+            return getattr(operator, action)(*(_content(x) if x is proxy else x for x in operands))
+        result = bridge.touch(action, operands)
+        among_objects = all(type(operand) is Proxy for operand in operands)
+        return result if among_objects or type(result) is Proxy else _refuse(proxy)
+
+    return method
+
+
+for (
+    _name
+) in "setattr delattr getitem setitem delitem len iter next reversed str repr format dir".split():  # noqa: SIM905
+    setattr(Proxy, f"__{_name}__", _forwarded(_name))
+for _name in (*_ARITHMETIC.split(), "neg", "abs"):
+    setattr(Proxy, f"__{_name.rstrip('_')}__", _arithmetic(_name))
+for _name in _ARITHMETIC.split():
+    setattr(Proxy, f"__r{_name.rstrip('_')}__", _arithmetic(_name, reflected=True))

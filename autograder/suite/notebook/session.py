@@ -1,0 +1,196 @@
+"""One notebook of one submission: run it cell by cell, and stop wherever a test belongs."""
+
+import contextlib
+import hashlib
+import os
+import random
+import shutil
+import tempfile
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from autograder.child.notebook.cells import read_notebook
+from autograder.child.sources import Unreadable, may_hold_code
+from autograder.course import Week
+from autograder.errors import GraderError
+from autograder.records import Failure
+from autograder.sandbox.faults import Stopped, StudentError
+from autograder.sandbox.host import Host
+from autograder.sandbox.stream import StreamLink
+from autograder.suite.notebook.authoring import Notebook
+from autograder.suite.notebook.bridge import Bridge
+from autograder.suite.tasks import Task
+from autograder.wire import protocol
+from autograder.wire.notebooks import Contents, Opening
+
+#: Each cell that hangs or crashes costs a new child, in which the cells before it run again.
+MAX_CELLS_LEFT_OUT = 10
+_LARGEST_COPY = 1 << 20
+
+
+class Session:
+    def __init__(self, week: Week, notebook: Notebook, host: Host, task: Task, seed: str) -> None:
+        self.contents = Contents("", [], False, {}, [], [], [])
+        self.failed_cells: list[str] = []
+        self.refused: list[str] = []
+        self._week = week
+        self._notebook = notebook
+        self._host = host
+        self._seed = seed
+        self._seconds = week.limits.cpu_seconds * task.share_of_time
+        self._left_out: dict[int, str] = {}
+        self._opening = Opening(
+            notebook.name,
+            (week.assignment / notebook.name).read_bytes(),
+            [name for name in week.notebooks if name != notebook.name],
+            {
+                path.relative_to(week.assignment).as_posix(): path.read_bytes()
+                for path in week.assignment.rglob("*.py")
+                if path != week.public_tests
+            },
+            {
+                name.encode(errors="replace").decode(): data
+                for name, data in task.files.items()
+                if may_hold_code(name)
+            },
+            week.libraries,
+            sorted(notebook.sharing.theirs),
+            notebook.seed,
+            notebook.seed_variable,
+        )
+
+    def stops(
+        self, exercises: list[str], rearranged: bool = False
+    ) -> Generator[tuple[str, Bridge], None, None]:
+        """Each exercise, with the notebook as it stands at that exercise's place.
+
+        After a hang or a crash, the earlier exercises come again, to rebuild what they left behind.
+        Raises Stopped if the notebook cannot be run to its end.
+        """
+        self._opening.rearranged, self._left_out = rearranged, {}
+        deadly: set[str] = set()
+        with _test_folder(self._week) as folder:
+            finished = False
+            while not finished:
+                with self._opened(folder) as student:
+                    wanted = [name for name in exercises if name not in deadly]
+                    finished = yield from self._run(student, wanted, deadly)
+
+    def _run(
+        self, student: Bridge, exercises: list[str], deadly: set[str]
+    ) -> Generator[tuple[str, Bridge], None, bool]:
+        """Returns whether it got to the end."""
+        steps = self.contents.steps
+        if not self.contents.file or not exercises:
+            return True
+        places = {name: index for index, (_, names) in enumerate(steps) for name in names}
+        end = len(steps)
+        current = ""
+        for index, (place, _) in enumerate([*steps, ("", [])]):
+            if index < end:
+                if not self._step(student, index, fresh=place != current):
+                    return False
+                current = place
+            for name in [name for name in exercises if places.get(name, end) == index]:
+                with contextlib.suppress(Stopped):  # the test will meet it again
+                    self._begin_exercise(student, name)
+                yield name, student
+                if student.stopped:
+                    deadly.add(name)
+                    return False
+            if index >= max(places.get(name, end) for name in exercises):
+                break
+        return True
+
+    def _step(self, student: Bridge, index: int, fresh: bool) -> bool:
+        """Whether the child survived."""
+        try:
+            if fresh:
+                student.allow(self._seconds)
+            note = student.request(protocol.RUN_STEP, index, self._left_out.get(index, ""))
+            student.log.clear()
+        except (Stopped, StudentError) as error:
+            if index in self._left_out or len(self._left_out) >= MAX_CELLS_LEFT_OUT:
+                message = "Too many cells hang or crash. Restart the kernel and run them all."
+                raise Stopped(error.status, Failure(message)) from None
+            slow = f"This did not finish within the cell's {self._seconds:g} s, and was left out"
+            crash = error.failure.message.removesuffix(" Return a value.").rstrip(".")
+            self._left_out[index] = slow if error.status == "timeout" else crash
+            return False
+        if note and isinstance(note, str) and note not in self.failed_cells[:50]:
+            self.failed_cells.append(note[:500])
+        return True
+
+    def _begin_exercise(self, student: Bridge, name: str) -> None:
+        notebook = self._notebook
+        student.allow(self._seconds)
+        student.shares_streams = notebook.seed is not None and not notebook.seed_variable
+        if isinstance(student.link, StreamLink):  # in one process, the two share their generators
+            digest = hashlib.sha256(f"{self._seed} {name}".encode()).digest()
+            seed = notebook.seed if student.shares_streams else int.from_bytes(digest[:4], "big")
+            np.random.seed(seed)
+            random.seed(seed)
+            entropy = random.Random(digest)
+            vars(np.random.bit_generator)["randbits"] = entropy.getrandbits
+
+    @contextlib.contextmanager
+    def _opened(self, folder: Path) -> Iterator[Bridge]:
+        uses = self.contents.uses
+        student = self._open(folder)
+        if self._host.suits_any_child(uses) and not self._host.suits_any_child(self.contents.uses):
+            student.link.close()
+            student = self._open(folder)
+        try:
+            yield student
+        finally:
+            student.link.close()
+            self.refused += student.refused
+
+    def _open(self, folder: Path) -> Bridge:
+        """No student code runs in this step, so what the child says can be believed."""
+        student = Bridge(self._host.start(self.contents.uses), folder)
+        try:
+            reply = student.request(protocol.OPEN_NOTEBOOK, msgspec.msgpack.encode(self._opening))
+        except (Stopped, StudentError) as error:
+            student.link.close()
+            if not isinstance(error, Stopped | MemoryError | RecursionError):
+                raise GraderError(f"The loader failed: {error}") from None
+            self.contents.attention = ["The submitted code is too large or too tangled to read."]
+            raise Stopped("error", Failure(self.contents.attention[0])) from None
+        self.contents = msgspec.msgpack.decode(reply, type=Contents)
+        return student
+
+
+def homes(week: Week) -> dict[str, str]:
+    """The notebook of each exercise and written question that a handout gives a place to."""
+    found = {}
+    for name in week.notebooks:
+        path = week.assignment / name
+        try:
+            cells = read_notebook(name, path.read_bytes(), handout=True)
+        except (Unreadable, msgspec.ValidationError) as problem:
+            raise GraderError(f"{path}: {problem}. Mend it, or import the week again.") from None
+        found |= {one: name for cell in cells for one in (*cell.role.tests, *cell.role.written)}
+    return found
+
+
+@contextlib.contextmanager
+def _test_folder(week: Week) -> Iterator[Path]:
+    """The week's files, and the tests' own, where a test that writes cannot harm the course."""
+
+    def copy(source: str, target: str) -> None:
+        Path(target).unlink(missing_ok=True)
+        if Path(source).stat().st_size > _LARGEST_COPY and os.name == "posix":
+            Path(target).symlink_to(source)
+        else:
+            shutil.copyfile(source, target)
+
+    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
+        clutter = shutil.ignore_patterns("__pycache__", "*.ipynb", week.public_tests.name)
+        for source in (week.assignment, week.hidden / "files"):
+            if source.is_dir():
+                shutil.copytree(source, folder, False, clutter, copy, dirs_exist_ok=True)
+        yield Path(folder)

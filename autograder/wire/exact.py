@@ -1,0 +1,122 @@
+"""Values with their exact types, for tests that were written to share a process with the answer.
+
+The wire format flattens a range or a Counter into a list or a dict. Here, every container but a
+list becomes a tuple that starts with a word, and whatever has no word is left to the caller.
+"""
+
+import datetime
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from autograder.wire import WireError
+from autograder.wire.values import MAX_DEPTH
+
+_SCALARS = frozenset({type(None), bool, int, float, str, bytes, complex, slice})
+_SEQUENCES: dict[str, Any] = {k.__name__: k for k in (tuple, set, frozenset, deque, bytearray)}
+_MAPPINGS: dict[str, Any] = {k.__name__: k for k in (dict, OrderedDict, Counter, defaultdict)}
+_MOMENTS: dict[str, Any] = {
+    k.__name__: k for k in (datetime.date, datetime.time, datetime.datetime)
+}
+_VIEWS = frozenset({"dict_keys", "dict_values", "dict_items"})
+_PANDAS_DATA = frozenset({"DataFrame", "Series", "Index", "Categorical", "Timestamp"})
+#: Harmless to call, so the other end may name them.
+_CONSTANTS: tuple[Any, ...] = (
+    *(Ellipsis, type(None), bool, int, float, complex, str, bytes, list, tuple, set, dict),
+    *(frozenset, np.float64, np.float32, np.int64, np.int32, np.bool_),
+)
+_CONSTANT_NUMBERS = {id(constant): number for number, constant in enumerate(_CONSTANTS)}
+
+
+def wrap(value: Any, other: Callable[[Any], Any], depth: int = 0) -> Any:
+    """`other` gives the form of whatever is not data."""
+    kind = type(value)
+    if kind in _SCALARS or kind is np.ndarray:
+        return value
+    if depth > MAX_DEPTH - 10:
+        raise WireError("a value that is nested too deeply, or that contains itself")
+
+    def each(items: Any) -> list[Any]:
+        return [x if type(x) in _SCALARS else wrap(x, other, depth + 1) for x in items]
+
+    name, library = kind.__name__, str(kind.__module__).partition(".")[0]
+    if kind is list:
+        return each(value)
+    if _SEQUENCES.get(name) is kind:
+        return name, *each(value)
+    if _MAPPINGS.get(name) is kind:
+        factory = _CONSTANT_NUMBERS.get(id(getattr(value, "default_factory", None)))
+        return name, factory, *each(value), *each(value.values())
+    if name in _VIEWS and library == "builtins":
+        return name, *each(value)
+    if issubclass(kind, tuple) and kind.__bases__ == (tuple,) and hasattr(kind, "_fields"):
+        if all(key[0] == "_" or key in kind._fields for key in vars(kind)):
+            return "namedtuple", name, list(kind._fields), *each(value)
+    elif id(value) in _CONSTANT_NUMBERS:
+        return "constant", _CONSTANT_NUMBERS[id(value)]
+    elif parts := _parts(value):
+        return parts
+    elif _crosses_as_it_is(kind, library):
+        return value
+    return other(value)
+
+
+def unwrap(value: Any, other: Callable[..., Any]) -> Any:
+    """`other(word, *parts)` undoes the one given to `wrap`. Anything may be raised on bad input."""
+    if type(value) is list:
+        return [x if type(x) in _SCALARS else unwrap(x, other) for x in value]
+    if type(value) is not tuple:
+        return value
+    word, *parts = value
+    if word in _SEQUENCES:
+        return _SEQUENCES[word](unwrap(parts, other))
+    if word in _MAPPINGS:
+        items = unwrap(parts[1:], other)
+        pairs = dict(zip(items[: len(items) // 2], items[len(items) // 2 :], strict=True))
+        if word == "defaultdict":
+            return defaultdict(None if parts[0] is None else _CONSTANTS[parts[0]], pairs)
+        return _MAPPINGS[word](pairs)
+    if word in _VIEWS:
+        items = unwrap(parts, other)
+        if word == "dict_values":
+            return dict(enumerate(items)).values()
+        return dict(items).items() if word == "dict_items" else dict.fromkeys(items).keys()
+    if word == "namedtuple" and len(parts[1]) <= 255:
+        make: Any = namedtuple
+        return make(parts[0], parts[1], rename=True)(*unwrap(parts[2:], other))
+    if word == "constant":
+        return _CONSTANTS[parts[0]]
+    if word in _MOMENTS:
+        return _MOMENTS[word].fromisoformat(parts[0])
+    if word in ("range", "Fraction", "timedelta") and all(type(part) is int for part in parts):
+        makers: Any = {"range": range, "Fraction": Fraction, "timedelta": datetime.timedelta}
+        return makers[word](*parts)
+    if word in ("Decimal", "dtype") and type(parts[0]) is str:
+        return Decimal(parts[0]) if word == "Decimal" else np.dtype(parts[0])
+    return other(word, *parts)
+
+
+def _parts(value: Any) -> tuple[Any, ...]:
+    kind = type(value)
+    if kind is range:
+        return "range", value.start, value.stop, value.step
+    if kind is Fraction:
+        return "Fraction", int(value.numerator), int(value.denominator)
+    if kind is Decimal:
+        return "Decimal", str(value)
+    if kind is datetime.timedelta:
+        return "timedelta", value.days, value.seconds, value.microseconds
+    if _MOMENTS.get(kind.__name__) is kind:
+        return kind.__name__, value.isoformat()
+    return ("dtype", value.str) if issubclass(kind, np.dtype) else ()
+
+
+def _crosses_as_it_is(kind: type, library: str) -> bool:
+    if library == "pandas":
+        names = {base.__name__ for base in kind.__mro__}
+        return bool(names & _PANDAS_DATA) or "ExtensionArray" in names
+    return issubclass(kind, int | float | str | np.generic | np.ndarray | np.random.Generator)

@@ -1,0 +1,117 @@
+"""Keep a list, an array or a frame the same at both ends, as if the two shared one object."""
+
+import copy
+import itertools
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.wire import values
+from autograder.wire.exact import unwrap, wrap
+
+_REMEMBERED = 32
+#: Besides those just used, the latest values are watched for changes, up to this many bytes.
+_WATCHED_BYTES = 16_000
+_LEAST_COST = 1_000
+
+
+class _Twin(NamedTuple):
+    value: Any
+    fingerprint: int
+    size: int
+
+
+class Twins:
+    """One end numbers its values upwards from 1, and the other downwards from -1."""
+
+    def __init__(self, step: int, lend: Callable[[Any], Any], borrow: Callable[..., Any]) -> None:
+        #: Asked before a value is changed in place, with its number.
+        self.may_change: Callable[[int, Any], bool] = lambda number, value: True
+        self._numbers = itertools.count(step, step)
+        self._lend = lend
+        self._borrow = borrow
+        self._twins: dict[int, _Twin] = {}  # the latest comes last
+        self._just_used: set[int] = set()
+
+    def forget(self) -> None:
+        self._twins, self._just_used = {}, set()
+
+    def pack(self, value: Any) -> tuple[int, Any]:
+        number = 0
+        if _is_mutable(value):
+            known = (n for n, twin in self._twins.items() if twin.value is value)
+            number = next(known, 0) or next(self._numbers)
+            self._remember(number, _twin(value))
+        return number, wrap(value, self._lend)
+
+    def unpack(self, packed: tuple[int, Any]) -> Any:
+        number, form = packed
+        value = unwrap(form, self._borrow)
+        if not number or not _is_mutable(value):
+            return value
+        twin, old = _twin(value), self._twins.get(number)
+        if old and type(old.value) is type(value):
+            if twin.fingerprint != old.fingerprint:
+                if not self.may_change(number, old.value):
+                    return value
+                overwrite(old.value, value)
+            twin = twin._replace(value=old.value)
+        self._remember(number, twin)
+        self._just_used.add(number)
+        return twin.value
+
+    def changes(self) -> list[tuple[int, Any]]:
+        """The values that this end has changed in place since the other last saw them."""
+        changed, budget = [], _WATCHED_BYTES
+        for number, twin in reversed([*self._twins.items()]):
+            if number not in self._just_used:
+                budget -= twin.size
+                if budget < 0:
+                    continue
+            if _twin(twin.value).fingerprint != twin.fingerprint:
+                changed.append(twin.value)
+        self._just_used = set()
+        return [self.pack(value) for value in changed]
+
+    def _remember(self, number: int, twin: _Twin) -> None:
+        self._twins.pop(number, None)
+        self._twins[number] = twin
+        if len(self._twins) > _REMEMBERED:
+            del self._twins[next(iter(self._twins))]
+
+
+def overwrite(target: Any, content: Any) -> None:
+    if isinstance(target, np.ndarray):
+        if target.size == content.size and target.flags.writeable:
+            if target.shape != content.shape:
+                target.shape = content.shape
+            target[...] = content
+    elif isinstance(target, list | deque):
+        target.clear()
+        target.extend(content)
+    elif isinstance(target, dict | set):
+        target.clear()
+        target.update(content)
+    else:  # pandas has no public way to replace a whole frame in place
+        target.__setstate__(content.__getstate__())
+
+
+def snapshot(value: Any) -> Any:
+    """What `overwrite` needs to undo itself."""
+    return copy.copy(value) if isinstance(value, list | deque | dict | set) else value.copy()
+
+
+def _is_mutable(value: Any) -> bool:
+    kind = type(value)
+    if str(kind.__module__).startswith("pandas"):
+        return kind.__name__ in ("DataFrame", "Series")
+    standard = kind.__module__ in ("builtins", "collections")
+    return kind is np.ndarray or (standard and issubclass(kind, list | dict | set | deque))
+
+
+def _twin(value: Any) -> _Twin:
+    message = values.encode(wrap(value, id), id)
+    slow = 4 if str(type(value).__module__).startswith("pandas") else 1
+    return _Twin(value, hash(message), slow * max(len(message), _LEAST_COST))

@@ -1,0 +1,52 @@
+"""`verify` for a week of whole notebooks: the solution passes, and the handout does not."""
+
+from autograder.course import Week
+from autograder.sandbox.availability import can_confine_freely
+from autograder.suite.pool import Pool
+from autograder.suite.tasks import PUBLIC_SEED, Task
+from autograder.workflows.verify.answers import Tally
+
+
+def try_notebooks(
+    week: Week, seed: str, seeds: int, jobs: int | None
+) -> tuple[dict[str, Tally], list[str]]:
+    """Grading the handout rehearses every test on the solution first."""
+    handout = {name: (week.assignment / name).read_bytes() for name in week.notebooks}
+    faults: dict[str, str] = {}
+    free: set[str] = set()
+    confined = can_confine_freely()
+    with Pool(week, seed, jobs, confined) as pool:
+        every_seed = [seed, *(f"{seed}/{number}" for number in range(2, seeds + 1))]
+        for _, outcome in pool.run((one, Task(handout, one)) for one in every_seed):
+            faults |= {r.name: r.fault for r in outcome.result.exercises if r.fault}
+            free |= {r.name for r in outcome.result.exercises if r.score}
+        points = pool.outline()
+    exercises = [name for name in points if name not in {q.name for q in week.written}]
+    problems = [f"{fault} Fix the test or the solution." for fault in faults.values()]
+    solved = int(week.reference.exists())
+    if week.public_tests.exists():
+        with Pool(week, PUBLIC_SEED, 1, confined, public=True) as pool:
+            [(_, result)] = pool.grade([(0, {})])
+        problems += [f"{week.public_tests}: {r.fault}" for r in result.exercises if r.fault]
+    if free and free == {name for name in exercises if points[name]}:
+        problems.append(
+            f"The notebooks in {week.assignment} earn points on every exercise as they are handed "
+            "out. Take the answers out of them, or add tests that they cannot pass."
+        )
+    problems += [
+        f"{path} is not used in a week of whole notebooks. Remove it."
+        for name in ("mistakes.py", "alternatives.py")
+        if (path := week.solution / name).exists()
+    ]
+    tallies = {
+        name: Tally(
+            points[name],
+            right=(solved * (name not in faults), solved),
+            caught=(0, 0),
+            hinted=(0, 0),
+            idle=(int(name not in free), 1),
+            slowest=0.0,
+        )
+        for name in exercises
+    }
+    return tallies, problems
