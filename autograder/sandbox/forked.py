@@ -31,7 +31,6 @@ class Zygote:
                 stdin=theirs.fileno(),
                 cwd=scratch.path,
                 env=child_environment(scratch.path),
-                start_new_session=True,
             )
         self._serial = itertools.count()
 

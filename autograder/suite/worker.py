@@ -16,6 +16,8 @@ from autograder.wire.channel import REPLY, Channel
 
 
 def main() -> NoReturn:
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)  # Ctrl-C is for the process that started us to handle
     channel = Channel(partial(os.read, os.dup(0)), partial(os.write, os.dup(1)), 1 << 32)
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):  # a suite may print

@@ -36,7 +36,6 @@ class Worker:
                 stderr=None if os.environ.get("AUTOGRADER_DEBUG") else subprocess.DEVNULL,
                 bufsize=0,
                 env={**os.environ, **STEADY_ENVIRONMENT},
-                start_new_session=True,  # Ctrl-C is ours to handle
             )
             assert process.stdin and process.stdout
             self._channel = Channel(process.stdout.read, process.stdin.write, 1 << 32)
