@@ -19,7 +19,7 @@ def autograder(*arguments, cwd=REPOSITORY, expect=0, env=None):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
-        timeout=600,
+        timeout=300,
     )
     assert done.returncode == expect, done.stdout
     assert "Traceback (most recent call last)" not in done.stdout, done.stdout

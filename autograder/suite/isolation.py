@@ -15,6 +15,7 @@ from autograder.sandbox.faults import Stopped
 T = TypeVar("T")
 
 _MEMORY_BYTES = 4 << 30
+_FINISHED = 77  # not 0, which a test could also exit with
 
 
 def too_slow_to_check() -> Stopped:
@@ -43,7 +44,8 @@ def in_a_fork(
         return items[:-1], items[-1]
     if code == -signal.SIGVTALRM:
         return items, too_slow_to_check()
-    return items, GraderError(f"The process that ran the tests died ({code}).") if code else None
+    died = GraderError(f"The process that ran the tests died (exit code {code}).")
+    return items, None if code == _FINISHED else died
 
 
 def _produce(
@@ -72,6 +74,6 @@ def _produce(
                 restart_clocks()
         except BaseException as error:
             write(pickle.dumps(error))
-        code = 0
+        code = _FINISHED
     finally:
         os._exit(code)

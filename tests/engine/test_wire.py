@@ -42,10 +42,19 @@ def crossed(value):
     return read(values.encode(value, lambda _: [20, 1, "", ""]))
 
 
+def spelt_out(value):
+    if isinstance(value, np.ndarray):
+        return value.dtype.str, value.shape, spelt_out(value.tolist())
+    if isinstance(value, list | tuple | dict):
+        items = value.items() if isinstance(value, dict) else value
+        return type(value), [spelt_out(item) for item in items]
+    return value if isinstance(value, set) else repr(value)
+
+
 @given(VALUES)
 def test_values_come_back_the_same(value):
     assert type(crossed(value)) is type(value)
-    np.testing.assert_equal(crossed(value), value)
+    assert spelt_out(crossed(value)) == spelt_out(value)
 
 
 @given(VALUES, st.data())
