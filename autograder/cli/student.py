@@ -51,7 +51,8 @@ def check(
                 print(f"error: {printable(str(error))}")
             else:
                 checked.result.attention[:0] = notes
-                typer.clear()
+                if sys.stdout.isatty():
+                    typer.echo("\x1b[2J\x1b[H", nl=False)
                 _show(assignment, checked)
             print("\nWaiting for you to save. Ctrl-C stops.\n", flush=True)
     except KeyboardInterrupt:

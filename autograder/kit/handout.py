@@ -16,6 +16,7 @@ from autograder.course import Week
 from autograder.errors import InputError
 
 _IMAGE = re.compile(r"""(!\[(?:[^\[\]]|\[[^\]]*\])*\]\(|<img\b[^>]*?\bsrc=["'])([^\s)"']+)""")
+_THIN_SPACE = '<mspace width="0.17em"/>'
 _CODE = r"(?ms)(^```.*?^```|`[^`\n]+`)"
 
 
@@ -58,7 +59,12 @@ def handout_html(week: Week, course_title: str) -> str:
                 f"{week.assignment / 'README.md'}, line {_line_of(latex, text)}: the formula "
                 f"{latex} cannot be typeset. Check its braces and commands; write a dollar as \\$."
             )
-        return mathml
+        # Browsers leave no gap between a function's name and its argument: `logp`.
+        return re.sub(
+            r"(<mi>[a-z]{2,}</mi>)(?=<mi>|<msu[bp]>|<munder>|<mn>\d+</mn>(?!</msu))",
+            rf"\1{_THIN_SPACE}",
+            mathml,
+        )
 
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     markdown.use(dollarmath_plugin, renderer=formula, double_inline=True, allow_digits=False)

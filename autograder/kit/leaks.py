@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from autograder.course import Course, Week
 from autograder.records import Files
-from autograder.suite.variants import parse_file
+from autograder.suite.variants import functions, parse_file
 
 #: Brackets, commas, quotes and backslashes are left out: formatters and JSON change them.
 _WORD = re.compile(r"\.?\w+|[-+*/@%<>=!&|^~\[]")
@@ -37,8 +37,10 @@ class Secret(NamedTuple):
 
 class _Text:
     def __init__(self, text: str) -> None:
-        # With its comments, in case the copy is one; without, in case they interrupt it.
-        versions = [_words(text), _words(_COMMENT.sub("", text))]
+        # A copy may be a comment, or be interrupted by comments, or both.
+        uncommented = re.sub(r"(?m)^[ \t]*#+", "", text)
+        variants = {text, _COMMENT.sub("", text), _COMMENT.sub("", uncommented)}
+        versions = [_words(variant) for variant in variants]
         self._exact = " | ".join(f" {' '.join(words)} " for words in versions)
         self._runs = {run for words in versions for run in _runs(words, _RUN)}
         size = _FEWEST_WORDS_IF_RENAMED
@@ -97,13 +99,9 @@ def _given(week: Week) -> _Text:
 
 def _functions(path: Path, week: Week) -> Iterator[tuple[str, Secret]]:
     """The bodies of a file's functions and methods, without their docstrings."""
-    module = parse_file(path)
     lines = _decoded(path.read_bytes()).replace("\r\n", "\n").split("\n")
-    classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
-    for node in (child for scope in (module, *classes) for child in scope.body):
-        if isinstance(node, ast.FunctionDef) and (
-            body := node.body[ast.get_docstring(node) is not None :]
-        ):
+    for node in functions(parse_file(path)):
+        if body := node.body[ast.get_docstring(node) is not None :]:
             first, *rest = lines[body[0].lineno - 1 : node.end_lineno]
             text = _COMMENT.sub("", "\n".join([first[body[0].col_offset :], *rest]))
             place = f"{path.relative_to(week.root).as_posix()}, line {node.lineno}"

@@ -31,7 +31,7 @@ def run_errand(module: str, job: object, item: type, folder: str) -> Finished:
         cwd=folder,
         env={**os.environ, **STEADY_ENVIRONMENT, "MPLBACKEND": "agg"},
     )
-    items = []
+    items: list[Any] = []
     for line in done.stdout.split(b"\n")[:-1]:
         error, body = msgspec.json.decode(line, type=tuple[str, msgspec.Raw])
         if error:

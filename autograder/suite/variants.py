@@ -57,6 +57,12 @@ def submission(week: Week, variants: Iterable[Variant]) -> str:
     return ast.unparse(module) + "\n"
 
 
+def functions(module: ast.Module) -> list[ast.FunctionDef]:
+    """A module's functions and methods, in order."""
+    bodies = (node.body if isinstance(node, ast.ClassDef) else [node] for node in module.body)
+    return [node for body in bodies for node in body if isinstance(node, ast.FunctionDef)]
+
+
 def find_definition(module: ast.Module, exercise: str) -> tuple[list[ast.stmt], int | None]:
     """The list of statements that holds an exercise's definition, and its position there."""
     body = module.body

@@ -47,7 +47,7 @@ def made_up_class(week: Week, size: int, seed: int = 0) -> Iterator[tuple[str, F
         chosen = _choose(rng, wrong, right)
         module = ast.parse(variants.submission(week, chosen))
         if number % _HABIT_CYCLE == _UNFINISHED:
-            for function in _functions(module)[-rng.randint(1, 2) :]:
+            for function in variants.functions(module)[-rng.randint(1, 2) :]:
                 function.body = ast.parse(_UNWRITTEN).body
         _restyle(module, rng)
         if hash(ast.dump(module)) in seen:
@@ -72,16 +72,10 @@ def _choose(rng: random.Random, wrong: list[Variant], right: list[Variant]) -> l
     return chosen
 
 
-def _functions(module: ast.Module) -> list[ast.FunctionDef]:
-    scopes = [module, *(node for node in module.body if isinstance(node, ast.ClassDef))]
-    functions = [n for scope in scopes for n in scope.body if isinstance(n, ast.FunctionDef)]
-    return sorted(functions, key=lambda function: function.lineno)
-
-
 def _restyle(module: ast.Module, rng: random.Random) -> None:
     """Give some results a name before they are returned, which changes no behaviour."""
     text = ast.unparse(module)
-    for function in _functions(module):
+    for function in variants.functions(module):
         last, name = function.body[-1], rng.choice(_PREFIXES) + rng.choice(_WORDS)
         if isinstance(last, ast.Return) and last.value and name not in text and rng.random() < 0.8:
             function.body[-1:] = ast.parse(
@@ -104,6 +98,11 @@ def _handed_in(week: Week, module: ast.Module, habit: int, rng: random.Random) -
 
 
 def _notebook(sources: list[str]) -> bytes:
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    blank: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
     cells = [{**blank, "source": source.strip()} for source in sources]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

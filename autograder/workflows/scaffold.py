@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -60,7 +61,8 @@ def _with_week(settings: Path, name: str, title: str) -> str:
     raw = settings.read_bytes()
     text = raw.decode(json.detect_encoding(raw), "surrogateescape")
     newline = "\r\n" if "\r\n" in text else "\n"
-    top = {key.value: value for key, value in yaml.compose(text).value}
+    document: Any = yaml.compose(text)
+    top = {key.value: value for key, value in document.value}
     weeks = top.get("weeks")
     lines = text.splitlines()
     indent, at = "  ", len(lines)

@@ -46,8 +46,8 @@ def main() -> None:
 
 
 def _describe_correction(copy: Path, old: bytes, new: bytes) -> str:
-    lines = (text.decode(errors="replace").splitlines() for text in (old, new))
-    changes = difflib.unified_diff(*lines, "as first released", "as corrected", lineterm="")
+    was, now = (text.decode(errors="replace").splitlines() for text in (old, new))
+    changes = difflib.unified_diff(was, now, "as first released", "as corrected", lineterm="")
     path = copy.with_name("CORRECTIONS.txt")
     with path.open("a", encoding="utf-8") as file:
         print(f"In {copy.name}:", *changes, "", sep="\n", file=file)

@@ -3,9 +3,12 @@
 import re
 from pathlib import Path
 
+from autograder.child.sources import Cell, Unreadable, read_cells
 from autograder.errors import InputError
 from autograder.records import Files
 from autograder.workspace.layout import Assignment, named
+
+_IMPORTED = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from|import)[ \t]+([^\n;#]*)")
 
 
 def current(assignments: list[Assignment], wanted: str | None) -> Assignment:
@@ -40,14 +43,10 @@ def edited(assignment: Assignment) -> list[Path]:
 
 def attempted(path: Path, exercises: list[str]) -> set[str]:
     from autograder.child.compiler import SourceFile
-    from autograder.child.sources import Unreadable, read_cells
 
-    try:
-        return set(
-            SourceFile(path.name, read_cells(path.name, path.read_bytes()), exercises).work()
-        )
-    except Unreadable:
-        return set(exercises)  # it is not ruled out, and the check says what is wrong with it
+    cells = _cells(path.name, path.read_bytes())
+    # An unreadable file is not ruled out: the check says what is wrong with it.
+    return set(exercises if cells is None else SourceFile(path.name, cells, exercises).work())
 
 
 def located(assignment: Assignment, file: Path) -> Path:
@@ -60,15 +59,22 @@ def located(assignment: Assignment, file: Path) -> Path:
 
 def with_helpers(name: str, content: bytes, folder: Path) -> Files:
     """A file, with the modules and packages in `folder` that it imports."""
-    files, pending = {name: content}, [content]
-    for text in pending:
-        for line in re.findall(rb"(?:\bfrom +[\w.]+ +)?\bimport [^\n;#\\]*", text):
-            for word in re.findall(r"\w+", line.decode(errors="replace")):
-                for path in (*folder.glob(f"{word}.py"), *sorted(folder.glob(f"{word}/**/*.py"))):
-                    if (helper := path.relative_to(folder).as_posix()) not in files:
-                        files[helper] = path.read_bytes()
-                        pending.append(files[helper])
+    files, pending = {name: content}, [name]
+    for importer in pending:
+        code = "\n".join(cell.text for cell in _cells(importer, files[importer]) or [])
+        for word in re.findall(r"\w+", " ".join(_IMPORTED.findall(code))):
+            for path in (*folder.glob(f"{word}.py"), *sorted(folder.glob(f"{word}/**/*.py"))):
+                if (helper := path.relative_to(folder).as_posix()) not in files:
+                    files[helper] = path.read_bytes()
+                    pending.append(helper)
     return files
+
+
+def _cells(name: str, content: bytes) -> list[Cell] | None:
+    try:
+        return read_cells(name, content)
+    except Unreadable:
+        return None
 
 
 def _is_original(assignment: Assignment, path: Path) -> bool:
