@@ -19,6 +19,7 @@ from autograder.child.clock import Clock
 from autograder.child.confinement import Confinement
 from autograder.child.server import Server
 from autograder.child.serving import Settings, open_channel, serve
+from autograder.child.warm_up import warm_up
 from autograder.wire.protocol import (
     COMMAND,
     END,
@@ -40,6 +41,7 @@ def main() -> None:
         try:
             confinement = Confinement(settings)
             surroundings.set_up(settings.packages, settings.preload)
+            warm_up()
             threading.stack_size(1 << 20)  # stacks count against the memory limit
             confinement.prepare_to_fork()
         except Exception as error:

@@ -7,10 +7,10 @@ from autograder.errors import GraderError
 from autograder.records import Check, ExerciseResult, Picture
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped
-from autograder.suite.collection import Exercise, Suite
+from autograder.suite.collection import Exercise, Suite, Test
 from autograder.suite.oracle import Oracle
 from autograder.suite.transcripts import Transcript
-from autograder.suite.trial import Trial
+from autograder.suite.trial import Case, Trial
 from autograder.suite.verdict import Problem, judge
 
 _FIRST_PICTURE_NUMBER = 100_000
@@ -28,6 +28,8 @@ class Bench(NamedTuple):
     suite: Suite
     oracle: Oracle
     seed: str  # with the week's id
+    #: By test number, once a test has run to its end: see `Trial.script`. None to always run pytest.
+    scripts: dict[int, list[Case]] | None = None
 
     def attempt(self, exercise: Exercise, student: Connection, thorough: bool = True) -> Attempt:
         """Unless `thorough`, stop at the first failure and leave it unexplained."""
@@ -39,8 +41,7 @@ class Bench(NamedTuple):
             if not problems or (thorough and not student.stopped):
                 name = test.item.name
                 trial = Trial(student, self.oracle, self.seed, exercise.name, name, test.number)
-                error = student.stopped or self.suite.run(test, trial)
-                problem = judge(trial, error, test.title)
+                problem = judge(trial, student.stopped or self._run(test, trial), test.title)
                 passed = problem is None
                 problems += [problem] if problem else []
                 transcript.append((passed, student.transcript))
@@ -55,6 +56,14 @@ class Bench(NamedTuple):
         result.status = "failed" if partly_right else shown.status
         result.failure = shown.failure() if thorough else None
         return Attempt(result, transcript, shown)
+
+    def _run(self, test: Test, trial: Trial) -> BaseException | None:
+        if self.scripts and test.number in self.scripts:
+            return trial.follow(self.scripts[test.number])
+        error = self.suite.run(test, trial)
+        if self.scripts is not None and not error and (script := trial.script()):
+            self.scripts[test.number] = script
+        return error
 
     def pictures(self, exercise: Exercise, student: Connection) -> list[Picture]:
         pictures = []

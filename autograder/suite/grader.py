@@ -22,6 +22,7 @@ from autograder.suite.marking import Marked, Marker, outline
 from autograder.suite.oracle import LiveOracle
 from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Outcome, Task
 from autograder.suite.transcripts import behaviour
+from autograder.suite.trial import Case
 from autograder.wire import protocol
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Rehearsal(NamedTuple):
 
     fault: str
     replies: dict[bytes, bytes]
+    scripts: dict[int, list[Case]] | None
 
 
 class Grader:
@@ -46,12 +48,15 @@ class Grader:
         self._sandbox = sandbox
         self._oracle = LiveOracle(week, list(self.outline))
         self._seed = ""
+        self._scripts: dict[int, list[Case]] = {}
         self._faults: dict[str, str] = {}
         self._behaviours: dict[str, dict[str, Known]] = {}
 
     def grade(self, task: Task) -> Outcome:
         if task.seed != self._seed:
-            self._seed, self._faults, self._behaviours, self._oracle.known = task.seed, {}, {}, {}
+            self._seed = task.seed
+            for learnt in (self._faults, self._behaviours, self._oracle.known, self._scripts):
+                learnt.clear()
         names = task.only or list(self.outline)
         self._rehearse([name for name in names if name in self._suite.exercises])
         marks = self._mark(task, [name for name in names if not self._faults.get(name)])
@@ -70,7 +75,7 @@ class Grader:
         if can_fork():
             from autograder.suite.isolation import in_a_fork
 
-            bench = Bench(self._suite, self._oracle, seed)
+            bench = Bench(self._suite, self._oracle, seed, self._scripts)
             return in_a_fork(lambda: produce(bench), 3 * self._week.limits.cpu_seconds + 2)
         items: list[T] = []
         try:
@@ -86,6 +91,7 @@ class Grader:
             for name, rehearsal in zip(names, rehearsals, strict=False):
                 self._faults[name] = rehearsal.fault
                 self._oracle.known.update(rehearsal.replies)
+                self._scripts.update(rehearsal.scripts or {})
             if error:
                 self._faults[names[len(rehearsals)]] = f"On the reference: {error}"
 
@@ -102,7 +108,7 @@ class Grader:
                 whose = "reference" if isinstance(problem.error, StudentError) else "test"
                 fault = f"The reference fails {test.item.name}. {cause}. Fix the {whose}."
             connection.link.close()
-            yield Rehearsal(fault, self._oracle.known)
+            yield Rehearsal(fault, self._oracle.known, bench.scripts)
 
     def _marker(self, bench: Bench, task: Task) -> "Marker | NotebookMarker":
         return Marker(self._week, bench, self._sandbox, task, self._oracle.prepared)

@@ -1,13 +1,23 @@
 """One test against one answer: what the fixtures hand out."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.comparison import ATOL, RTOL, Mismatch, expect
 from autograder.sandbox.connection import Connection
+from autograder.sandbox.faults import Stopped
 from autograder.sandbox.handles import SecretGenerator, seeded_generator
 from autograder.suite.oracle import Oracle
 from autograder.wire import protocol
-from autograder.wire.references import read
+from autograder.wire.references import Encoded, read
+
+
+class Case(NamedTuple):
+    """One `compare`."""
+
+    sent: Encoded
+    wanted: bytes  # the reference's reply
+    rtol: float
+    atol: float
 
 
 class Trial:
@@ -26,6 +36,7 @@ class Trial:
         self.exercise = exercise
         #: Each wrong value that `compare` saw, with the position of its call in the student's log.
         self.mismatches: list[tuple[Mismatch, int]] = []
+        self.cases: list[Case] = []
         self._seed = seed
         self._test = test
         student.begin_test(number)
@@ -33,6 +44,35 @@ class Trial:
 
     def generator(self) -> SecretGenerator:
         return seeded_generator(self._seed, self._test)
+
+    def put(self, case: Case) -> None:
+        __tracebackhide__ = True
+        self.cases.append(case)
+        reply = self.student.exchange(case.sent.message)
+        if reply == case.wanted and case.sent.plain:
+            return
+        actual = self.student.interpret(reply, case.sent)
+        try:
+            expect(actual, read(case.wanted)[1], rtol=case.rtol, atol=case.atol)
+        except Mismatch as mismatch:
+            self.mismatches.append((mismatch, len(self.student.log) - 1))
+
+    def script(self) -> list[Case] | None:
+        """The test's cases, if it did nothing with the answer but compare it on plain data.
+
+        Such a test learns nothing from the answer, so it puts the same cases to every student.
+        """
+        only_compared = len(self.cases) == len(self.student.log) > 0
+        return self.cases if only_compared and all(c.sent.plain for c in self.cases) else None
+
+    def follow(self, script: list[Case]) -> BaseException | None:
+        """Do what the test would do. Returns what it would raise."""
+        try:
+            for case in script:
+                self.put(case)
+        except (Exception, Stopped) as error:
+            return error
+        return None
 
 
 class Compare:
@@ -48,18 +88,11 @@ class Compare:
 
     def __call__(self, *args: Any, **kwargs: Any) -> None:
         __tracebackhide__ = True
-        trial, student = self._trial, self._trial.student
+        trial = self._trial
         args = tuple(map(_for_both, args))
         request = protocol.CALL, trial.exercise, args, {k: _for_both(v) for k, v in kwargs.items()}
-        sent, wanted = trial.oracle.case(request, student.encode(request))
-        reply = student.exchange(sent.message)
-        if reply == wanted and sent.plain:
-            return
-        actual = student.interpret(reply, sent)
-        try:
-            expect(actual, read(wanted)[1], rtol=self._rtol, atol=self._atol)
-        except Mismatch as mismatch:
-            trial.mismatches.append((mismatch, len(student.log) - 1))
+        sent, wanted = trial.oracle.case(request, trial.student.encode(request))
+        trial.put(Case(sent, wanted, self._rtol, self._atol))
 
 
 def _for_both(argument: object) -> object:
