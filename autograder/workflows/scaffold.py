@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,8 @@ def start_course(folder: Path) -> Course:
 
 
 def add_week(course: Course, wanted: str) -> Week:
-    name = _week_name(course, wanted)
+    name = free_week_name(course, wanted)
     week_id, _, topic = name.partition("_")
-    if taken := next((week for week in course.weeks if week.id == week_id), None):
-        raise InputError(f"The course already has {taken.name}. Choose another number.")
     title = topic.replace("_", " ").capitalize() or "Untitled"
     words = {"WEEK_NAME": name, "WEEK_ID": week_id, "WEEK_TITLE": title}
     files = _filled("week", course.root, words | {"WEEK_NUMBER": str(int(week_id[4:]))})
@@ -37,13 +36,13 @@ def add_week(course: Course, wanted: str) -> Week:
             f"{existing} already exists. Move it away, or list {name} in {COURSE_FILE} yourself."
         )
     settings = course.root / COURSE_FILE
-    text = _with_week(settings, name, title)
+    text = with_week(settings, name, title, {})
     _write(files)
     write_atomically(settings, text)
     return load_course(course.root).week(name)
 
 
-def _week_name(course: Course, wanted: str) -> str:
+def free_week_name(course: Course, wanted: str) -> str:
     """`3`, `week3_trees` or `Week 03 decision-trees`; `trees` alone takes the next number."""
     found = re.fullmatch(
         r"(?:(?:week)?_?(\d+)(?:_|$))?(.*)", re.sub(r"[\s-]+", "_", wanted.lower())
@@ -53,10 +52,12 @@ def _week_name(course: Course, wanted: str) -> str:
     name = f"week{number.zfill(2)}_{found[2]}".rstrip("_")
     if not wanted or not WEEK_NAME.fullmatch(name):
         raise InputError(f"{wanted!r} is not a week's name. Write it like week01_mse.")
+    if taken := next((week for week in course.weeks if week.id == name[:6]), None):
+        raise InputError(f"The course already has {taken.name}. Choose another number.")
     return name
 
 
-def _with_week(settings: Path, name: str, title: str) -> str:
+def with_week(settings: Path, name: str, title: str, more: Mapping[str, object]) -> str:
     """The file's text with one more week. It is edited as text, to keep comments and layout."""
     raw = settings.read_bytes()
     text = raw.decode(json.detect_encoding(raw), "surrogateescape")
@@ -74,7 +75,7 @@ def _with_week(settings: Path, name: str, title: str) -> str:
         lines[at - 1] = lines[at - 1].replace("[]", "").rstrip()
     elif weeks.flow_style:
         raise InputError(
-            f"{settings}, line {weeks.start_mark.line + 1}: `new` cannot add to a list in square "
+            f"{settings}, line {weeks.start_mark.line + 1}: no week can be added to a list in square "
             "brackets. Give each week its own line, starting with `- name:`."
         )
     else:
@@ -83,8 +84,9 @@ def _with_week(settings: Path, name: str, title: str) -> str:
             at = weeks.end_mark.line
         while not lines[at - 1].strip() or lines[at - 1].startswith("#"):
             at -= 1
-    title = title if yaml.safe_load(title) == title else json.dumps(title)
-    lines[at:at] = [f"{indent}- name: {name}", f"{indent}  title: {title}"]
+    entry = [{"name": name, "title": title, **more}]
+    added = yaml.safe_dump(entry, sort_keys=False, allow_unicode=True).splitlines()
+    lines[at:at] = [indent + line for line in added]
     return newline.join(lines) + newline
 
 

@@ -3,14 +3,13 @@
 import ast
 import contextlib
 import io
-import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 
 from autograder.child.notebook.names import IMPORTS
 from autograder.errors import GraderError
+from autograder.folders import inside
 from autograder.sandbox.handles import Handle
 from autograder.suite.notebook import formats
 from autograder.suite.notebook.bridge import Bridge
@@ -104,15 +103,3 @@ class Notebook:
                 scope.close()
         if earned is not None and not earned >= student.points - 1e-9:
             raise formats.partial_credit(earned, student.points, printed.getvalue())
-
-
-@contextlib.contextmanager
-def inside(folder: Path) -> Iterator[None]:
-    before = os.getcwd()
-    os.chdir(folder)
-    sys.path.insert(0, str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        os.chdir(before)

@@ -8,9 +8,10 @@ from typing import Any
 
 from autograder.course import Week, load_course
 from autograder.errors import InputError
+from autograder.folders import inside
 from autograder.sandbox.local import LocalHost
 from autograder.suite.collection import exercise_of
-from autograder.suite.notebook.authoring import Notebook, inside
+from autograder.suite.notebook.authoring import Notebook
 from autograder.suite.notebook.bridge import Bridge
 from autograder.suite.notebook.session import Session, homes
 from autograder.suite.oracle import LiveOracle

@@ -1,0 +1,1 @@
+"""Move assignments between this grader and others: nbgrader, Otter and Gradescope."""
