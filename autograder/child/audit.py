@@ -5,7 +5,6 @@ itself, and names refused operations for the class report.
 """
 
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +25,10 @@ _WRITING = os.O_WRONLY | os.O_RDWR
 _MAX_REPORTS = 10
 
 
-def watch(ask: Callable[..., Any], scratch: str, readable: tuple[str, ...]) -> None:
+def watcher(
+    ask: Callable[..., Any], scratch: str, readable: tuple[str, ...]
+) -> Callable[[str, tuple[Any, ...]], None]:
+    """A hook for `sys.addaudithook`."""
     reported: set[str] = set()
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
@@ -52,4 +54,4 @@ def watch(ask: Callable[..., Any], scratch: str, readable: tuple[str, ...]) -> N
             reported.add(report)
             ask(protocol.REFUSED, ascii(report)[1:-1])
 
-    sys.addaudithook(hook)
+    return hook

@@ -35,8 +35,10 @@ class Clock:
     def expired(self) -> bool:
         return self._late_ticks > 0
 
-    def tick_by_timer(self) -> None:
+    def listen_for_timer(self) -> None:
         signal.signal(signal.SIGPROF, self._tick)
+
+    def start_timer(self) -> None:
         signal.setitimer(signal.ITIMER_PROF, _TICK_SECONDS, _TICK_SECONDS)
 
     def tick_by_thread(self) -> None:

@@ -8,6 +8,7 @@ import resource
 from autograder.child import landlock, linux, seccomp
 from autograder.child.serving import Settings
 
+CHANNEL = 3  # the one descriptor that a child is given
 MAX_FILE_BYTES = 8 << 20
 MAX_DESCRIPTORS = 128
 MAX_THREADS = 256
@@ -67,8 +68,8 @@ class Confinement:
         if self._mode == "landlock":
             # Some libraries read their own memory map, and only this process can name it.
             landlock.restrict_self(self._ruleset or self._build_ruleset("/proc/self/maps"))
-        os.closerange(3, channel)
-        os.closerange(channel + 1, 1024)
+        os.dup2(channel, CHANNEL)
+        os.closerange(CHANNEL + 1, 1024)
         for kind, limit in self._limits:
             resource.setrlimit(kind, (limit, limit))
         if self._mode != "none":

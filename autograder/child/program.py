@@ -26,6 +26,14 @@ class NotLoaded(Exception):
         self.problem = problem
 
 
+class Builtins(dict[str, object]):
+    """Overrides, with one program's built-ins made from them ahead of time: before a fork."""
+
+    def __init__(self, overrides: Mapping[str, object]) -> None:
+        super().__init__(overrides)
+        self.names = {**vars(builtins), **overrides}
+
+
 class Program:
     def __init__(
         self,
@@ -41,7 +49,8 @@ class Program:
         self._libraries = libraries
         self._substitutes = substitutes
         self._clock = clock
-        self._builtins = {**vars(builtins), **overrides, "__import__": self._import}
+        self._builtins = (overrides if type(overrides) is Builtins else Builtins(overrides)).names
+        self._builtins["__import__"] = self._import
         self._modules: dict[str, ModuleType] = {}
         self._problems = {k: v for m in plan.modules.values() for k, v in m.problems.items()}
         self._wanted: set[str] = set()

@@ -61,7 +61,6 @@ class Server(End):
             protocol.CALL_ON_STATE: self._call_on_state,
             protocol.CPU_USED: lambda: time.process_time() - self._started,
         }
-        clock.allow(cpu_seconds)
 
     def handle(self, request: bytes) -> bytes:
         (operation, *arguments), generators = self.decode(request)

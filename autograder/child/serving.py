@@ -2,7 +2,6 @@
 
 import os
 import random
-from collections.abc import Callable
 from functools import partial
 from typing import NoReturn
 
@@ -10,6 +9,7 @@ import msgspec
 
 from autograder.child import surroundings
 from autograder.child.clock import Clock
+from autograder.child.program import Builtins
 from autograder.child.server import Server
 from autograder.wire.channel import REPLY, Channel
 
@@ -33,14 +33,13 @@ def open_channel(incoming: int, outgoing: int) -> Channel:
     return Channel(partial(os.read, incoming), partial(os.write, outgoing), _NO_LIMIT)
 
 
-def serve(
-    channel: Channel, settings: Settings, clock: Clock, watch: Callable[[Server], None] | None
-) -> NoReturn:
+def new_server(channel: Channel, settings: Settings, clock: Clock) -> Server:
+    return Server(channel, clock, settings.cpu_seconds, Builtins(surroundings.BUILTINS))
+
+
+def serve(server: Server, channel: Channel) -> NoReturn:
     try:
         random.seed(0)
-        server = Server(channel, clock, settings.cpu_seconds, surroundings.BUILTINS)
-        if watch:
-            watch(server)
         while True:
             channel.send(REPLY, server.handle(channel.receive()[1]))
     finally:
@@ -56,4 +55,4 @@ def serve_spawned() -> NoReturn:
     clock = Clock(own_process=True)
     clock.tick_by_thread()
     channel.send(REPLY, b"")
-    serve(channel, settings, clock, None)
+    serve(new_server(channel, settings, clock), channel)

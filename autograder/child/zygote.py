@@ -10,24 +10,19 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import threading
+from collections.abc import Callable
+from typing import NoReturn
 
 import msgspec
 
 from autograder.child import audit, surroundings
 from autograder.child.clock import Clock
-from autograder.child.confinement import Confinement
-from autograder.child.server import Server
-from autograder.child.serving import Settings, open_channel, serve
+from autograder.child.confinement import CHANNEL, Confinement
+from autograder.child.serving import Settings, new_server, open_channel, serve
 from autograder.child.warm_up import warm_up
-from autograder.wire.protocol import (
-    COMMAND,
-    END,
-    END_ALL,
-    FORK,
-    NAME,
-    REPORT,
-)
+from autograder.wire.protocol import COMMAND, END, END_ALL, FORK, NAME, REPORT
 
 
 def main() -> None:
@@ -47,7 +42,6 @@ def main() -> None:
         except Exception as error:
             control.send(f"{type(error).__name__}: {error}".encode())
             return
-        gc.freeze()
         control.send(b"ready")
         _obey(control, settings, confinement)
     finally:
@@ -57,11 +51,8 @@ def main() -> None:
 
 def _obey(control: socket.socket, settings: Settings, confinement: Confinement) -> None:
     children: dict[int, int] = {}
-    readable = (settings.scratch, os.devnull, *settings.readable, *settings.listable)
-
-    def watch(server: Server) -> None:
-        audit.watch(server.ask, settings.scratch, readable)
-
+    become_child = _child_maker(settings, confinement)
+    gc.freeze()
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 1)
         command, token = COMMAND.unpack(message) if message else (END_ALL, 0)
@@ -69,17 +60,7 @@ def _obey(control: socket.socket, settings: Settings, confinement: Confinement) 
         if command == FORK:
             children[token] = os.fork()
             if not children[token]:
-                try:
-                    confinement.enter(descriptors[0])
-                    clock = Clock(own_process=True)
-                    clock.tick_by_timer()
-                    channel = open_channel(descriptors[0], descriptors[0])
-                    serve(
-                        channel, settings, clock, watch if settings.confinement != "none" else None
-                    )
-                finally:  # a failure to confine must not look like the student's own exit
-                    os.kill(os.getpid(), signal.SIGKILL)
-                    os._exit(1)
+                become_child(descriptors[0])
         elif command == NAME:
             report = REPORT.pack(children[token], 0)
         elif command == END:
@@ -95,6 +76,28 @@ def _obey(control: socket.socket, settings: Settings, confinement: Confinement) 
             os.close(descriptor)
         if not message:
             return
+
+
+def _child_maker(settings: Settings, confinement: Confinement) -> Callable[[int], NoReturn]:
+    """Whatever is made here, once, need not be made in every child."""
+    clock, channel = Clock(own_process=True), open_channel(CHANNEL, CHANNEL)
+    clock.listen_for_timer()
+    server = new_server(channel, settings, clock)
+    readable = (settings.scratch, os.devnull, *settings.readable, *settings.listable)
+    watcher = audit.watcher(server.ask, settings.scratch, readable)
+
+    def become_child(descriptor: int) -> NoReturn:
+        try:
+            confinement.enter(descriptor)
+            clock.start_timer()
+            if settings.confinement != "none":
+                sys.addaudithook(watcher)
+            serve(server, channel)
+        finally:  # a failure to confine must not look like the student's own exit
+            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(1)
+
+    return become_child
 
 
 def _end(pid: int) -> bytes:

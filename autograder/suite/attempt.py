@@ -28,7 +28,7 @@ class Bench(NamedTuple):
     suite: Suite
     oracle: Oracle
     seed: str  # with the week's id
-    #: By test number, once a test has run to its end: see `Trial.script`. None to always run pytest.
+    #: By test number, once a test has run: see `Trial.script`. None to always run pytest.
     scripts: dict[int, list[Case]] | None = None
 
     def attempt(self, exercise: Exercise, student: Connection, thorough: bool = True) -> Attempt:
