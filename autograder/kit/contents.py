@@ -40,12 +40,12 @@ def sources(course: Course, week: Week) -> Files:
     return {
         f"{folder.relative_to(course.root).as_posix()}/{name}": content
         for folder in folders
-        for name, content in _read(folder).items()
+        for name, content in files_in(folder).items()
     }
 
 
 def contents(course: Course, week: Week, exercises: list[str]) -> Contents:
-    own, template = _read(week.assignment), _read(course.root / "student_template")
+    own, template = files_in(week.assignment), files_in(course.root / "student_template")
     made = {f"{week.id}.ipynb": notebook(week)}
     made["handout.html"] = handout_html(week, course.settings.title).encode()
     if clash := sorted(own.keys() & made.keys()):
@@ -64,7 +64,7 @@ def contents(course: Course, week: Week, exercises: list[str]) -> Contents:
         tests=digest_of_tests(week),
         originals=originals,
         wheel=wheel_name,
-        requirements=_requirements(week, own),
+        requirements=imported_packages(week, own),
         drop_folder=os.path.normpath(course.root / Path(drop).expanduser()) if drop else "",
     )
     hidden = {name: own.pop(name) for name in originals}
@@ -80,7 +80,7 @@ def contents(course: Course, week: Week, exercises: list[str]) -> Contents:
     return Contents(files, made[f"{week.id}.ipynb"])
 
 
-def _read(folder: Path) -> Files:
+def files_in(folder: Path) -> Files:
     def wanted(name: str) -> bool:
         return name in _WANTED_DOT_FILES or not any(fnmatch(name, pattern) for pattern in _CLUTTER)
 
@@ -92,7 +92,7 @@ def _read(folder: Path) -> Files:
     return dict(sorted(files.items()))
 
 
-def _requirements(week: Week, own: Files) -> list[str]:
+def imported_packages(week: Week, own: Files) -> list[str]:
     """The installed packages that the week's scripts import, beyond the framework's own needs."""
     modules = set()
     for name in (name for name in own if name.endswith(".py") and name != "figure.py"):

@@ -56,13 +56,13 @@ class _Text:
         )
 
 
-def leaks(course: Course, week: Week, files: Files) -> list[str]:
-    """One line for each secret in `files`. Any week's secrets count."""
+def leaks(course: Course, week: Week, files: Files, tests: bool = True) -> list[str]:
+    """One line for each secret in `files`. Any week's count; hidden tests only with `tests`."""
     given = _given(week)
     secrets = [
         secret
         for other in course.weeks
-        for secret in _secrets(other)
+        for secret in _secrets(other, tests)
         if len(secret.words) >= _FEWEST_WORDS and not given.holds(secret.words)
     ]
     found = []
@@ -80,10 +80,10 @@ def _holds_seed(text: str, seed: str) -> bool:
     return bool(re.search(rf"(?i)\bseed\W{{1,4}}{re.escape(seed)}\b(?!\))", text))
 
 
-def _secrets(week: Week) -> Iterator[Secret]:
+def _secrets(week: Week, tests: bool) -> Iterator[Secret]:
     for path in sorted(week.solution.rglob("*.py")):
         yield from (secret for _, secret in _functions(path, week))
-    for path in sorted(week.hidden.rglob("*.py")):
+    for path in sorted(week.hidden.rglob("*.py")) if tests else []:
         # Not their helpers, which public tests may share.
         yield from (secret for name, secret in _functions(path, week) if name.startswith("test"))
 

@@ -5,8 +5,9 @@ import json
 import re
 import textwrap
 import tokenize
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.course import Week
 from autograder.kit.handout import readme
@@ -43,30 +44,47 @@ To hand in, save the notebook and run `autograder submit {number}` in a terminal
 *File > Download > Download .ipynb*, and upload that file where your course asks for it."""
 
 
+class Cell(NamedTuple):
+    kind: str
+    text: str
+    metadata: Mapping[str, Any] = {}
+
+
 def notebook(week: Week) -> bytes:
     number = int(week.id[4:])
-    sections = re.split(r"(?m)^(?=## )", _reworded(readme(week), week))
+    answers = [Cell("code", reworded(text, week)) for text in stub_cells(week)]
+    answers += [Cell("markdown", _ABOUT_CHECKING.format(number=number))]
+    answers += [Cell("code", f"import autograder\n\nautograder.check({number})")]
+    set_up = Cell("code", _SET_UP.format(name=week.name, zip=f"{week.name}.zip"))
+    return document([set_up, *lesson(week, reworded(readme(week), week), answers)])
+
+
+def lesson(week: Week, handout: str, answers: list[Cell], **about_experiment: Any) -> list[Cell]:
+    """The handout, with the answers and the experiment each below its section."""
+    sections = re.split(r"(?m)^(?=## )", handout)
     tasks, trial = (_first_section(sections, word) for word in ("exercise", "experiment"))
-    answers = [("code", _reworded(text, week)) for text in _stub_cells(week)]
-    answers += [("markdown", _ABOUT_CHECKING.format(number=number))]
-    answers += [("code", f"import autograder\n\nautograder.check({number})")]
-    cells = [("code", _SET_UP.format(name=week.name, zip=f"{week.name}.zip"))]
+    cells = []
     for index, section in enumerate(sections):
-        cells.append(("markdown", section))
+        cells.append(Cell("markdown", section))
         if index == tasks:
             cells += answers
         if index == max(tasks, trial):
-            cells += [("code", text) for text in _experiment_cells(week)]
-    document = {
-        "cells": [_cell(n, kind, text) for n, (kind, text) in enumerate(cells, 1) if text.strip()],
+            cells += [Cell("code", text, about_experiment) for text in _experiment_cells(week)]
+    return cells
+
+
+def document(cells: list[Cell], **metadata: Any) -> bytes:
+    content = {
+        "cells": [_cell(n, cell) for n, cell in enumerate(cells, 1) if cell.text.strip()],
         "metadata": {
             "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
             "language_info": {"name": "python"},
+            **metadata,
         },
         "nbformat": 4,
         "nbformat_minor": 5,
     }
-    return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()
+    return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 def _first_section(sections: list[str], word: str) -> int:
@@ -76,14 +94,14 @@ def _first_section(sections: list[str], word: str) -> int:
     return next(found, len(sections) - 1)
 
 
-def _reworded(text: str, week: Week) -> str:
+def reworded(text: str, week: Week, check: str = r"autograder.check(\1)") -> str:
     """The handout and the stub speak of files and commands."""
-    text = re.sub(r"autograder check (?:week)?0*(\d+)", r"autograder.check(\1)", text)
+    text = re.sub(r"autograder check (?:week)?0*(\d+)", check, text)
     text = text.replace("`python experiment.py`", "the experiment's cell")
     return text.replace(f"`{week.stub.name}`", "this notebook")
 
 
-def _stub_cells(week: Week) -> list[str]:
+def stub_cells(week: Week) -> list[str]:
     """A cell for each definition and written answer, with the comments above it."""
     body = parse_file(week.stub).body
     with tokenize.open(week.stub) as file:
@@ -123,7 +141,8 @@ def _experiment_cells(week: Week) -> list[str]:
     return [f"def run_the_experiment():\n{text}\n\n\nrun_the_experiment()"]
 
 
-def _cell(number: int, kind: str, text: str) -> dict[str, Any]:
-    cell = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
+def _cell(number: int, given: Cell) -> dict[str, Any]:
+    kind, text, metadata = given
+    cell = {"cell_type": kind, "id": f"cell-{number}", "metadata": dict(metadata)}
     unrun: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return {**cell, **unrun, "source": text.strip("\n").splitlines(keepends=True)}

@@ -73,12 +73,16 @@ def _refuse_leaks(found: list[str]) -> None:
         raise GraderError("\n".join(lines + [f"- {line}." for line in found]))
 
 
-def _check_places(course: Course, released: Released) -> None:
-    """An earlier release is replaced, but nothing else is: someone may have worked in it."""
-    out = released.folder.parent
+def keep_apart(course: Course, out: Path) -> None:
     for name in ("assignments", "solutions", "tests", "student_template"):
         if out.resolve().is_relative_to(course.root / name):
             raise InputError(f"{out} is among the course's own files. Give --out another folder.")
+
+
+def _check_places(course: Course, released: Released) -> None:
+    """An earlier release is replaced, but nothing else is: someone may have worked in it."""
+    out = released.folder.parent
+    keep_apart(course, out)
     if out.is_file():
         raise InputError(f"{out} is a file. Give --out a folder.")
     earlier: Files = {}

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Collection
 from importlib import metadata
 from pathlib import Path
 
@@ -29,11 +30,11 @@ autograder = autograder.suite.plugin
 """
 
 
-def student_wheel() -> tuple[str, bytes]:
+def student_wheel(more_parts: str = "", needs: Collection[str] = DEPENDENCIES) -> tuple[str, bytes]:
     """Its file name and content. The version names the content, so pip installs any change."""
     files: Files = {
         f"autograder/{path.relative_to(_PACKAGE).as_posix()}": path.read_bytes()
-        for pattern in _PARTS.split()
+        for pattern in f"{_PARTS} {more_parts}".split()
         for path in _PACKAGE.glob(pattern)
         if path.is_file() and path.suffix != ".pyc" and not path.name.startswith(".")
     }
@@ -42,13 +43,12 @@ def student_wheel() -> tuple[str, bytes]:
     digest = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:8]
     version = f"{ours.version.partition('+')[0]}+kit{digest}"
     stem = f"{_DISTRIBUTION.replace('-', '_')}-{version}"
-    requirements = [r for r in map(Requirement, ours.requires or []) if r.name in DEPENDENCIES]
     fields = [
         "Metadata-Version: 2.1",
         f"Name: {_DISTRIBUTION}",
         f"Version: {version}",
         f"Requires-Python: {ours.metadata['Requires-Python']}",
-        *(f"Requires-Dist: {requirement}" for requirement in requirements),
+        *(f"Requires-Dist: {requirement}" for requirement in requirements(needs)),
     ]
     about = {
         "METADATA": "\n".join(fields) + "\n",
@@ -61,6 +61,13 @@ def student_wheel() -> tuple[str, bytes]:
     lines = [f"{name},sha256={_digest(data)},{len(data)}" for name, data in sorted(files.items())]
     files[record] = "\n".join([*lines, f"{record},,", ""]).encode()
     return f"{stem}-py3-none-any.whl", zipped(files)
+
+
+def requirements(names: Collection[str]) -> list[str]:
+    """Each name, with the versions that the framework asks for, if it asks."""
+    needed = (text for text in metadata.requires(_DISTRIBUTION) or [] if "extra ==" not in text)
+    ours = {Requirement(text).name: text for text in needed}
+    return [ours.get(name, name) for name in names]
 
 
 def _digest(data: bytes) -> str:

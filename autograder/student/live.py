@@ -61,7 +61,7 @@ def _check(assignment: Assignment, namespace: dict[str, Any], history: list[str]
     files.pop(week.stub.name, None)  # a notebook is handed in without the script
 
     def mark(tests: PublicTests) -> Result:
-        host = _LiveHost(week.limits.cpu_seconds, namespace)
+        host = LiveHost(week.limits.cpu_seconds, namespace)
         marks = tests.mark(host, Task(files, PUBLIC_SEED), tests.names, [])
         return Result([marked.result for marked in marks])
 
@@ -89,7 +89,7 @@ def _differences(assignment: Assignment, live: Result, files: Files) -> list[str
     return warnings
 
 
-class _LiveHost(LocalHost):
+class LiveHost(LocalHost):
     def __init__(self, cpu_seconds: float, namespace: dict[str, Any]) -> None:
         super().__init__(cpu_seconds)
         self._server = partial(_LiveServer, namespace)

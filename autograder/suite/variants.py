@@ -69,7 +69,7 @@ def find_definition(module: ast.Module, exercise: str) -> tuple[list[ast.stmt], 
     *owners, last = exercise.split(".")
     for owner in owners:
         body = next((n.body for n in body if isinstance(n, ast.ClassDef) and n.name == owner), [])
-    positions = [i for i, node in enumerate(body) if last in _defined(node)]
+    positions = [i for i, node in enumerate(body) if last in defined(node)]
     return body, positions[-1] if positions else None
 
 
@@ -80,7 +80,7 @@ def _read(week: Week, file: str, decorator: str, usage: str) -> list[Variant]:
     body = parse_file(path).body
     declared = {node: call for node in body if (call := _decoration(node, decorator))}
     shared = [n for n in body if n not in declared and not _is_ours(n, week)]
-    taken = {name for node in parse_file(week.reference).body for name in _defined(node)}
+    taken = {name for node in parse_file(week.reference).body for name in defined(node)}
     variants: list[Variant] = []
     for node, call in declared.items():
         assert isinstance(node, Definition)
@@ -91,10 +91,10 @@ def _read(week: Week, file: str, decorator: str, usage: str) -> list[Variant]:
             raise GraderError(f"{place}: {usage}, with literal text.")
         definition = copy.deepcopy(node)
         del definition.decorator_list[node.decorator_list.index(call)]
-        support = _support(definition, shared)
+        support = support_for(definition, shared)
         if node.name != texts[0] and any(texts[0] in _read_names(n) for n in (node, *support)):
             raise GraderError(f"{place}: it uses {texts[0]}, which it replaces. Write it in full.")
-        if clash := taken & {name for helper in support for name in _defined(helper)}:
+        if clash := taken & {name for helper in support for name in defined(helper)}:
             raise GraderError(f"{place}: the reference defines {min(clash)} too. Rename this one.")
         if any((v.name, v.exercise) == (node.name, texts[0]) for v in variants):
             raise GraderError(f"{place}: {node.name} is defined twice. Rename one.")
@@ -117,7 +117,7 @@ def _is_ours(node: ast.stmt, week: Week) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module in (week.id, "autograder")
 
 
-def _defined(node: ast.stmt) -> set[str]:
+def defined(node: ast.stmt) -> set[str]:
     if isinstance(node, Definition):
         return {node.name}
     stored = (n for n in ast.walk(node) if isinstance(n, ast.Name))
@@ -133,13 +133,14 @@ def _read_names(node: ast.stmt) -> set[str]:
     return {n.id for n in names} - local
 
 
-def _support(definition: ast.stmt, shared: list[ast.stmt]) -> list[ast.stmt]:
+def support_for(definition: ast.stmt, shared: list[ast.stmt]) -> list[ast.stmt]:
+    """Those of the `shared` statements that a definition needs, in their order."""
     needed = [definition]
     for node in needed:
         wanted = _read_names(node)
         for other in shared:
             aliases = other.names if isinstance(other, ast.Import | ast.ImportFrom) else []
-            gives = _defined(other) | {a.asname or a.name.partition(".")[0] for a in aliases}
+            gives = defined(other) | {a.asname or a.name.partition(".")[0] for a in aliases}
             if other not in needed and gives & wanted:
                 needed.append(other)
     return [node for node in shared if node in needed]
