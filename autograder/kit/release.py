@@ -16,7 +16,7 @@ from autograder.kit.leaks import leaks
 from autograder.records import Files
 from autograder.suite.recording import Recording
 from autograder.workflows.verify import verify
-from autograder.workspace.layout import RECORDING
+from autograder.workspace.layout import RECORDING, refuse_whole_notebooks
 
 
 class Released(NamedTuple):
@@ -33,6 +33,7 @@ def release(
     jobs: int | None,
     progress: Callable[[int, int], None],
 ) -> Released:
+    refuse_whole_notebooks(week, "release")
     released = Released(out / week.name, out / f"{week.name}.zip", out / f"{week.id}.ipynb")
     _check_places(course, released)
     if week.release and week.release > datetime.now(course.zone) and not early:

@@ -18,7 +18,7 @@ from autograder.text import listed, printable
 from autograder.wire.protocol import TIME_UP_EXIT_CODE
 from autograder.workspace import work
 from autograder.workspace.copies import hand_out
-from autograder.workspace.layout import Assignment
+from autograder.workspace.layout import Assignment, refuse_whole_notebooks
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -42,6 +42,7 @@ class Checked(NamedTuple):
 
 def check(assignment: Assignment, file: Path | None = None) -> Checked:
     """Without a `file`, the one that was edited last."""
+    refuse_whole_notebooks(assignment.week, "check")
     notes = hand_out(assignment)
     chosen, *others = [work.located(assignment, file)] if file else work.edited(assignment)
     checked = run(assignment, work.with_helpers(chosen.name, chosen.read_bytes(), chosen.parent))

@@ -10,6 +10,7 @@ from autograder.sandbox.availability import can_confine_freely
 from autograder.workflows.grade import Graded, Progress, grade
 from autograder.workflows.made_up_class import write_class
 from autograder.workflows.scaffold import start_course
+from autograder.workspace.layout import refuse_whole_notebooks
 
 #: Marks a folder as the demo's own, which the next demo may write over.
 _MARKER = ".demo"
@@ -31,7 +32,9 @@ def demo(
             folder = Path(scratch, "course")
             start_course(folder)
         course = load_course(folder)
-        week = course.week(wanted or (course.weeks[0].name if course.weeks else "1"))
+        first = next((week.name for week in course.weeks if not week.notebooks), "1")
+        week = course.week(wanted or first)
+        refuse_whole_notebooks(week, "demo")
         submissions = out / "submissions"
         shutil.rmtree(submissions, ignore_errors=True)
         submissions.mkdir(parents=True)

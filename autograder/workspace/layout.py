@@ -53,6 +53,15 @@ class Assignment(NamedTuple):
         return (self.kit_folder / RECORDING).read_bytes()
 
 
+def refuse_whole_notebooks(week: Week, command: str) -> None:
+    if week.notebooks:
+        raise InputError(
+            f"{week.name} is a week of whole notebooks, with no stub or public tests for "
+            f"`{command}` to use. Run `verify`, hand out the files in {week.assignment} as they "
+            "are, and `grade` the notebooks that come back."
+        )
+
+
 def digest_of_tests(week: Week) -> str:
     """Blind to line endings, which git may change."""
     return hashlib.sha256(b"\n".join(week.public_tests.read_bytes().splitlines())).hexdigest()

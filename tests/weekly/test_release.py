@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 import textwrap
 import zipfile
@@ -12,6 +13,7 @@ from weekly.test_check import run_pytest
 from autograder.course import load_course
 from autograder.errors import InputError
 from autograder.formats.submit_archive import zipped
+from autograder.kit import staff_commands
 from autograder.kit.contents import sources
 from autograder.kit.handout import handout_html
 from autograder.kit.leaks import leaks
@@ -53,6 +55,18 @@ def test_no_secret_travels(kits):
         assert b"CANARY" not in data
         assert b"log2(shares)" not in data
     assert not [name for name in unpacked(wheel) if "starter" in name]
+
+
+def test_a_kit_answers_every_staff_command():
+    listed = re.findall(r"(?m)^  (\w+)  ", autograder("--help").partition("Commands:")[2])
+    assert {*listed} - {*staff_commands.NAMES.split()} == {"check", "submit"}
+
+
+def test_a_week_of_whole_notebooks_has_no_kit(course):
+    (course / WEEK / "hw1.ipynb").write_text('{"cells": []}')
+    edit(course / "course.yaml", "    title: Basics", "    notebooks: [hw1.ipynb]")
+    for command in (["release", 1], ["check", 1], ["demo"]):
+        assert "hand out the files in" in autograder(*command, cwd=course, expect=2)
 
 
 def test_refusals(course, kits, tmp_path):
