@@ -19,11 +19,17 @@ class Scratch:
         clutter = shutil.ignore_patterns("__pycache__", ".*", "*.py")
         shutil.copytree(week_folder, self.given, ignore=clutter)
         self.path.mkdir(exist_ok=True)
+        #: Where the reference runs. No child can read what it writes there.
+        self.private = self._home / "private"
+        self.private.mkdir(0o700)
         for entry in (self._home, self.path, self.given, *self.given.rglob("*")):
             entry.chmod(0o755)
         self._given_names = set(os.listdir(self.given))
-        for name in self._given_names - set(os.listdir(self.path)):
-            (self.path / name).symlink_to(self.given / name)
+        for folder in (self.path, self.private) if os.name == "posix" else ():
+            for name in self._given_names:
+                (folder / name).symlink_to(self.given / name)
+        if os.name != "posix":
+            shutil.copytree(self.given, self.private, dirs_exist_ok=True)
         self.in_use = False
 
     def create(self, name: str) -> None:
@@ -40,6 +46,7 @@ class Scratch:
         self.in_use = False
 
     def remove(self) -> None:
+        os.chdir(self._home.parent)  # Windows cannot remove the current folder
         shutil.rmtree(self._home, ignore_errors=True)
 
     def _made(self) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from autograder.child.prepare import Prepared, prepare
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.records import ExerciseResult, Result
@@ -18,6 +19,7 @@ from autograder.suite.attempt import Bench
 from autograder.suite.collection import Suite, describe_fault, place_of, with_suite
 from autograder.suite.feedback import grader_fault, with_feedback
 from autograder.suite.hints import Known, add_hint
+from autograder.suite.in_process import SteadyHost
 from autograder.suite.marking import Marked, Marker, outline
 from autograder.suite.oracle import LiveOracle
 from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Outcome, Task
@@ -49,6 +51,7 @@ class Grader:
         self._oracle = LiveOracle(week, list(self.outline))
         self._seed = ""
         self._scripts: dict[int, list[Case]] = {}
+        self._prepared: dict[object, Prepared] = {}
         self._faults: dict[str, str] = {}
         self._behaviours: dict[str, dict[str, Known]] = {}
 
@@ -58,9 +61,10 @@ class Grader:
             for learnt in (self._faults, self._behaviours, self._oracle.known, self._scripts):
                 learnt.clear()
         names = task.only or list(self.outline)
-        self._rehearse([name for name in names if name in self._suite.exercises])
-        marks = self._mark(task, [name for name in names if not self._faults.get(name)])
-        results = {mark.result.name: self._explained(mark, task) for mark in marks}
+        self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
+        mark = self._mark_here if task.in_worker else self._mark
+        marks = mark(task, [name for name in names if not self._faults.get(name)])
+        results = {one.result.name: self._explained(one, task) for one in marks}
         result = marks[-1].about_submission if marks else Result([])
         result.exercises = [
             results.get(name) or grader_fault(name, self.outline[name], self._faults[name])
@@ -68,18 +72,20 @@ class Grader:
         ]
         return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
 
+    def _bench(self, suite: Suite) -> Bench:
+        return Bench(suite, self._oracle, f"{self._seed} {self._week.id}", self._scripts)
+
     def _isolated(
         self, produce: Callable[[Bench], Iterable[T]]
     ) -> tuple[list[T], BaseException | None]:
-        seed = f"{self._seed} {self._week.id}"
         if can_fork():
             from autograder.suite.isolation import in_a_fork
 
-            bench = Bench(self._suite, self._oracle, seed, self._scripts)
+            bench = self._bench(self._suite)
             return in_a_fork(lambda: produce(bench), 3 * self._week.limits.cpu_seconds + 2)
         items: list[T] = []
         try:
-            with_suite(self._tests, lambda s: items.extend(produce(Bench(s, self._oracle, seed))))
+            with_suite(self._tests, lambda suite: items.extend(produce(self._bench(suite))))
         except Exception as error:
             return items, error
         return items, None
@@ -131,6 +137,14 @@ class Grader:
                 about = marks[-1].about_submission if marks else Result([])
                 marks.append(Marked(self._cut_short(names[len(marks)], error), about, []))
         return marks
+
+    def _mark_here(self, task: Task, names: list[str]) -> list[Marked]:
+        files = tuple(task.files.items())
+        if files not in self._prepared:
+            self._prepared[files] = prepare(task.files, self._week.id, list(self.outline))
+        host = SteadyHost(self._week.limits.cpu_seconds)
+        marker = Marker(self._week, self._bench(self._suite), host, task, None)
+        return list(marker.mark(names, [], self._prepared[files]))
 
     def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
         if isinstance(error, Stopped):

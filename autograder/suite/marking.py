@@ -47,12 +47,14 @@ class Marker:
         self._cpu_seconds = 0.0
         self._unused: Connection | None = None
 
-    def mark(self, names: list[str], earlier: list[ExerciseResult]) -> Iterator[Marked]:
+    def mark(
+        self, names: list[str], earlier: list[ExerciseResult], ready: Prepared | None = None
+    ) -> Iterator[Marked]:
         """Mark `names`, given the results of the exercises before them."""
         results = list(earlier)
         points = outline(self._week, self._bench.suite.exercises)
         questions = {question.name: question for question in self._week.written}
-        prepared = self._prepare(list(points))
+        prepared = ready or self._prepare(list(points))
         for name in names:
             transcript: Transcript = []
             try:

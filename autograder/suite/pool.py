@@ -46,7 +46,7 @@ class Pool:
     ) -> None:
         self._setup = worker_setup(week, confined, secrets, public)
         self._seed = seed
-        self._jobs = jobs or core_count()
+        self.jobs = jobs or core_count()
         self._tasks: queue.SimpleQueue[tuple[Any, Task | None] | None] = queue.SimpleQueue()
         self._done: queue.SimpleQueue[tuple[Any, Any]] = queue.SimpleQueue()
         self._workers: dict[Worker, threading.Thread] = {}
@@ -82,14 +82,14 @@ class Pool:
             waiting += 1
             self._add_worker(wanted=waiting)
             self._tasks.put(task)
-            if waiting > self._jobs:  # one is always ready for the next worker that is free
+            if waiting > self.jobs:  # one is always ready for the next worker that is free
                 waiting -= 1
                 yield self._collect()
         for _ in range(waiting):
             yield self._collect()
 
     def _add_worker(self, wanted: int) -> None:
-        if len(self._workers) < min(wanted, self._jobs):
+        if len(self._workers) < min(wanted, self.jobs):
             worker = Worker(self._setup)
             thread = threading.Thread(target=self._feed, args=(worker,), daemon=True)
             self._workers[worker] = thread

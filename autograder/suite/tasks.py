@@ -31,6 +31,7 @@ class Task(Struct):
     thorough: bool = True  # run every test, even after one has failed
     explain: bool = True  # find hints and draw pictures
     timed: bool = False
+    in_worker: bool = False  # only for the course's own code: it gets no process of its own
     share_of_time: float = 1.0
     folder: str = ""  # where the files lie, if they run in this process
 

@@ -57,6 +57,7 @@ def _serve(channel: Channel, setup: Setup, nursery: Nursery) -> None:
         with contextlib.closing(Sandbox(week, setup.confinement, nursery)) as sandbox:
             if setup.confinement != "none":
                 prove_confinement(sandbox, setup.secrets)
+            os.chdir(nursery.scratch.private)  # the reference may read the week's data files
             grader = kind(week, tests, suite, sandbox)
             gc.freeze()
             channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))

@@ -1,5 +1,6 @@
 """Grade every known answer on many seeds, and see that each gets what it should."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -15,8 +16,8 @@ from autograder.workflows.verify.idle import idle_answers
 
 Kind = Literal["right", "mistake", "idle"]
 
-#: Hints and answers that do nothing hardly depend on the data, and cost more than the rest.
-SEEDS_IN_DEPTH = 5
+#: What an answer that does nothing scores hardly depends on the data.
+SEEDS_FOR_IDLE_ANSWERS = 10
 NEAR_THE_LIMIT = 0.5
 
 
@@ -32,6 +33,9 @@ class Answer:
     unhinted: list[ExerciseResult] = field(default_factory=list)
     cpu_seconds: list[float] = field(default_factory=list)
     hangs: bool = False
+
+
+Run = tuple[Answer, str]  # with a seed
 
 
 @dataclass
@@ -54,22 +58,38 @@ def try_answers(
     progress: Callable[[int, int], None],
 ) -> tuple[dict[str, Tally], list[str]]:
     answers = _known_answers(week, exercises)
-    runs = [
-        (answer, seed, number < SEEDS_IN_DEPTH)
-        for number, seed in enumerate(seeds)
+    first = [(answer, seeds[0]) for answer in answers]
+    others = [
+        (answer, seed)
+        for number, seed in enumerate(seeds[1:], 1)
         for answer in answers
-        if number < SEEDS_IN_DEPTH or answer.kind != "idle"
+        if number < SEEDS_FOR_IDLE_ANSWERS or answer.kind != "idle"
     ]
-    tasks = (((run[0], run[2]), _task(week, *run)) for run in runs)
     faults: dict[str, list[str]] = {}
-    for done, ((answer, in_depth), outcome) in enumerate(pool.run(tasks), 1):
-        result = outcome.result.exercises[0]
-        if result.status == "grader_error":
-            faults.setdefault(answer.exercise, []).append(result.fault)
-        else:
-            _record(answer, result, in_depth)
-            answer.cpu_seconds += outcome.cpu_seconds.values()
-        progress(done, len(runs))
+    done = itertools.count(1)
+
+    def run(workers: Pool, runs: list[Run], quickly: bool) -> list[Run]:
+        """Returns the quick runs that surprised us, which count only once they are run in full."""
+        surprises = []
+        tasks = ((one, _task(week, *one, quickly)) for one in runs)
+        for (answer, seed), outcome in workers.run(tasks):
+            result = outcome.result.exercises[0]
+            if quickly and not _as_it_should_be(answer, result):
+                surprises.append((answer, seed))
+                continue
+            if result.status == "grader_error":
+                faults.setdefault(answer.exercise, []).append(result.fault)
+            else:
+                _record(answer, result, hinted=not quickly)
+                answer.cpu_seconds += outcome.cpu_seconds.values()
+            progress(next(done), len(first) + len(others))
+        return surprises
+
+    run(pool, first, quickly=False)
+    # Quick runs leave their traces in the workers, so they have a pool of their own.
+    with Pool(week, seeds[0], pool.jobs, confined=False) as quick_pool:
+        surprises = run(quick_pool, others, quickly=True)
+    run(pool, surprises, quickly=False)
     problems = [
         f"{name}: {found[0]}" + _SEED_ADVICE * any(a.runs for a in answers if a.exercise == name)
         for name, found in faults.items()
@@ -117,30 +137,35 @@ def _known_answers(week: Week, exercises: list[str]) -> list[Answer]:
     return answers
 
 
-def _task(week: Week, answer: Answer, seed: str, in_depth: bool) -> Task:
+def _task(week: Week, answer: Answer, seed: str, quickly: bool) -> Task:
     mistake = answer.kind == "mistake"
     return Task(
         {week.stub.name: answer.source},
         seed,
         only=[answer.exercise],
-        thorough=in_depth or not mistake,
-        explain=in_depth and mistake,
+        thorough=not (quickly and mistake),
+        explain=mistake and not quickly,
+        in_worker=quickly,
         timed=answer.kind == "right",
         share_of_time=HANGING_SHARE_OF_TIME if answer.hangs else 1.0,
     )
 
 
-def _record(answer: Answer, result: ExerciseResult, in_depth: bool) -> None:
+def _as_it_should_be(answer: Answer, result: ExerciseResult) -> bool:
+    verdicts = {
+        "right": result.status == "passed",
+        "mistake": result.score not in (None, result.max_score),
+        "idle": result.score == 0,
+    }
+    return verdicts[answer.kind]
+
+
+def _record(answer: Answer, result: ExerciseResult, hinted: bool) -> None:
     answer.runs += 1
     answer.hangs |= answer.kind != "right" and result.status == "timeout"
-    as_it_should_be = {
-        "right": result.status == "passed",
-        "mistake": result.score != result.max_score,
-        "idle": not result.score,
-    }
-    if not as_it_should_be[answer.kind]:
+    if not _as_it_should_be(answer, result):
         answer.wrong.append(result)
-    elif answer.kind == "mistake" and in_depth and result.mistake != answer.name:
+    elif answer.kind == "mistake" and hinted and result.mistake != answer.name:
         answer.unhinted.append(result)
 
 
