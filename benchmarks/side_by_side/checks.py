@@ -1,0 +1,82 @@
+"""A hidden suite's cases, written out as plain asserts that need nothing but numpy."""
+
+import copy
+import runpy
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.comparison import ATOL, RTOL
+from autograder.course import Week
+from autograder.sandbox.handles import seeded_generator
+from autograder.suite.collection import Suite, with_suite
+
+#: Not numpy.testing, whose import would cost each peer time on every submission.
+PREAMBLE = """\
+import numpy as np
+
+
+def close(actual, expected, rtol, atol):
+    if isinstance(expected, tuple):
+        pairs = zip(actual, expected)
+        return len(actual) == len(expected) and all(close(a, e, rtol, atol) for a, e in pairs)
+    return np.shape(actual) == np.shape(expected) and np.allclose(actual, expected, rtol, atol)
+"""
+
+
+class Check(NamedTuple):
+    """One hidden test. It earns its points if all of its asserts hold."""
+
+    name: str
+    exercise: str
+    points: float
+    asserts: list[str]
+
+    def function(self, parameters: str = "") -> str:
+        return "\n    ".join([f"def {self.name}({parameters}):", *self.asserts]) + "\n"
+
+
+def derive_checks(week: Week, seed: str) -> list[Check]:
+    """For a suite that uses only `compare` and `rng`. The expected values are the reference's."""
+    reference = runpy.run_path(str(week.reference))
+
+    def derive(suite: Suite) -> list[Check]:
+        checks = []
+        for exercise in suite.exercises.values():
+            for test in exercise.tests:
+                item: Any = test.item
+                check = Check(item.name, exercise.name, test.points, [])
+                item.function(
+                    compare=_Transcriber(check, reference[exercise.name]),
+                    rng=seeded_generator(f"{seed} {week.id}", item.name),
+                )
+                checks.append(check)
+        return checks
+
+    return with_suite(week.hidden, derive)
+
+
+class _Transcriber(NamedTuple):
+    """Takes the place of `compare`, and writes each case down."""
+
+    check: Check
+    reference: Callable[..., Any]
+    rtol: float = RTOL
+    atol: float = ATOL
+
+    def within(self, rtol: float = RTOL, atol: float = ATOL) -> "_Transcriber":
+        return self._replace(rtol=rtol, atol=atol)
+
+    def __call__(self, *arguments: Any) -> None:
+        call = f"{self.check.exercise}({', '.join(map(_literal, arguments))})"
+        expected = _literal(self.reference(*copy.deepcopy(arguments)))
+        self.check.asserts.append(f"assert close({call}, {expected}, {self.rtol}, {self.atol})")
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_literal, value))},)"
+    if isinstance(value, np.ndarray):
+        return f"np.array({value.tolist()})"
+    return repr(value.item() if isinstance(value, np.generic) else value)
