@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+import tempfile
 from typing import TypeVar
 
 import msgspec
@@ -25,6 +26,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._outline: dict[str, float] = {}
         self._killed = False
+        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts as long as we do)
 
     def start(self) -> dict[str, float]:
         """Returns the week's outline, once the worker has proved its confinement."""
@@ -33,7 +35,7 @@ class Worker:
                 python_command("autograder.suite.worker", "main"),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=None if os.environ.get("AUTOGRADER_DEBUG") else subprocess.DEVNULL,
+                stderr=None if os.environ.get("AUTOGRADER_DEBUG") else self._complaints,
                 bufsize=0,
                 env={**os.environ, **STEADY_ENVIRONMENT},
             )
@@ -41,8 +43,9 @@ class Worker:
             self._channel = Channel(process.stdout.read, process.stdin.write, 1 << 32)
             ready = self._ask(msgspec.structs.replace(self._setup, parent=os.getpid()), Ready)
             if not ready or ready.error:
-                cause = "A worker did not start. Set AUTOGRADER_DEBUG=1 to see why."
-                raise GraderError(ready.error if ready else cause)
+                raise GraderError(
+                    ready.error if ready else f"A worker did not start. {self._why()}"
+                )
             self._outline = ready.outline
         return self._outline
 
@@ -52,7 +55,7 @@ class Worker:
             if not self._killed and self.start() and (outcome := self._ask(task, Outcome)):
                 return outcome
             self.close()
-        fault = "The worker died twice on this submission. Set AUTOGRADER_DEBUG=1 to see why."
+        fault = f"The worker died twice on this submission. {self._why()}"
         names = task.only or self._outline
         return Outcome(Result([grader_fault(name, self._outline[name], fault) for name in names]))
 
@@ -68,6 +71,11 @@ class Worker:
                 process.kill()
             with contextlib.suppress(OSError), process:  # closing its input ends it
                 pass
+
+    def _why(self) -> str:
+        self._complaints.seek(0)
+        last = self._complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return f"{last[:300]} (Set AUTOGRADER_DEBUG=1 to see more.)".lstrip()
 
     def _ask(self, message: object, reply: type[T]) -> T | None:
         try:
