@@ -8,7 +8,8 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends libseccomp2 \
     && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir $EXTRA \
-    charset-normalizer jinja2 matplotlib msgspec numpy openpyxl packaging pandas pyseccomp \
+    charset-normalizer jinja2 latex2mathml markdown-it-py matplotlib mdit-py-plugins msgspec \
+    numpy openpyxl packaging pandas pyseccomp \
     pytest python-dateutil pyyaml rich typer tzdata
 
 COPY . /opt/grader/autograder
