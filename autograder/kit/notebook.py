@@ -17,7 +17,7 @@ from autograder.suite.variants import parse_file
 _SET_UP = """\
 # Run this cell first. On Colab, it asks for {zip}, the kit that came with this notebook.
 def set_up_the_checker():
-    import importlib.util, os, pathlib, shutil, subprocess, sys
+    import importlib.metadata, os, pathlib, shutil, subprocess, sys
 
     if not os.path.exists(".kit"):
         if not list(pathlib.Path().glob("{name}*.zip")) and "google.colab" in sys.modules:
@@ -27,7 +27,7 @@ def set_up_the_checker():
             return print("Put {zip} beside this notebook, and run this cell again.")
         shutil.unpack_archive(kits[-1], "workspace")
         os.chdir("workspace/assignments/{name}")
-    if not importlib.util.find_spec("autograder"):
+    if not list(importlib.metadata.distributions(name="ml-course-autograder")):
         command = [sys.executable, "../../start.py", "--no-venv"]
         done = subprocess.run(command, capture_output=True, text=True)
         print(done.stdout + done.stderr)

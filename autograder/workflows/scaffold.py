@@ -75,8 +75,8 @@ def with_week(settings: Path, name: str, title: str, more: Mapping[str, object])
         lines[at - 1] = lines[at - 1].replace("[]", "").rstrip()
     elif weeks.flow_style:
         raise InputError(
-            f"{settings}, line {weeks.start_mark.line + 1}: no week can be added to a list in square "
-            "brackets. Give each week its own line, starting with `- name:`."
+            f"{settings}, line {weeks.start_mark.line + 1}: no week can be added to a list in "
+            "square brackets. Give each week its own line, starting with `- name:`."
         )
     else:
         indent = " " * weeks.start_mark.column
