@@ -35,6 +35,7 @@ class Zygote:
         self._serial = itertools.count()
 
     def configure(self, settings: Settings) -> None:
+        self._confined = settings.confinement != "none"
         try:
             self._control.send(msgspec.json.encode(settings))
             answer = self._control.recv(1 << 12)
@@ -44,6 +45,7 @@ class Zygote:
             raise GraderError(f"The sandbox did not start. {answer.decode(errors='replace')}")
 
     def start(self, limits: Limits) -> StreamLink:
+        self.scratch.in_use |= not self._confined  # such a child need not ask for files
         ours, theirs = socket.socketpair()
         token = os.getpid() << 32 | next(self._serial)
         with theirs:
