@@ -1,0 +1,1 @@
+"""Take a week to nbgrader, Otter or Gradescope. See docs/exporting.md."""

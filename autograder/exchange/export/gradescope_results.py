@@ -1,0 +1,58 @@
+"""A result in the form of Gradescope's results.json."""
+
+from typing import Any, Literal
+
+from autograder.records import ExerciseResult, Result
+from autograder.reports.wording import STATUS_LABELS
+
+Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
+
+# Plain text throughout, since students' own words are quoted. Standard output is for staff.
+_FORMATS = {
+    "output_format": "text",
+    "test_output_format": "text",
+    "test_name_format": "text",
+    "stdout_visibility": "hidden",
+}
+
+
+def results(result: Result, visibility: Visibility) -> dict[str, Any]:
+    """What is wrong with the upload itself is shown at once, whatever the `visibility`."""
+    lines = [f"Graded: {result.file}"] if result.file else []
+    lines += dict.fromkeys([*result.attention, *result.notes])
+    return {
+        **_FORMATS,
+        "score": round(sum(exercise.score or 0.0 for exercise in result.exercises), 6),
+        "output": "\n".join(lines),
+        "tests": [
+            {"number": str(number), "visibility": visibility, **_test(exercise)}
+            for number, exercise in enumerate(result.exercises, 1)
+        ],
+    }
+
+
+def failure(fault: str) -> dict[str, Any]:
+    """It has no score anywhere: Gradescope would add up the rest, and count a gap as zero."""
+    output = (
+        "The grader failed, so this submission has no score yet. That is not your fault, and "
+        "your work is saved. Please tell the course's staff, who can grade it again."
+    )
+    return {**_FORMATS, "output": output, "extra_data": {"grader_error": fault}}
+
+
+def _test(exercise: ExerciseResult) -> dict[str, Any]:
+    if exercise.status == "needs_marking":
+        return {
+            "name": f"{exercise.name} (written answer)",
+            "status": "passed" if exercise.answer else "failed",
+            "output": f"{exercise.feedback}\n\n{exercise.answer}".strip(),
+        }
+    checks = (f"{'passed' if c.passed else 'FAILED'}  {c.title}" for c in exercise.checks)
+    parts = (exercise.feedback or STATUS_LABELS[exercise.status], "\n".join(checks))
+    return {
+        "name": exercise.name,
+        "score": exercise.score,
+        "max_score": exercise.max_score,
+        "status": "passed" if exercise.status == "passed" else "failed",
+        "output": "\n\n".join(filter(None, parts)),
+    }
