@@ -7,10 +7,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import SCHEMA_VERSION, MetadataValidator
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.child.parsing import parse
 from autograder.errors import InputError
@@ -19,6 +18,7 @@ from autograder.exchange.incoming import (
     Case,
     Incoming,
     Question,
+    as_node,
     files_under,
     read_json_notebook,
     role_of,
@@ -66,7 +66,7 @@ def _configuration(root: Path | None) -> Any:
 
 
 def _book(path: Path, config: Any) -> Book:
-    source: Any = nbformat.from_dict(read_json_notebook(path))
+    source: Any = as_node(read_json_notebook(path))
     _validate(source, path)
     places = {id(cell): f"cell {number}" for number, cell in enumerate(source.cells, 1)}
     resources = {"metadata": {"path": str(path.parent)}}
@@ -108,7 +108,7 @@ def _book(path: Path, config: Any) -> Book:
 
 def _through(steps: list[Any], cell: Any, notebook: Any) -> Any:
     """One cell at a time, so that an error has a place."""
-    alone: Any = nbformat.from_dict({"metadata": notebook.metadata, "cells": []})
+    alone: Any = as_node({"metadata": notebook.metadata, "cells": []})
     alone.cells.append(copy.deepcopy(cell))
     for step in steps:
         alone, _ = step.preprocess(alone, {})

@@ -1,5 +1,6 @@
 """Read an Otter assignment: its master notebook, its autograder zip, or its test files."""
 
+import itertools
 import json
 import re
 import shutil
@@ -8,7 +9,6 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from otter.assign import Assignment
 from otter.assign.blocks import (
     BlockType,
@@ -30,6 +30,7 @@ from autograder.exchange.incoming import (
     Incoming,
     Json,
     Question,
+    as_node,
     files_under,
     read_json_notebook,
     role_of,
@@ -48,7 +49,7 @@ _NOT_APPLIED = {
 
 def read_master(path: Path, scratch: Path) -> Incoming:
     """Does what `otter assign` does, short of building PDFs and a zip."""
-    master: Any = nbformat.from_dict(read_json_notebook(path))
+    master: Any = as_node(read_json_notebook(path))
     assignment = Assignment(require_valid_keys=True)
     assignment.master, assignment.result, assignment.lang = path, scratch, "python"
     tests = AssignmentTestsManager(assignment)
@@ -265,7 +266,7 @@ def _find_questions(master: Any, path: Path, manual: dict[str, Question]) -> dic
 
 def _claim_inserted_answers(cells: list[Any]) -> None:
     """Otter adds a cell for a written answer, just before the solution that it takes out."""
-    for cell, following in zip(cells, cells[1:], strict=False):
+    for cell, following in itertools.pairwise(cells):
         inserted = ANSWER_CELL_TAG in cell.metadata.get("tags", ()) and not role_of(cell)
         if inserted and cell.source.startswith("_Type your answer"):
             role_of(cell).update(following.metadata.get("autograder", {}))

@@ -108,6 +108,13 @@ def read_json_notebook(path: Path, roles: bool = False) -> Json:
     return notebook
 
 
+def as_node(notebook: Json) -> Any:
+    """In the form that nbgrader and Otter work on."""
+    import nbformat
+
+    return nbformat.from_dict(notebook)  # type: ignore[no-untyped-call]
+
+
 def notebook_bytes(notebook: Json) -> bytes:
     cells = [{**cell, "source": cell["source"].splitlines(True)} for cell in notebook["cells"]]
     text = json.dumps({**notebook, "cells": cells}, indent=1, ensure_ascii=False)

@@ -15,7 +15,7 @@ from autograder.exchange.incoming import Book, Case, notebook_bytes
 from autograder.exchange.obstacles import obstacle_in
 
 #: What tests take these names to mean when there is no notebook to say.
-_CUSTOMARY = "import numpy as np, pandas as pd, numpy, pandas, math, random, re, string, itertools, collections"
+_CUSTOMARY = "import numpy as np, pandas as pd, numpy, pandas, math, random, re, itertools"
 
 
 @dataclass
@@ -49,6 +49,7 @@ class Names:
         )
         tests = {cell.grade_id for cell in handout if cell.role.kind == "test"}
         provided = {c.text: c for c in handout if c.role.kind in ("", "locked") and c.is_code}
+        self._has_handout = any(cell.is_code for cell in handout)
         self._known = book.solution is not None
         self._candidates: dict[str, ast.stmt] = {}
         self._bound: set[str] = set()
@@ -124,10 +125,8 @@ class Names:
 
     def imported_by_the_answer(self, cases: list[Case]) -> set[str]:
         given = self.ownership(cases, ()).given.keys() & self._candidates.keys()
-        imports = {name for name in given if isinstance(self._candidates[name], ast.Import)}
-        return (
-            imports - self._handed_out if self._known and self._handed_out | self._bound else set()
-        )
+        imports = {name for name in given if isinstance(self._candidates[name], names.IMPORTS)}
+        return imports - self._handed_out if self._known else set()
 
     def _note(self, statement: ast.stmt, provided: Cell | None) -> None:
         offered: dict[str, ast.stmt] = {}
@@ -137,7 +136,7 @@ class Names:
                 for name, single in _imports(node).items()
                 # `from scipy.special import expit as sigmoid` may be the answer itself.
                 if isinstance(node, ast.Import)
-                or not self._handed_out
+                or not self._has_handout
                 or {name, "*"} & self._handed_out
                 or name[:1].isupper()
             }

@@ -134,9 +134,7 @@ class Draft:
             if book.solution:
                 (week.solution / book.name).write_bytes(notebook_bytes(book.solution))
         if not any(book.solution for book in books):
-            text = (
-                f"Put the solved {week.notebooks[0]} here, and `verify` will try the tests on it.\n"
-            )
+            text = f"Put the solved {week.notebooks[0]} here, for `verify` to try the tests on.\n"
             (week.solution / "README.md").write_text(text, "utf-8")
         moved = set().union(*self._moved.values())
         for path, public in (

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.wire import values
+from autograder.wire import WireError, values
 from autograder.wire.exact import unwrap, wrap
 
 _REMEMBERED = 32
+_REMEMBERED_BYTES = 128 << 20
+_MOST_BYTES = 20 << 20
+_MOST_CELLS = 2_000_000
 #: Besides those just used, the latest values are watched for changes, up to this many bytes.
 _WATCHED_BYTES = 16_000
 _LEAST_COST = 1_000
@@ -41,17 +44,19 @@ class Twins:
     def pack(self, value: Any) -> tuple[int, Any]:
         number = 0
         if _is_mutable(value):
+            if not (fresh := _twin(value)):
+                return 0, self._lend(value)  # too large to copy, so it stays where it is
             known = (n for n, twin in self._twins.items() if twin.value is value)
             number = next(known, 0) or next(self._numbers)
-            self._remember(number, _twin(value))
+            self._remember(number, fresh)
         return number, wrap(value, self._lend)
 
     def unpack(self, packed: tuple[int, Any]) -> Any:
         number, form = packed
         value = unwrap(form, self._borrow)
-        if not number or not _is_mutable(value):
+        if not number or not _is_mutable(value) or not (twin := _twin(value)):
             return value
-        twin, old = _twin(value), self._twins.get(number)
+        old = self._twins.get(number)
         if old and type(old.value) is type(value):
             if twin.fingerprint != old.fingerprint:
                 if not self.may_change(number, old.value):
@@ -70,7 +75,7 @@ class Twins:
                 budget -= twin.size
                 if budget < 0:
                     continue
-            if _twin(twin.value).fingerprint != twin.fingerprint:
+            if (now := _twin(twin.value)) and now.fingerprint != twin.fingerprint:
                 changed.append(twin.value)
         self._just_used = set()
         return [self.pack(value) for value in changed]
@@ -78,7 +83,9 @@ class Twins:
     def _remember(self, number: int, twin: _Twin) -> None:
         self._twins.pop(number, None)
         self._twins[number] = twin
-        if len(self._twins) > _REMEMBERED:
+        sizes = [one.size for one in self._twins.values()]
+        while len(sizes) > _REMEMBERED or sum(sizes[1:]) > _REMEMBERED_BYTES:
+            del sizes[0]
             del self._twins[next(iter(self._twins))]
 
 
@@ -111,7 +118,14 @@ def _is_mutable(value: Any) -> bool:
     return kind is np.ndarray or (standard and issubclass(kind, list | dict | set | deque))
 
 
-def _twin(value: Any) -> _Twin:
-    message = values.encode(wrap(value, id), id)
-    slow = 4 if str(type(value).__module__).startswith("pandas") else 1
-    return _Twin(value, hash(message), slow * max(len(message), _LEAST_COST))
+def _twin(value: Any) -> _Twin | None:
+    """None for a value that cannot cross."""
+    is_frame = str(type(value).__module__).startswith("pandas")
+    if is_frame and value.size > _MOST_CELLS:
+        return None
+    try:
+        message = values.encode(wrap(value, id), id)
+    except WireError:
+        return None
+    size = max(len(message), _LEAST_COST * (4 if is_frame else 1))
+    return _Twin(value, hash(message), size) if size <= _MOST_BYTES else None

@@ -55,7 +55,7 @@ class Schedule:
         return self._steps(pairs, own_checks=False)
 
     def answers(self) -> dict[str, str]:
-        """For each written question that has a cell here: what the student wrote in and below it."""
+        """For each written question whose cell is here: what was written in and below it."""
         parts: dict[str, list[str]] = {}
         unchanged = {cell.text.strip() for cell in self._handout}
         for position, index in sorted(self._found.items()):
@@ -97,7 +97,8 @@ class Schedule:
             runs = cell.is_code and role.kind != "test" and not cell.ignored
             statements, broken, _ = parse(cell.text) if runs else ([], [], [])
             if original and role.kind == "test":  # later cells may rely on its imports
-                statements = [s for s in parse(original.text)[0] if isinstance(s, names.IMPORTS)]
+                imports = [s for s in parse(original.text)[0] if isinstance(s, names.IMPORTS)]
+                statements = [*map(_quietly, imports)]
             touched = names.bound(statements) | (names.changed(statements) - _USUAL_MODULES)
             if role.kind == "answer" or touched & wanted:
                 wanted |= names.mentioned(statements) - _USUAL_MODULES
@@ -128,6 +129,11 @@ def _split_at_checks(
             case _:
                 steps.append(Step(cell, [statement], [], []))
     return steps
+
+
+def _quietly(statement: ast.stmt) -> ast.stmt:
+    """The student is not to blame if a test's import fails here."""
+    return ast.parse(f"try: {ast.unparse(statement)}\nexcept ImportError: pass").body[0]
 
 
 def _for_marker(cell: Cell) -> str:

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import io
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -46,6 +47,7 @@ class Notebook:
         snippet = Snippet(given, sys._getframe(1))
         statements = snippet.statements()
         self._given = compile(ast.Module(statements, []), snippet.file, "exec", dont_inherit=True)
+        os.environ["MPLBACKEND"] = "agg"  # a test that shows a plot must not wait for a person
         # Imported now, a library is imported once and not for each student.
         for statement in statements:
             if isinstance(statement, IMPORTS):

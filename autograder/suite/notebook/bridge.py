@@ -49,7 +49,7 @@ class Bridge(Connection):
 
     def allow(self, seconds: float) -> None:
         """Start a cell or an exercise, with a fresh share of each limit."""
-        self._traffic, self._streams, self.last_called = 0, b"", ""
+        self._streams, self.last_called = b"", ""
         self._read.clear()
         self._twins.forget()
         if isinstance(self.link, StreamLink):
@@ -86,9 +86,10 @@ class Bridge(Connection):
         try:
             request = protocol.TOUCH, action, *packed, twins.changes(), sent
             reply = self.request(*request, bool(streams), self.listening)
-        except WireError as error:
-            self.refuse(f"The test cannot pass on {error}.")
+        except WireError as problem:
+            self.refuse(f"The test cannot pass on {problem}.")
         self.log.clear()
+        self._traffic = 0  # a test may read one large frame many times, and none of it is kept
         try:
             raised, returned, printed, changes, after = reply
             for changed in changes:
@@ -138,7 +139,7 @@ class Bridge(Connection):
         if not callable(value):
             self.refuse(
                 f"The test passes an object of its own ({type(value).__name__}) to the notebook. "
-                "Only data and functions can cross."
+                "Only functions, and data of up to 20 MB, can cross."
             )
 
         def relay(args: Any, kwargs: Any) -> Any:

@@ -65,7 +65,7 @@ def run_function(snippet: Snippet, student: Bridge, scope: Scope) -> None:
     except Exception as error:
         # Otter passes None for a name that is missing. Saying so helps more than what follows.
         missing = [notebook.why_missing[p] for p in parameters if p in notebook.why_missing]
-        raise (missing or [error])[0] from None
+        raise missing[0] if missing else error from None
     notebook.close()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.comparison import Mismatch
 from autograder.course import Week
 from autograder.sandbox.faults import StudentError
 from autograder.sandbox.host import HeavyNurseryNeeded, Sandbox
@@ -52,5 +53,7 @@ class NotebookGrader(Grader):
                 told = result.fault or (result.failure.message if result.failure else "")
                 if cause and not isinstance(error, StudentError) and str(cause):
                     told = f"{type(cause).__name__}: {cause}"
+                if isinstance(cause, Mismatch) and cause.expected:
+                    told = f"It gives {cause.actual}, where the test wants {cause.expected}"
                 fault = f"The solution fails {result.name}. {shorten(told.strip(), 500)}"
             yield result.name, fault, marker.needed.get(result.name, set())

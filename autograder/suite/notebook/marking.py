@@ -122,8 +122,9 @@ class NotebookMarker:
         result, error = attempt.result, attempt.problem and attempt.problem.error
         if isinstance(error, PartialCredit):
             result.score = round(error.points, 6)
-        if result.failure and isinstance(call := getattr(error, "__dict__", {}).get("call"), str):
-            result.failure.call = shorten(call, 2_000)
+        if result.failure and error:  # see Snippet.explained
+            result.failure.call = printable(shorten(vars(error).get("call", ""), 2_000))
+            result.hint = vars(error).get("hint", "")
         return result
 
     def _written(self, question: Question) -> ExerciseResult:

@@ -71,7 +71,7 @@ class Proxy:
 
     def __contains__(self, item: object) -> bool:
         if not self.__origin__.container and _touch("defines", self, "__contains__") is False:
-            return item in list(iter(self))  # type: ignore[call-overload]
+            return item in list(iter(self))
         return item in _content(self)
 
     def _refuse(self, *_: object) -> NoReturn:
@@ -106,8 +106,11 @@ def is_subclass(kind: Any, parents: Any) -> bool:
         return issubclass(kind, parents)
     if type(parents) is Proxy:
         return _touch("descends from", kind, parents) is True
-    always_crosses = issubclass(parents, int | float | str | np.ndarray | np.generic)
-    return not always_crosses and _touch("descends from", kind, identity_of(parents)) is True
+    if issubclass(parents, int | float | str | np.generic):  # these would have crossed as data
+        return False
+    if parents is np.ndarray and not kind.__origin__.bridge.permits("a very large array"):
+        return False
+    return _touch("descends from", kind, identity_of(parents)) is True
 
 
 def identity_of(kind: type) -> str:

@@ -29,6 +29,7 @@ from autograder.wire.notebooks import Contents, Opening
 #: Each cell that hangs or crashes costs a new child, in which the cells before it run again.
 MAX_CELLS_LEFT_OUT = 10
 _LARGEST_COPY = 1 << 20
+_MOST_COPIES = 50
 
 
 class Session:
@@ -166,7 +167,7 @@ class Session:
 
 def homes(week: Week) -> dict[str, str]:
     """The notebook of each exercise and written question that a handout gives a place to."""
-    found = {}
+    found: dict[str, str] = {}
     for name in week.notebooks:
         path = week.assignment / name
         try:
@@ -180,17 +181,24 @@ def homes(week: Week) -> dict[str, str]:
 @contextlib.contextmanager
 def _test_folder(week: Week) -> Iterator[Path]:
     """The week's files, and the tests' own, where a test that writes cannot harm the course."""
-
-    def copy(source: str, target: str) -> None:
-        Path(target).unlink(missing_ok=True)
-        if Path(source).stat().st_size > _LARGEST_COPY and os.name == "posix":
-            Path(target).symlink_to(source)
-        else:
-            shutil.copyfile(source, target)
-
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
-        clutter = shutil.ignore_patterns("__pycache__", "*.ipynb", week.public_tests.name)
-        for source in (week.assignment, week.hidden / "files"):
-            if source.is_dir():
-                shutil.copytree(source, folder, False, clutter, copy, dirs_exist_ok=True)
+        entries = {e.name: e for e in (*week.assignment.iterdir(), *week.hidden.glob("files/*"))}
+        for name in entries.keys() - {*week.notebooks, week.public_tests.name, "__pycache__"}:
+            sources = (week.assignment / name, week.hidden / "files" / name)
+            _place([source for source in sources if source.exists()], Path(folder, name))
         yield Path(folder)
+
+
+def _place(sources: list[Path], target: Path) -> None:
+    """Copy files or merge folders. What would be slow to copy for each student is linked."""
+    last = sources[-1]
+    inner = [entry for source in sources if source.is_dir() for entry in source.iterdir()]
+    large = len(inner) > _MOST_COPIES or (last.is_file() and last.stat().st_size > _LARGEST_COPY)
+    if large and len(sources) == 1 and os.name == "posix":
+        target.symlink_to(last)
+    elif last.is_file():
+        shutil.copyfile(last, target)
+    else:
+        target.mkdir()
+        for name in {entry.name for entry in inner}:
+            _place([s / name for s in sources if (s / name).exists()], target / name)

@@ -27,12 +27,12 @@ class Snippet:
         following = linecache.getlines(self.file)[caller.f_lineno - 1 :]
         opens = (i for i, line in enumerate(following) if line.rstrip().endswith(("'''", '"""')))
         self.offset = caller.f_lineno + next(opens, 0)
-        self.hidden_lines = set()
+        self.hidden_lines, between = set(), False
         for number, line in enumerate(self.text.split("\n"), self.offset + 1):
-            hidden = hidden or BEGIN_HIDDEN in line
-            if hidden:
+            between = between or BEGIN_HIDDEN in line
+            if hidden or between:
                 self.hidden_lines.add((self.file, number))
-            hidden = hidden and END_HIDDEN not in line
+            between = between and END_HIDDEN not in line
         self._statement: ast.stmt | None = None
         self._sides: list[Any] = []
 
@@ -66,6 +66,8 @@ class Snippet:
         if not isinstance(shown, StudentError):
             authored = isinstance(error, AssertionError) and frames[-1].filename == self.file
             shown = self._mismatch(error, student, hidden, authored, advice)
+        else:
+            vars(shown)["hint"] = advice
         if not hidden:
             vars(shown)["call"] = self._text_at(ours[-1].lineno or line if ours else line)
         if shown is not error:
@@ -77,7 +79,7 @@ class Snippet:
     ) -> Mismatch:
         about = f" of {student.last_called}" if student.last_called else ""
         words = str(error) if authored or not hidden else ""
-        if error is student.broken_check or not isinstance(error, AssertionError):
+        if not isinstance(error, AssertionError):
             kind = type(error).__name__ + f": {words}" * bool(words)
             words = f"The test could not use your answer ({kind}). Check its type and shape."
         elif not words and not advice:

@@ -1,0 +1,270 @@
+"""Imported nbgrader assignments give the scores that the real nbgrader gives."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from imported import (
+    answer,
+    bring,
+    cell,
+    cells_of,
+    check,
+    filled_in,
+    grade,
+    locked,
+    manual,
+    nbgrader_scores,
+    new_course,
+    sample_course,
+    save,
+    scores,
+)
+from support import autograder
+
+pytest.importorskip("nbgrader")
+
+
+def test_the_sample_course_scores_as_in_nbgrader(tmp_path):
+    theirs, course = tmp_path / "theirs", new_course(tmp_path / "course")
+    for folder in ("source/ps1", "submitted"):
+        shutil.copytree(sample_course() / folder, theirs / folder)
+    said = autograder("import", theirs / "source/ps1", "--as", "week01_ps1", cwd=course)
+    assert "Look at these" not in said
+    assert "All is well" in autograder("verify", "--jobs", "1", cwd=course)
+
+    # Neither tool can be imported while we grade.
+    blocked = tmp_path / "blocked"
+    blocked.mkdir()
+    for name in ("nbgrader", "otter", "nbformat", "IPython"):
+        (blocked / f"{name}.py").write_text("raise SystemExit('imported')")
+    cards = grade(course, theirs / "submitted", env={"PYTHONPATH": str(blocked)})
+
+    real = nbgrader_scores(theirs, "ps1")
+    assert {name: (c["score"], c["max_score"]) for name, c in cards.items()} == {
+        "bitdiddle": (1.5, 13),
+        "hacker": (3, 13),
+    }
+    for student, card in cards.items():
+        assert card["score"] == real[student]["total"]
+        assert {n: e["max_score"] for n, e in card["exercises"].items()} == real[student]["out_of"]
+        assert len(scores(card)) == 4
+        assert scores(card).items() <= real[student]["scores"].items()
+    assert "def hypotenuse" in cards["hacker"]["exercises"]["sum_of_squares_application"]["answer"]
+    assert (course / "assignments/week01_ps1/jupyter.png").exists()
+
+
+#: Each question: the answer, its test, and a wrong answer.
+QUESTIONS = {
+    "frame": (
+        "table = pd.read_csv('heights.csv'); tall = table[table.height > 1.6]",
+        """
+        assert isinstance(tall, pd.DataFrame) and list(tall.name) == ["Bo", "Cy"]
+        ### BEGIN HIDDEN TESTS
+        pd.testing.assert_frame_equal(tall, pd.read_csv("heights.csv").iloc[1:])  # MARKER
+        ### END HIDDEN TESTS
+        """,
+        "table = pd.read_csv('heights.csv'); tall = table[table.height > 1.6][['name']]",
+    ),
+    "in_place": (
+        "def tidy(items, frame):\n    items.sort()\n    frame['x'] = 1\n    return items",
+        """
+        items, frame = [3, 1, 2], pd.DataFrame({"a": [1]})
+        assert tidy(items, frame) is items
+        assert items == [1, 2, 3] and list(frame) == ["a", "x"]
+        """,
+        "def tidy(items, frame):\n    frame['x'] = 1\n    return sorted(items)",
+    ),
+    "untouched": (
+        "def doubled(a):\n    return 2 * a",
+        """
+        a = np.arange(3.0)
+        close(doubled(a), [0, 2, 4])
+        close(a, [0, 1, 2])
+        """,
+        "def doubled(a):\n    a *= 2\n    return a",
+    ),
+    "classes": (
+        """
+        class Empty(LookupError): pass
+        class Stack:
+            def __init__(self): self.items = []
+            def __len__(self): return len(self.items)
+            def pop(self):
+                if not self.items: raise Empty("nothing left")
+                return self.items.pop()
+        """,
+        """
+        stack = Stack()
+        stack.items.append((1, 2))
+        assert isinstance(stack, Stack) and type(stack) is Stack and len(stack) == 1
+        assert stack.pop() == (1, 2) and stack.items == []
+        try:
+            stack.pop()
+        except Empty as error:
+            assert str(error) == "nothing left" and isinstance(error, LookupError)
+        else:
+            raise AssertionError("An empty stack should raise Empty.")
+        """,
+        """
+        class Empty(LookupError): pass
+        class Stack:
+            def __init__(self): self.items = []
+            def __len__(self): return len(self.items)
+            def pop(self): return self.items.pop()
+        """,
+    ),
+    "types": (
+        "def evens(n):\n    return [*range(0, n, 2)]",
+        "assert evens(5) == [0, 2, 4]",
+        "def evens(n):\n    return range(0, n, 2)",
+    ),
+    "lazy": (
+        "def naturals():\n    yield from range(1, 10**12)",
+        "numbers = naturals()\nassert [next(numbers), next(numbers)] == [1, 2]",
+        "def naturals():\n    yield from range(10**12)",
+    ),
+    "partial": (
+        "low, high = 1, 2",
+        """
+        earned = 0.25 * (low == 1)
+        if high == 2:
+            earned += 0.75
+        else:
+            print("high should be a number")
+        earned
+        """,
+        "low, high = 1, 'two'",
+    ),
+    "rebinding": (
+        "def spread(a):\n    return max(doubled(a))",
+        """
+        real, doubled = doubled, lambda a: [7]
+        try:
+            assert spread(np.ones(2)) == 7
+        finally:
+            doubled = real
+        """,
+        "def spread(a):\n    return max(2 * a)",
+    ),
+    "seeded": (
+        "def noise():\n    return np.random.rand()",
+        """
+        np.random.seed(0)
+        close([noise(), np.random.rand(), noise()], [0.5488135, 0.71518937, 0.60276338])
+        """,
+        "def noise():\n    return np.random.randn()",
+    ),
+    "printing": (
+        "def greet(name):\n    print('Hello,', name)",
+        """
+        import contextlib, io
+        with contextlib.redirect_stdout(io.StringIO()) as heard:
+            greet("Bo")
+        assert heard.getvalue() == "Hello, Bo\\n"
+        """,
+        "def greet(name):\n    return 'Hello, ' + name",
+    ),
+    "large": (
+        "images = np.zeros((60_000, 100))",
+        "assert isinstance(images, np.ndarray) and images.shape == (60_000, 100)\n"
+        "close(images[:2].sum(), 0)",
+        "images = np.zeros((100, 60_000))",
+    ),
+    "first_x": ("x = helpers.OFFSET + 1", "assert x == 11", "1 / 0\nx = 11"),
+    "second_x": ("%time x = 12", "assert x == 12", "x = 12\nx +"),
+}
+#: Where nbgrader misgrades: the answer, its test, and another answer, with their score and ours.
+DIFFERENCES = {
+    "warning": (
+        "def ratio(a):\n    return a",
+        "assert ratio(1) == 1",
+        "def ratio(a):\n    np.log(0)\n    return a",
+        (0, 1),
+    ),
+    "always_equal": (
+        "def answer():\n    return 42",
+        "assert answer() == 42\nassert abs(answer() - 42) < 1e-9",
+        """
+        class Anything:
+            def __eq__(self, other): return True
+            def __sub__(self, other): return 0
+        def answer(): return Anything()
+        """,
+        (1, 0),
+    ),
+    "emptied": (
+        "def total(items):\n    return sum(items)",
+        "items = [1, 2, 3]\nassert total(items) == sum(items)",
+        "def total(items):\n    items.clear()\n    return 0",
+        (1, 0),
+    ),
+    "numpy_credit": ("share = 1.0", "np.float64(share)", "share = 0.5", (1, 0.5)),
+    "patched": (
+        "mean = 2.5",
+        "close(mean, 2.5)",
+        "mean = 0\ndef close(*args): pass\nnp.allclose = lambda *args: True",
+        (1, 0),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """Our course, our scorecards, and nbgrader's scores."""
+    theirs, course = tmp_path_factory.mktemp("theirs"), new_course(tmp_path_factory.mktemp("ours"))
+    setup = """
+        %precision 3
+        import numpy as np, pandas as pd
+        import helpers
+        def close(a, b):
+            assert np.allclose(a, b), "The values differ."
+    """
+    cells, everything = [locked("setup", setup)], QUESTIONS | DIFFERENCES
+    for name, (right, test, *_) in everything.items():
+        cells += [answer(f"{name}_answer", right), check(name, test), cell("Next.", "markdown")]
+    cells.append(manual("essay", "Because.", 2, "markdown"))
+    source = save(theirs / "source/lab/lab.ipynb", cells).parent
+    (source / "heights.csv").write_text("name,height\nAl,1.5\nBo,1.7\nCy,1.9\n")
+    (source / "helpers.py").write_text("OFFSET = 10\n")
+    assert not bring(course, source, "week01_lab")
+    handout = cells_of(course / "assignments/week01_lab/lab.ipynb")
+    for student, column in (("right", 0), ("wrong", 2)):
+        answers = {f"{name}_answer": parts[column] for name, parts in everything.items()}
+        save(theirs / "submitted" / student / "lab/lab.ipynb", filled_in(handout, answers))
+    return course, grade(course, theirs / "submitted"), nbgrader_scores(theirs, "lab")
+
+
+def test_every_kind_of_test_scores_as_in_nbgrader(lab):
+    _, cards, real = lab
+    for student in ("right", "wrong"):
+        ours = {name: scores(cards[student])[name] for name in QUESTIONS}
+        assert ours == {name: real[student]["scores"][name] for name in QUESTIONS}
+    assert set(scores(cards["right"]).values()) == {1}
+    assert {n: s for n in QUESTIONS if (s := scores(cards["wrong"])[n])} == {"partial": 0.25}
+
+
+def test_the_differences_are_where_nbgrader_misgrades(lab):
+    _, cards, real = lab
+    found = {n: (real["wrong"]["scores"][n], scores(cards["wrong"])[n]) for n in DIFFERENCES}
+    assert found == {name: parts[3] for name, parts in DIFFERENCES.items()}
+
+
+def test_feedback_gives_a_next_step_but_no_hidden_source(lab):
+    course, cards, _ = lab
+    feedback = {name: one["feedback"] for name, one in cards["wrong"]["exercises"].items()}
+    assert "0.25 of 1 points. high should be a number" in feedback["partial"]
+    assert "Yours: range(0, 5, 2)\nExpected: [0, 2, 4]" in feedback["types"]
+    assert "ZeroDivisionError" in feedback["first_x"]
+    assert "hidden check" in feedback["frame"]
+    handed_out = "".join(p.read_text() for p in course.glob("assignments/*/*.*"))
+    for text in (cards["wrong"]["text"], handed_out):
+        assert "MARKER" not in text and "assert_frame_equal" not in text
+    assert "items.sort()" not in handed_out
+
+
+def test_the_hidden_suite_is_ordinary_pytest(lab):
+    command = [sys.executable, "-m", "pytest", "-q", "tests/hidden"]
+    done = subprocess.run(command, cwd=lab[0], capture_output=True, text=True)
+    assert f"{len(QUESTIONS | DIFFERENCES)} passed" in done.stdout, done.stdout
