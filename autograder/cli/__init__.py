@@ -7,13 +7,17 @@ from importlib import import_module
 from typing import NoReturn
 
 from autograder.cli.app import app
+from autograder.cli.staff import refuse_staff_commands
 from autograder.errors import GraderError, InputError
 from autograder.text import printable
 
 
 def main() -> None:
-    for module in pkgutil.iter_modules(__path__):
-        import_module(f"{__name__}.{module.name}")
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    for name in names:
+        import_module(f"{__name__}.{name}")
+    if "grade" not in names:
+        refuse_staff_commands()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

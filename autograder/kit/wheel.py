@@ -16,7 +16,7 @@ _PACKAGE = Path(__file__).parents[1]
 #: Not `starter`, which holds the warm-up week's solution.
 _PARTS = (
     "*.py py.typed child/**/*.py reports/**/*.* sandbox/**/*.py student/*.py suite/**/*.py "
-    "wire/**/*.py workspace/*.py cli/__init__.py cli/app.py cli/student.py "
+    "wire/**/*.py workspace/*.py cli/__init__.py cli/app.py cli/staff.py cli/student.py "
     "formats/__init__.py formats/submit_archive.py"
 )
 #: matplotlib is for the experiments.
@@ -38,7 +38,6 @@ def student_wheel(more_parts: str = "", needs: Collection[str] = DEPENDENCIES) -
         for path in _PACKAGE.glob(pattern)
         if path.is_file() and path.suffix != ".pyc" and not path.name.startswith(".")
     }
-    files["autograder/cli/staff.py"] = Path(__file__).with_name("staff_commands.py").read_bytes()
     ours = metadata.distribution(_DISTRIBUTION)
     digest = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:8]
     version = f"{ours.version.partition('+')[0]}+kit{digest}"

@@ -10,10 +10,10 @@ from support import REPOSITORY, autograder
 from weekly.desk import RIGHT, SUMMED
 from weekly.test_check import run_pytest
 
+from autograder.cli import staff
 from autograder.course import load_course
 from autograder.errors import InputError
 from autograder.formats.submit_archive import zipped
-from autograder.kit import staff_commands
 from autograder.kit.contents import sources
 from autograder.kit.handout import handout_html
 from autograder.kit.leaks import leaks
@@ -59,7 +59,7 @@ def test_no_secret_travels(kits):
 
 def test_a_kit_answers_every_staff_command():
     listed = re.findall(r"(?m)^  (\w+)  ", autograder("--help").partition("Commands:")[2])
-    assert {*listed} - {*staff_commands.NAMES.split()} == {"check", "submit"}
+    assert {*listed} - {*staff.NAMES.split()} == {"check", "submit"}
 
 
 def test_a_week_of_whole_notebooks_has_no_kit(course):

@@ -1,4 +1,4 @@
-"""In a kit's wheel, this takes the place of every staff command in `autograder/cli`."""
+"""A student's kit has only the student's commands. The others say so."""
 
 from autograder.cli.app import app
 from autograder.errors import InputError
@@ -13,11 +13,7 @@ def _refuse() -> None:
     )
 
 
-def register() -> None:
+def refuse_staff_commands() -> None:
     anything = {"ignore_unknown_options": True, "allow_extra_args": True}
     for name in NAMES.split():
         app.command(name, hidden=True, context_settings=anything)(_refuse)
-
-
-if __package__ == "autograder.cli":
-    register()
