@@ -10,14 +10,16 @@ from support import REPOSITORY
 
 NOBODY = 65534
 
-#: Makes Landlock's first system call fail as it does on an old kernel, then runs the command.
-WITHOUT_LANDLOCK = """
+#: Makes Landlock's first system call fail as it does on an old kernel.
+HIDE_LANDLOCK = """
 import errno, os, sys, pyseccomp
 rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
 rules.load()
-os.execv(sys.executable, [sys.executable, "-m", "autograder", *sys.argv[1:]])
 """
+WITHOUT_LANDLOCK = (
+    HIDE_LANDLOCK + 'os.execv(sys.executable, [sys.executable, "-m", "autograder", *sys.argv[1:]])'
+)
 
 
 def python_for_all(folder):
