@@ -34,12 +34,20 @@ class ClassWriter:
         self._confined = confined
         self._tally = Tally(outline)
         self._owners: dict[str, str] = {}  # the first student to want each folded file name
+        self._caveats: dict[str, str] = {}
         self._cards.mkdir(parents=True, exist_ok=True)
 
     def add(
-        self, card: Scorecard, attention: Sequence[str] = (), refused: Sequence[str] = ()
+        self,
+        card: Scorecard,
+        attention: Sequence[str] = (),
+        refused: Sequence[str] = (),
+        caveat: str = "",
     ) -> None:
-        """`attention` and `refused` go to staff. The student sees only `card.notes`."""
+        """`attention` and `refused` go to staff. The student sees only `card.notes`.
+
+        `caveat` is the status for scores.csv, where the card alone would pass for plain `graded`.
+        """
         if card.student in self._tally.rows:
             raise GraderError(f"{card.student!r} was given two scorecards.")
         stem = self._claim_stem(card.student)
@@ -47,6 +55,8 @@ class ClassWriter:
         write_atomically(self._cards / f"{stem}.html", page)
         write_atomically(self._cards / f"{stem}.json", scorecard_json(card))
         self._tally.add(card, stem, attention, refused)
+        if caveat:
+            self._caveats[card.student] = caveat
 
     def finish(
         self,
@@ -101,11 +111,11 @@ class ClassWriter:
             f"{name} (exercise)" if name in ("student", *_TOTALS) else name
             for name in self._tally.outline
         ]
-        rows = map(_cells, self._tally.sorted_rows())
+        rows = (_cells(row, self._caveats.get(row.student)) for row in self._tally.sorted_rows())
         write_table(self._out / "scores.csv", ["student", *exercises, *_TOTALS], rows)
 
 
-def _cells(row: Row) -> list[Cell]:
+def _cells(row: Row, caveat: str | None) -> list[Cell]:
     numbers = (*row.scores, row.score, row.max_score, row.adjustment)
     rounded = (None if number is None else round(number, 6) + 0.0 for number in numbers)
-    return [row.student, *rounded, row.standing, row.name]
+    return [row.student, *rounded, caveat or row.standing, row.name]

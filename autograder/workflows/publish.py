@@ -99,12 +99,15 @@ def _write(
         notices.append("Graded with --seed. The next `grade` without it uses the course's seed.")
     done = Published(week, out, marks.max_score, notices, [s.message for s in marks.strays])
     writer = ClassWriter(out, course, week, marks.suite.outline, marks.suite.confined)
+    absent = {}
     for mark in marks:
         done.count(mark)
         if mark.card:
-            writer.add(mark.card, mark.attention, mark.refused)
-    absent = [student for student in done.labels if student not in done.scores]
-    writer.finish(absent, done.unmatched, notices)
+            caveat = mark.state if mark.state in ("unreadable", "late_unknown") else ""
+            writer.add(mark.card, mark.attention, mark.refused, caveat)
+        else:
+            absent[mark.person.id] = mark.person.name
+    writer.finish(list(absent), done.unmatched, notices, absent)
     done.late = [student for student, late in ledger[week.id].items() if late.days]
     done.moved = [
         (student, score, done.scores.get(student))
