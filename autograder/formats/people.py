@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +14,7 @@ from msgspec import Struct
 #: undocumented. So these confirm a name, but two that differ prove nothing.
 PASSING = ("moodle", "brightspace")
 _ENOUGH_CANDIDATES = 20
+_POSITIONS = 1 << 32
 # The levels of evidence, the strongest first.
 _SAME_ID, _OTHER_ID, _PASSING_ID, _MISCOPIED_ID, _NAME, _UNACCENTED_NAME, _LEVELS = range(7)
 
@@ -36,6 +39,11 @@ class Person(Struct, frozen=True):
     def bare(self) -> bool:
         """Known only by a file's name, which could be any kind of id, or a name."""
         return not self.ids and not self.name
+
+    def updated(self, name: str, ids: dict[str, str], group: str) -> "Person":
+        """No copy is made if nothing is new, so a large class is in memory only once."""
+        new = Person(self.id, name, ids, group)
+        return self if new == self else new
 
 
 class Roster(Struct, frozen=True):
@@ -90,7 +98,12 @@ def _lasting_ids(person: Person) -> Iterator[tuple[str, str]]:
             yield "login", value.partition("@")[0]
 
 
-@dataclass(frozen=True)
+def _slot(key: str) -> int:
+    """A key's hash, with room below it for a position."""
+    return hash(key) % _POSITIONS * _POSITIONS
+
+
+@dataclass(frozen=True, slots=True)
 class Match:
     """Positions in the directory: the one that is certain, or else those that are possible."""
 
@@ -106,17 +119,23 @@ class Directory:
 
     def __init__(self, people: Sequence[Person], *, strict: bool = False) -> None:
         self.people, self.strict = people, strict
-        self._indexes: dict[int, dict[str, list[tuple[int, str]]]] = {}
+        self._indexes: dict[int, Sequence[int]] = {}
 
-    def _index(self, level: int) -> dict[str, list[tuple[int, str]]]:
-        """Built on first use, since most classes are matched by id alone."""
-        if level not in self._indexes:
-            index = defaultdict(list)
-            for position, person in enumerate(self.people):
-                for key, kind in self._keys(person, level):
-                    index[key].append((position, kind))
-            self._indexes[level] = index
-        return self._indexes[level]
+    def _holders(self, level: int, key: str) -> Iterator[tuple[int, str]]:
+        """The position of each person with this key, in order, and the kind that it is for them."""
+        if level not in self._indexes:  # most classes are matched by id alone
+            entries = (
+                _slot(own) | position
+                for position, person in enumerate(self.people)
+                for own in {own for own, _ in self._keys(person, level)}
+            )
+            # Eight bytes a key. A dictionary of them would outweigh the people themselves.
+            self._indexes[level] = array("Q", sorted(entries))
+        index, slot = self._indexes[level], _slot(key)
+        for at in range(bisect_left(index, slot), bisect_left(index, slot + _POSITIONS)):
+            position = index[at] - slot
+            keys = self._keys(self.people[position], level)
+            yield from ((position, kind) for own, kind in keys if own == key)
 
     def match(self, people: Sequence[Person]) -> list[Match]:
         """Each of these different people's places. No place is given to two of them."""
@@ -142,7 +161,7 @@ class Directory:
         for level in range(_LEVELS if self.people else 0):
             found: set[int] = set()
             for key, kind in self._keys(person, level):
-                for position, other_kind in self._index(level).get(key, ()):
+                for position, other_kind in self._holders(level, key):
                     if self._fits(level, person, kind, self.people[position], other_kind):
                         found.add(position)
                     if len(found) >= _ENOUGH_CANDIDATES:

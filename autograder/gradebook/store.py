@@ -21,6 +21,10 @@ from autograder.scoring.decisions import Decision
 _BATCH_BYTES = 1 << 20
 _ATTEMPT = json.Decoder(Attempt)
 _RESULT = json.Decoder(Result)
+_ATTEMPTS = (
+    "SELECT student, attempts.record FROM attempts JOIN runs ON runs.id = run "
+    "WHERE attempts.week = ? AND NOT undone"
+)
 
 
 @contextmanager
@@ -109,13 +113,15 @@ class Gradebook:
         ).fetchone()
         return json.decode(row[0], type=Roster) if row else None
 
+    def history(self, week: str, student: str) -> list[Attempt]:
+        rows = self._db.execute(
+            f"{_ATTEMPTS} AND student = ? ORDER BY attempts.id", (week, student)
+        )
+        return [_ATTEMPT.decode(record) for _, record in rows]
+
     def histories(self, week: str) -> Iterator[tuple[str, list[Attempt]]]:
         """Each student's attempts, in the order in which they were recorded."""
-        rows = self._db.execute(
-            "SELECT student, attempts.record FROM attempts JOIN runs ON runs.id = run "
-            "WHERE attempts.week = ? AND NOT undone ORDER BY student, attempts.id",
-            (week,),
-        )
+        rows = self._db.execute(f"{_ATTEMPTS} ORDER BY student, attempts.id", (week,))
         for student, own in groupby(rows, key=lambda row: str(row[0])):
             yield student, [_ATTEMPT.decode(record) for _, record in own]
 

@@ -6,25 +6,28 @@ from collections.abc import Sequence
 
 from autograder.course import Course, Week
 from autograder.errors import InputError
-from autograder.formats.people import Person
+from autograder.formats.people import Person, Roster
 from autograder.gradebook.attempts import standing_attempts
 from autograder.gradebook.store import Gradebook
 from autograder.text import listed
 
 
-def known_people(book: Gradebook, course: Course, week: Week | None = None) -> dict[str, Person]:
+def known_people(
+    book: Gradebook, course: Course, week: Week | None = None, roster: Roster | None = None
+) -> dict[str, Person]:
     """Everyone on the roster or with a submission, under every id that we have met.
 
     Groups and Moodle's participant numbers change with the assignment, so `week` has the last word.
+    `roster` is the gradebook's own, if the caller has read it already.
     """
-    roster = book.roster()
+    roster = roster or book.roster()
     people = {person.id: person for person in roster.people} if roster else {}
     for other in sorted(course.weeks, key=lambda other: other == week):
         for attempt in standing_attempts(book, other.id):
             new = attempt.person
             old = people.get(new.id) or Person(new.id)
             group = attempt.group if other == week and attempt.group else old.group
-            people[new.id] = Person(new.id, old.name or new.name, old.ids | new.ids, group)
+            people[new.id] = old.updated(old.name or new.name, old.ids | new.ids, group)
     return people
 
 

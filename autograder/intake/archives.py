@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from types import MethodType
 from typing import IO, Any, cast
 
 from autograder.intake import limits
@@ -73,6 +74,7 @@ def _zip_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Node]:
     archive = zipfile.ZipFile(stream)
     if len(archive.infolist()) > allowance.entries:
         raise limits.too_many_entries()
+    open_member = archive.open
     for member in archive.infolist():
         name = member.filename
         if not member.flag_bits & 0x800:  # macOS and Canvas write UTF-8 without saying so
@@ -90,7 +92,8 @@ def _zip_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Node]:
             problem = "is compressed in an unusual way. Zip it with the default settings (Deflate)."
             yield Node(name, "bad", problem=problem)
         else:
-            yield Node(name, "file", member.file_size, open=partial(archive.open, member))
+            # A quarter the size of a `partial`, and a class's zip has one for every file.
+            yield Node(name, "file", member.file_size, open=MethodType(open_member, member))
 
 
 def _tar_header_cost(size: int) -> int:

@@ -56,7 +56,9 @@ def identify(download: Download, roster: Roster | None, known: Sequence[Person])
         listed_as = enrolled.people[match.found]
         passing = {k: v for k, v in person.ids.items() if k in PASSING}
         ids = {**person.ids, **listed_as.ids, **passing}
-        result.people[match.found] = replace(listed_as, ids=ids, name=listed_as.name or person.name)
+        result.people[match.found] = listed_as.updated(
+            listed_as.name or person.name, ids, listed_as.group
+        )
         if "canvas" in person.ids and names_disagree(person, listed_as):
             result.notices.append(
                 f"{entry} was graded for {listed_as.label} alone, though it has another name. If "
@@ -116,7 +118,7 @@ def _with_lasting_ids(
             earlier = remembered.people[match.found]
             # Canvas's `quillada` is a poor name beside a roster's.
             name = person.name if " " in person.name else earlier.name or person.name
-            settled.append(Person(earlier.id, name, {**earlier.ids, **person.ids}, person.group))
+            settled.append(earlier.updated(name, {**earlier.ids, **person.ids}, person.group))
             continue
         own, copy = person.id, 1
         # An id that is only a name gives no claim to the record of a namesake.

@@ -12,7 +12,7 @@ class Refused(Exception):
     """One submission cannot be read. The message is for its student, and says what to do."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Submission:
     """The latest attempt of one student or one group. Nobody is in two submissions."""
 

@@ -48,15 +48,15 @@ def receive(
 ) -> Received:
     remembered = book.roster()
     listed = roster or remembered
-    known = list(known_people(book, course, week).values())
+    known = list(known_people(book, course, week, remembered).values())
     name = printable(str(source.resolve()))
     news = []
     with collect(source, week, course.zone, listed, drop_folder=drop_folder, known=known) as intake:
-        received, histories = Received(), dict(book.histories(week.id))
+        received = Received()
         downloaded_at = _downloaded_at(source, intake)
         for submission in intake.submissions:
             for attempt in _attempts(book, course, submission, name, intake.layout, downloaded_at):
-                history = histories.pop(attempt.person.id, [])
+                history = book.history(week.id, attempt.person.id)
                 before = standing(history)
                 if is_news(attempt, history):
                     news.append(attempt)

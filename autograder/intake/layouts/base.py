@@ -17,7 +17,7 @@ class Context:
     people: list[Person]  # the roster and the gradebook, to settle names that read two ways
 
 
-@dataclass
+@dataclass(slots=True)
 class Attempt:
     people: list[Person]  # as the download has them; one id always means one student or group
     entry: str

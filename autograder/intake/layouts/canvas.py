@@ -15,7 +15,7 @@ _ANONYMOUS = re.compile(rf"(?P<late>(?i:late)_)?anon_(?P<user>[A-Za-z0-9]{{5}})_
 _AFTER_NAME = re.compile(rf"_(?P<late>(?i:late)_)?(?P<user>\d+)_{_TAIL}")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Reading:
     name: str | None  # None while names are hidden
     parts: re.Match[str]
@@ -35,9 +35,9 @@ def _readings(name: str) -> list[_Reading]:
 
 
 def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
-    options = [(node, _readings(node.name) if node.kind != "folder" else []) for node in nodes]
+    options = (_readings(node.name) for node in nodes if node.kind != "folder")
     # One assignment's file ids are close together, so they have about as many digits.
-    widths = [len(found[0].file_id) for _, found in options if len(found) == 1 and found[0].file_id]
+    widths = [len(found[0].file_id) for found in options if len(found) == 1 and found[0].file_id]
     usual = median(widths or [8])
     enrolled = {person.ids.get("canvas") for person in context.people}
 
@@ -47,13 +47,14 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
 
     download = Download("Canvas", [])
     users: defaultdict[str, list[tuple[Node, _Reading]]] = defaultdict(list)
-    for node, readings in options:
-        if readings:
+    for node in nodes:
+        if node.kind != "folder" and (readings := _readings(node.name)):
             reading = max(readings, key=likelihood)
             users[reading.parts["user"]].append((node, reading))
         else:
             download.others.append(node)
-    for user, files in users.items():
+    for user in list(users):
+        files = users.pop(user)  # a reading is large, so each goes once it has been used
         if len({reading.name for _, reading in files}) > 1:
             return None  # names such as `ada_2027_01_hw.py`, where the number is no one's id
         if any(0 < len(reading.file_id) < 3 for _, reading in files) and user not in enrolled:
