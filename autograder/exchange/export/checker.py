@@ -66,7 +66,7 @@ class Checker:
         if test == 1 or (key, exercise) not in self._latest:
             self._mark(key, exercise, namespace)
         result = self._latest[key, exercise]
-        if not result.checks:
+        if not result.checks:  # the notebook could not be read
             raise NotPassed(result.feedback)
         check = result.checks[test - 1]
         if not check.passed:

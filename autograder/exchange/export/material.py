@@ -36,7 +36,7 @@ SET_UP = Cell(
 )
 
 _PARTS = "exchange/__init__.py exchange/export/" + " exchange/export/".join(
-    ("__init__.py", "checker.py", "live_marking.py", "packs.py")
+    ("__init__.py", "checker.py", "forking.py", "live_marking.py", "packs.py")
 )
 _NEEDS = ("jinja2", "msgspec", "numpy", "packaging", "pytest")
 #: The notebook takes the place of these.
