@@ -9,19 +9,16 @@ It exits 1 if a command's time grows more than a tenth faster than the class, or
 
 import os
 import random
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-REPOSITORY = Path(__file__).resolve().parent.parent
+from measuring import REPOSITORY, course_of_one_week, measure
+
 sys.path.insert(0, str(REPOSITORY / "tests"))
 
-from lms_downloads import Upload, download, gradebook, make_class  # noqa: E402
-from sample_sources import WEEK, ordinary  # noqa: E402
+from lms_downloads import Upload, download, gradebook, make_class
+from sample_sources import WEEK, ordinary
 
 NUMBER = int(WEEK[4:6])
 COMMANDS = {
@@ -37,9 +34,7 @@ COMMANDS = {
 
 
 def make_course(root: Path, size: int) -> None:
-    for folder in ("assignments", "solutions", "tests/hidden"):
-        shutil.copytree(REPOSITORY / folder / WEEK, root / folder / WEEK)
-    (root / "course.yaml").write_text(f"title: Large\nseed: large\nweeks:\n  - name: {WEEK}\n")
+    course_of_one_week(root, WEEK, "large")
     rng, students = random.Random(1), make_class(size)
     uploads = [
         Upload(student, {f"{WEEK[:6]}.py": f"# {student.name}\n{ordinary(rng)}".encode()})
@@ -47,31 +42,6 @@ def make_course(root: Path, size: int) -> None:
     ]
     download("canvas", uploads, root / "submissions.zip", week=NUMBER)
     gradebook("canvas", students, root / "export.csv", week=NUMBER)
-
-
-def tree_megabytes(pid: int) -> float:
-    total = 0.0
-    with suppress(OSError, IndexError):  # it ended while we were looking
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(tree_megabytes(int(child)) for child in listing.read_text().split())
-        rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
-        total += int(rollup.split("\nPss:")[1].split()[0]) / 1024
-    return total
-
-
-def measure(root: Path, command: str) -> tuple[float, float]:
-    arguments = [sys.executable, "-m", "autograder", *command.split()]
-    began, peak = time.perf_counter(), 0.0
-    with subprocess.Popen(arguments, cwd=root, stdout=subprocess.DEVNULL) as process:
-        sampled = began
-        while process.poll() is None:
-            time.sleep(0.005)
-            # Reading /proc takes time from the command, so long ones are sampled less often.
-            if time.perf_counter() - sampled > min(0.5, (sampled - began) / 20):
-                peak, sampled = max(peak, tree_megabytes(process.pid)), time.perf_counter()
-    if process.returncode:
-        sys.exit(f"`autograder {command}` exited {process.returncode}.")
-    return time.perf_counter() - began, peak
 
 
 def main() -> int:

@@ -34,8 +34,8 @@ class Trial:
         self.student = student
         self.oracle = oracle
         self.exercise = exercise
-        #: Each wrong value that `compare` saw, with the position of its call in the student's log.
-        self.mismatches: list[tuple[Mismatch, int]] = []
+        #: The smallest case that `compare` found wrong, and its place in the student's log.
+        self.mismatch: tuple[Mismatch, int] | None = None
         self.cases: list[Case] = []
         self._seed = seed
         self._test = test
@@ -52,10 +52,13 @@ class Trial:
         if reply == case.wanted and case.sent.plain:
             return
         actual = self.student.interpret(reply, case.sent)
+        log = self.student.log
+        if self.mismatch and len(log[self.mismatch[1]].request) <= len(case.sent.message):
+            return  # the test has failed already, on a case that is no larger
         try:
             expect(actual, read(case.wanted)[1], rtol=case.rtol, atol=case.atol)
         except Mismatch as mismatch:
-            self.mismatches.append((mismatch, len(self.student.log) - 1))
+            self.mismatch = mismatch, len(log) - 1
 
     def script(self) -> list[Case] | None:
         """The test's cases, if it did nothing with the answer but compare it on plain data.

@@ -52,7 +52,9 @@ def judge(trial: Trial, error: BaseException | None, title: str) -> Problem | No
     if isinstance(error, Stopped):
         student.stopped = error
     error = student.stopped or student.broken_check or error
-    problems = [Problem(wrong, student.log[: at + 1], title) for wrong, at in trial.mismatches]
+    problems = []
+    if trial.mismatch:
+        problems.append(Problem(trial.mismatch[0], student.log[: trial.mismatch[1] + 1], title))
     if error:
         problems.append(Problem(error, last_call(student.log), title))
     return problems[-1] if student.stopped else min(problems, key=lambda p: p.size, default=None)
