@@ -75,6 +75,9 @@ class _SpawnedLink(StreamLink):
             raise GraderError("A Python process for the student's code did not start.") from None
         self.waited = 0.0
 
+    def seconds_denied_a_processor(self) -> float:
+        return 10 * self.cpu_seconds  # these systems do not say, so assume a busy machine
+
     def end_child(self, report: bool) -> Ending:
         if self.hung_up:
             with contextlib.suppress(subprocess.TimeoutExpired):

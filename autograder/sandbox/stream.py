@@ -44,7 +44,7 @@ class StreamLink:
         raise NotImplementedError
 
     def seconds_denied_a_processor(self) -> float:
-        return 0.0
+        raise NotImplementedError
 
     def ask(self, request: bytes, serve: Serve) -> bytes:
         try:
