@@ -39,6 +39,10 @@ def grade(
     unconfined: Annotated[
         bool, typer.Option("--unconfined", help="Run code that you trust without the sandbox.")
     ] = False,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Grade on a dask cluster: tls://head-node:8786."),
+    ] = None,
     course: CourseOption = None,
 ) -> None:
     """Grade a week, and write scorecards, scores.csv and a report."""
@@ -59,8 +63,10 @@ def grade(
             seed=seed,
             roster=read_roster(roster) if roster else None,
             confined=not unconfined,
+            scheduler=scheduler,
             progress=progress,
             on_wait=say_waiting,
+            tell=lambda line: print(printable(line), file=sys.stderr),
         )
     if unconfined:
         say(["Student code ran without the sandbox (--unconfined)."])

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.course import Course, Week
 from autograder.errors import InputError
@@ -14,6 +16,9 @@ from autograder.suite.pool import Pool
 from autograder.suite.version import suite_version
 from autograder.workflows.publish import Published, default_out, editing, publish
 from autograder.workflows.receive import Received, enrol, receive
+
+if TYPE_CHECKING:
+    from autograder.cluster.pool import ClusterPool
 
 #: Told how many submissions have been run, and of how many.
 Progress = Callable[[int, int], None]
@@ -37,19 +42,24 @@ def grade(
     seed: str | None = None,
     roster: Roster | None = None,
     confined: bool = True,
+    scheduler: str | None = None,
     gradebook: Path | None = None,
     progress: Progress = lambda done, total: None,
     on_wait: Callable[[], None] = lambda: None,
+    tell: Callable[[str], None] = lambda line: None,
 ) -> Graded:
     """Grade the whole week, with whatever `source` adds to it.
 
     `gradebook` names a file to use in place of the course's own, which is then left untouched.
+    `scheduler` is the address of a cluster to grade on, and `tell` is given news of its workers.
     """
     drop = course.settings.drop_folder
     drop_folder = course.root / Path(drop).expanduser() if drop else None
     source = source or drop_folder
     out = out or default_out(course, week)
     _check_places(source, out)
+    if scheduler is not None:
+        _check_cluster_options(jobs, confined)
     seed = course.settings.seed if seed is None else seed
     with editing(course, on_wait, gradebook, create=True) as book:
         received = None
@@ -65,7 +75,14 @@ def grade(
             enrol(book, course, roster)
         out.mkdir(parents=True, exist_ok=True)
         secrets = [path.resolve() for path in (source, drop_folder, out, book.path.parent) if path]
-        with Pool(week, seed, jobs=jobs, confined=confined, secrets=secrets) as pool:
+        pool: Pool | ClusterPool
+        if scheduler is None:
+            pool = Pool(week, seed, jobs=jobs, confined=confined, secrets=secrets)
+        else:
+            from autograder.cluster import pool as cluster
+
+            pool = cluster.ClusterPool(week, seed, scheduler, secrets, tell)
+        with pool:
             version = suite_version(week, seed, confined)
             known = book.suite(week.id, version)
             suite = Suite(
@@ -96,6 +113,17 @@ def _check_places(source: Path | None, out: Path) -> None:
         raise InputError(
             f"The results would go to {out}, inside {source}, and be taken for a student's work. "
             "Name the folder that holds only the submissions, or give --out another folder."
+        )
+
+
+def _check_cluster_options(jobs: int | None, confined: bool) -> None:
+    if not confined:
+        raise InputError("A cluster runs only confined code. Drop --unconfined or --scheduler.")
+    if jobs:
+        raise InputError("A cluster runs one job for each of its workers' threads. Drop --jobs.")
+    if not find_spec("distributed"):
+        raise InputError(
+            "--scheduler needs the extra `dask`. In the grader's folder: `pip install '.[dask]'`."
         )
 
 

@@ -1,0 +1,1 @@
+"""Grade on a dask.distributed cluster. See docs/cluster.md."""

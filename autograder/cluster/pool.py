@@ -1,0 +1,77 @@
+"""`suite.pool.Pool`'s interface, with a cluster behind it. No student code runs on this machine."""
+
+import asyncio
+import queue
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, TypeVar
+
+from autograder.cluster.connecting import connect
+from autograder.cluster.dispatch import Dispatcher, Job
+from autograder.cluster.parcel import pack
+from autograder.course import Week
+from autograder.records import Files, Result
+from autograder.suite.tasks import Outcome, Task
+
+K = TypeVar("K")
+
+
+class ClusterPool:
+    """The week is shipped when it is first needed, so a pool that is given no task ships none."""
+
+    def __init__(
+        self,
+        week: Week,
+        seed: str,
+        address: str,
+        secrets: Iterable[Path] = (),
+        tell: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        parcel = pack(week, secrets)
+        self._seed = seed
+        self._client = connect(address)
+        self._loop: asyncio.AbstractEventLoop = self._client.loop.asyncio_loop
+        self._news: queue.SimpleQueue[tuple[Any, Outcome] | None] = queue.SimpleQueue()
+        self._dispatcher = Dispatcher(self._client, parcel, self._news.put, tell)
+        self._watching: Future[None] | None = None
+
+    def __enter__(self) -> "ClusterPool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._watching:
+            self._watching.cancel()
+        self._client.close()
+
+    def outline(self) -> dict[str, float]:
+        while not self._dispatcher.outline:
+            self._wait()
+        return self._dispatcher.outline
+
+    def grade(self, submissions: Iterable[tuple[K, Files]]) -> Iterator[tuple[K, Result]]:
+        """Results come as they are ready, in any order, and each once."""
+        tasks = ((key, Task(files, self._seed)) for key, files in submissions)
+        return ((key, outcome.result) for key, outcome in self.run(tasks))
+
+    def run(self, tasks: Iterable[tuple[K, Task]]) -> Iterator[tuple[K, Outcome]]:
+        """Reads only as many tasks ahead as the workers can hold."""
+        jobs, under_way = (Job(*task) for task in tasks), 0
+        while True:
+            while under_way <= self._dispatcher.capacity and (job := next(jobs, None)):
+                under_way += 1
+                self._loop.call_soon_threadsafe(self._dispatcher.waiting.put_nowait, job)
+            if not under_way:
+                return
+            if finished := self._wait():
+                under_way -= 1
+                yield finished
+
+    def _wait(self) -> tuple[Any, Outcome] | None:
+        if not self._watching:
+            self._watching = asyncio.run_coroutine_threadsafe(self._dispatcher.watch(), self._loop)
+            self._watching.add_done_callback(lambda _: self._news.put(None))
+        news = self._news.get()
+        if not news and self._watching.done():
+            self._watching.result()  # it ends only by raising
+        return news
