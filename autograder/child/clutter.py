@@ -1,6 +1,7 @@
 """Disarm clutter inside functions: drawing that nobody will see, and imports that nothing uses."""
 
 import ast
+import re
 
 from autograder.child.effects import root_name
 
@@ -34,6 +35,8 @@ def declutter(definition: ast.stmt, plotting: set[str]) -> None:
                 node.value = ast.copy_location(ast.Tuple(parts, ast.Load()), call)
     used = {node.id for node in ast.walk(definition) if isinstance(node, ast.Name)}
     used |= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    # `import scipy.stats` may be what makes `sp.stats` work.
+    used |= {f".{node.attr}" for node in nodes if isinstance(node, ast.Attribute)}
     for node in nodes:
         if isinstance(node, ast.FunctionDef):
             kept = [statement for statement in node.body if _trim_import(statement, used)]
@@ -44,5 +47,7 @@ def _trim_import(statement: ast.stmt, used: set[str]) -> bool:
     """Drop an import's unused names. Returns whether anything is left of the statement."""
     if not isinstance(statement, ast.Import | ast.ImportFrom):
         return True
-    statement.names = [a for a in statement.names if (a.asname or a.name.split(".")[0]) in used]
+    statement.names = [
+        a for a in statement.names if used.intersection(re.findall(r"\.?\w+", a.asname or a.name))
+    ]
     return bool(statement.names)

@@ -3,7 +3,9 @@
 import __future__
 
 import ast
+import builtins
 import dis
+import re
 from collections.abc import Iterator
 from types import CodeType
 
@@ -16,6 +18,7 @@ from autograder.child.sources import Cell
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _DECLARATIONS = (*_DEFINITIONS, ast.Import, ast.ImportFrom)
 _SETTINGS = ("setrecursionlimit", "seterr", "seed", "filterwarnings", "simplefilter")
+_RUN_MAGIC = re.compile(r"(?m)^%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$")
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _NAME_OPERATIONS = {
     dis.opmap[name]: role
@@ -42,6 +45,7 @@ class SourceFile:
         self._exercises = exercises
         self._roots = {exercise.partition(".")[0] for exercise in exercises}
         self._guarded: set[ast.stmt] = set()
+        self._stubs: set[ast.stmt] = set()
         self.nodes: list[tuple[str, ast.stmt]] = []
         for cell in cells:
             self._read(cell)
@@ -75,19 +79,28 @@ class SourceFile:
             # A plain function's annotations are never evaluated, so they need nothing.
             plain = isinstance(node, ast.FunctionDef) and not node.decorator_list
             flags = _LAZY_ANNOTATIONS if lazy or plain else 0
-            try:
-                code = compile(ast.Module([node], []), folder + place, "exec", flags, True)
-            except (SyntaxError, ValueError, RecursionError) as error:
-                line = getattr(error, "lineno", None) or node.lineno
-                message = getattr(error, "msg", str(error))
-                self._syntax_error([getattr(node, "name", "")], place, line, message)
-            else:
+            if code := self._compile_one(node, folder, place, flags):
                 changes = effects.changed_by(node) if effects else set()
-                compiled.append((node, _analyse(node, code, changes)))
+                compiled.append((node, _analyse(node, code, changes | _extended(node, nodes))))
         return self._without_experiments(compiled)
 
+    def _compile_one(self, node: ast.stmt, folder: str, place: str, flags: int) -> CodeType | None:
+        while True:
+            try:
+                code: CodeType = compile(
+                    ast.Module([node], []), folder + place, "exec", flags, True
+                )
+                return code
+            except (SyntaxError, ValueError, RecursionError) as error:
+                line = getattr(error, "lineno", None) or node.lineno
+                method = _cut_method(node, line) if isinstance(node, ast.ClassDef) else None
+                name = method or getattr(node, "name", "")
+                self._syntax_error([name], place, line, getattr(error, "msg", str(error)))
+                if not method:
+                    return None
+
     def _read(self, cell: Cell) -> None:
-        parsed = parse(cell.text)
+        parsed = parse(_RUN_MAGIC.sub(r"from \1 import *", cell.text))
         self.magic_lines += [(cell.place, line) for line in parsed.magic_lines]
         for broken in parsed.broken:
             self._syntax_error(broken.names, cell.place, broken.line, broken.message)
@@ -95,6 +108,7 @@ class SourceFile:
             if _is_main_guard(node):
                 assert isinstance(node, ast.If)
                 self._guarded.update(inside := [p for child in node.body for p in _parts(child)])
+                inside += [part for child in node.orelse for part in _parts(child)]
                 self.nodes += [(cell.place, child) for child in inside]
             else:
                 self.nodes += [(cell.place, part) for part in _parts(node)]
@@ -111,31 +125,77 @@ class SourceFile:
         for place, node in self.nodes:
             if isinstance(node, _DEFINITIONS) and node.name in self._roots:
                 real = any(name in self._exercises for name, _ in _attempts(node))
-                if node.name in attempted and not real:
-                    continue
+                if not real and not self._is_partial_class(node):
+                    self._stubs.add(node)
+                    if node.name in attempted:
+                        continue
                 if real and node.name in attempted and node.name not in self.problems:
                     self.repeated[node.name] = place, node.lineno
                 if real:
                     attempted.add(node.name)
             elif isinstance(node, ast.Assign | ast.ImportFrom):
-                names = {name for name, _ in _attempts(node)}
+                names = {name.partition(".")[0] for name, _ in _attempts(node)}
                 if isinstance(node, ast.ImportFrom):
                     names = {alias.asname or alias.name for alias in node.names}
                 attempted |= names
             kept.append((place, node))
         self.nodes = kept
 
+    def _is_partial_class(self, node: ast.stmt) -> bool:
+        """Whether its answers are inherited, or were cut out for a syntax error."""
+        if not isinstance(node, ast.ClassDef):
+            return False
+        own = {f"{node.name}.{getattr(child, 'name', '')}" for child in node.body}
+        cut = any(name.startswith(f"{node.name}.") for name in self.problems.keys() - own)
+        return cut or (bool(node.bases) and own.isdisjoint(self._exercises))
+
     def _without_experiments(self, compiled: list[tuple[ast.stmt, Statement]]) -> list[Statement]:
         """Stop `mse = mse(a, b)`, and code under a main guard, from replacing what answers use."""
-        unguarded = {name for node, s in compiled if node not in self._guarded for name in s.binds}
+        replaceable = self._guarded | self._stubs
+        unguarded = {name for node, s in compiled if node not in replaceable for name in s.binds}
+        functions = self._roots | _hidden_functions(compiled)
         statements = []
         for node, statement in compiled:
             ignored = unguarded if node in self._guarded else set()
             if not statement.declares and statement.provides & self._roots:
-                calls = (n.func for n in ast.walk(node) if isinstance(n, ast.Call))
-                ignored = ignored | self._roots & {getattr(f, "id", "") for f in calls}
-            statements.append(statement._replace(provides=statement.provides - ignored))
+                defined = {n.name for n in ast.walk(node) if isinstance(n, _DEFINITIONS)}
+                if not isinstance(getattr(node, "value", None), ast.Lambda):
+                    ignored = ignored | self._roots & _called(node) - defined
+            provides, may_hide = statement.provides - ignored, statement.binds & functions
+            statements.append(statement._replace(provides=provides, may_hide=may_hide))
         return statements
+
+
+def _called(node: ast.stmt) -> set[str]:
+    return {getattr(n.func, "id", "") for n in ast.walk(node) if isinstance(n, ast.Call)}
+
+
+def _hidden_functions(compiled: list[tuple[ast.stmt, Statement]]) -> set[str]:
+    """Helpers and built-ins that functions call, and that a line such as `sum = 0` rebinds."""
+    declared = {name for _, s in compiled if s.declares for name in s.binds}
+    computed = {name for _, s in compiled if not s.declares for name in s.binds}
+    both = {name for name in computed if name in declared or hasattr(builtins, name)}
+    users = ((node, both & s.reads_later) for node, s in compiled)
+    return {name for node, names in users if names for name in names & _called(node)}
+
+
+def _extended(node: ast.stmt, nodes: list[ast.stmt]) -> set[str]:
+    """`import scipy.stats` adds to scipy under its other names too."""
+    if not isinstance(node, ast.Import) or "." not in node.names[0].name or node.names[0].asname:
+        return set()
+    package = node.names[0].name.partition(".")[0]
+    aliases = (other.names[0] for other in nodes if isinstance(other, ast.Import))
+    return {alias.asname for alias in aliases if alias.asname and alias.name == package}
+
+
+def _cut_method(node: ast.ClassDef, line: int) -> str | None:
+    """Remove the method at a line, with any of its lines that slipped out into the class."""
+    above = [child for child in node.body if child.lineno <= line]
+    for index, child in reversed(list(enumerate(above))):
+        if isinstance(child, ast.FunctionDef):
+            node.body[index : len(above)] = [ast.copy_location(ast.Pass(), child)]
+            return f"{node.name}.{child.name}"
+    return None
 
 
 def _decorators(node: ast.stmt) -> list[ast.expr]:
@@ -146,7 +206,8 @@ def _is_main_guard(node: ast.stmt) -> bool:
     test = getattr(node, "test", None)
     if not isinstance(node, ast.If) or not isinstance(test, ast.Compare):
         return False
-    return ast.unparse(test) in ("__name__ == '__main__'", "'__main__' == __name__")
+    sides = {getattr(n, "id", getattr(n, "value", None)) for n in (test.left, *test.comparators)}
+    return sides == {"__name__", "__main__"} and isinstance(test.ops[0], ast.Eq)
 
 
 def _parts(node: ast.stmt) -> list[ast.stmt]:
@@ -169,12 +230,16 @@ def _attempts(node: ast.AST) -> Iterator[tuple[str, ast.stmt]]:
         yield from ((f"{node.name}.{name}", method) for name, method in methods)
         if methods:
             yield node.name, node
-    elif isinstance(node, ast.Assign) and str(getattr(node.value, "value", "?")).strip():
+    elif isinstance(node, ast.Assign) and not _is_blank_text(node.value):
         for target in node.targets:
             if isinstance(target, ast.Name):
                 yield target.id, node
-            elif isinstance(target, ast.Attribute):
-                yield ast.unparse(target), node
+            elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
+                yield f"{target.value.id}.{target.attr}", node
+
+
+def _is_blank_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str) and not node.value.strip()
 
 
 def _is_stub(function: ast.FunctionDef) -> bool:
@@ -189,12 +254,13 @@ def _analyse(node: ast.stmt, code: CodeType, changes: set[str]) -> Statement:
     now: set[str] = set()
     later: set[str] = set()
     imports: set[str] = set()
+    certain = _certainly_bound(node)
     for role, name in _name_operations(code):
         if role == "bind":
             binds.add(name)
         elif role == "import":
             imports.add(name)
-        elif name not in binds:
+        elif name not in binds or name not in certain:
             now.add(name)
     nested = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
     for inner in nested:
@@ -215,6 +281,20 @@ def _analyse(node: ast.stmt, code: CodeType, changes: set[str]) -> Statement:
         frozenset(imports),
         isinstance(node, _DECLARATIONS),
     )
+
+
+def _certainly_bound(node: ast.stmt) -> set[str]:
+    """A loop's own variables. A name that is bound under an `if` may keep its earlier value."""
+    if not isinstance(node, ast.For | ast.While | ast.With | ast.If | ast.Try):
+        return set()
+    targets = [loop.target for loop in ast.walk(node) if isinstance(loop, ast.For)]
+    if isinstance(node, ast.For | ast.While | ast.With):
+        targets += [
+            t for child in node.body if isinstance(child, ast.Assign) for t in child.targets
+        ]
+        targets += [item.optional_vars for item in getattr(node, "items", []) if item.optional_vars]
+    names = (n for target in targets for n in ast.walk(target) if isinstance(n, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
 def _name_operations(code: CodeType) -> Iterator[tuple[str, str]]:

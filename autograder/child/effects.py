@@ -1,6 +1,7 @@
 """Which existing objects a piece of code changes, as far as its text shows."""
 
 import ast
+import builtins
 from collections.abc import Iterable, Iterator
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -32,16 +33,23 @@ class Effects:
 
     def __init__(self, statements: list[ast.stmt], experiments: set[str]) -> None:
         """A call to one of `experiments` is a student trying their answer, and builds nothing."""
+        self._experiments = experiments
         self._definitions: dict[str, ast.stmt] = {}
         self._imported: set[str] = set()
         self._aliases: dict[str, set[str]] = {}
+        self._owners: dict[str, set[str]] = {}  # the classes that have a method of each name
+        self._assigned: set[str] = set()
         for node in statements:
             if isinstance(node, Function | ast.ClassDef) and node.name not in experiments:
                 self._definitions[node.name] = node
+                for method in node.body if isinstance(node, ast.ClassDef) else []:
+                    if isinstance(method, Function):
+                        self._owners.setdefault(method.name, set()).add(node.name)
             elif isinstance(node, ast.Import):
                 self._imported.update(a.asname or a.name.partition(".")[0] for a in node.names)
             else:
                 _note_aliases(_run_now(node), self._aliases)
+                self._assigned.update(*map(_names, getattr(node, "targets", [])))
         self._of_call: dict[str, tuple[set[str], bool]] = {}
 
     def changed_by(self, statement: ast.stmt) -> set[str]:
@@ -53,8 +61,10 @@ class Effects:
             if isinstance(node, ast.Attribute | ast.Subscript):
                 if not isinstance(node.ctx, ast.Load):
                     changed.add(root_name(node))
-            elif isinstance(node, ast.AugAssign):
+            elif isinstance(node, ast.AugAssign | ast.NamedExpr):
                 changed.add(root_name(node.target))
+            elif isinstance(node, ast.Delete):  # `del sum` brings the built-in back
+                changed.update(_names(node) & vars(builtins).keys())
             elif isinstance(node, ast.Global):
                 changed.update(node.names)
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
@@ -64,10 +74,15 @@ class Effects:
             elif isinstance(node, Function | ast.ClassDef):
                 for decorator in node.decorator_list:
                     called = decorator.func if isinstance(decorator, ast.Call) else decorator
-                    changed |= self._changed_by_call(called, [], []) | {self._receiver(called)}
+                    args = decorator.args if isinstance(decorator, ast.Call) else []
+                    changed |= self._changed_by_call(called, args, [])
+                    changed.add(self._receiver(called))
         return {name for name in changed if name}
 
     def _receiver(self, function: ast.expr) -> str | None:
+        if isinstance(function, ast.Name):  # a closure holds state, as an object does
+            holds_state = function.id in self._assigned and function.id not in self._experiments
+            return function.id if holds_state else None
         name = root_name(function) if isinstance(function, ast.Attribute) else None
         return None if name in self._imported else name
 
@@ -79,7 +94,10 @@ class Effects:
             changed.add(self._receiver(function))
         if last_name(function) in _CHANGE_FIRST_ARGUMENT and args:
             changed.add(root_name(args[0]))
-        if (name := root_name(function)) in self._definitions:
+        # A function that is handed to another, such as `map`, is taken to be called.
+        called = {root_name(function) or "", *(a.id for a in args if isinstance(a, ast.Name))}
+        called |= self._owners.get(getattr(function, "attr", ""), set())
+        for name in sorted(called & self._definitions.keys()):
             outside, changes_arguments = self._effects_of_calling(name)
             changed |= outside
             if changes_arguments:

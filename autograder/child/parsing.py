@@ -7,7 +7,12 @@ from typing import NamedTuple
 _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun")
 _MAGIC = re.compile(r"(\s*)(?:%time\s+(.*)|[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*|pip3? \w.*)")
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-_DEFINITION = re.compile(r"(?m)^(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)")
+_DEFINITION = re.compile(r"(?m)(?:^ ?|\A\s+)(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)")
+_HEADER = re.compile(r" ?(?:def +\w+ *\(|class +\w+ *[(:]|@)")
+_COMMENT_STRING_OR_BRACKET = re.compile(
+    r"""(?s)#[^\n]*|("{3}|'{3})(?:\\.|[^\\])*?(?:\1|(?P<open>\Z))"""
+    r"""|(["'])(?:\\.|[^\\\n])*?(?:\3|\n)|[][(){}]"""
+)
 _METHOD = re.compile(r"(\s+)(?:@|def +\w)")
 _UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
 _MAX_JOINS = 300
@@ -83,10 +88,44 @@ def _take_statement(lines: list[str], starts: list[int], position: int, parsed: 
         if not any(sign in outcome.msg for sign in _UNFINISHED):
             break
     assert first_error
-    chunk = lines[start : starts[position + 1]]
+    head = lines[start : starts[position + 1]]
+    if stray := _stray_line(head, first_error):
+        starts.insert(position + 1, start + stray)
+        return position
+    end = _end_of_broken(lines, starts, position)
+    chunk = lines[start : starts[end]]
     if not _salvage_class(chunk, start, parsed):
-        names = [a or b for a, b in _DEFINITION.findall("\n".join(chunk))]
-        parsed.broken.append(Broken(names, start + (first_error.lineno or 1), first_error.msg))
+        outcome = _without_magics(chunk)[0] if end > position + 1 else first_error
+        error = outcome if isinstance(outcome, SyntaxError) else first_error
+        names = [a or b for a, b in _DEFINITION.findall("\n".join(head))]
+        parsed.broken.append(Broken(names, start + (error.lineno or 1), error.msg))
+    return end
+
+
+def _stray_line(chunk: list[str], error: SyntaxError) -> int:
+    """Where a wrongly indented line follows a finished statement, which it must not cost. Or 0."""
+    index = (error.lineno or 1) - 1
+    if not isinstance(error, IndentationError) or not 0 < index < len(chunk):
+        return 0
+    before, _ = _without_magics(chunk[:index])
+    if isinstance(before, SyntaxError) or not before:
+        return 0
+    body = getattr(before[-1], "body", None)
+    return (
+        index if not body or isinstance(body[-1], ast.Return) or _HEADER.match(chunk[index]) else 0
+    )
+
+
+def _end_of_broken(lines: list[str], starts: list[int], position: int) -> int:
+    """Lines at the margin belong to a broken statement while its strings or brackets are open."""
+    for end in range(position + 1, min(position + _MAX_JOINS, len(starts))):
+        text = "\n".join(lines[starts[position] : starts[end]]) + "\n"
+        found = list(_COMMENT_STRING_OR_BRACKET.finditer(text))
+        depth = sum((part[0] in "([{") - (part[0] in ")]}") for part in found)
+        if depth <= 0 and not (found and found[-1]["open"] is not None):
+            return end
+        if starts[end] == len(lines) or _HEADER.match(lines[starts[end]]):
+            break
     return position + 1
 
 
@@ -110,13 +149,18 @@ def _salvage_class(chunk: list[str], offset: int, parsed: Parsed) -> bool:
     if not header or not methods:
         return False
     indent = methods[0][1]
-    starts = [i for i, space in methods if space == indent and chunk[i - 1].strip()[:1] != "@"]
+    deepest = len(indent.expandtabs(4)) + 1  # a `def` may be a space out of line
+    starts = [
+        i
+        for i, space in methods
+        if len(space.expandtabs(4)) <= deepest and chunk[i - 1].strip()[:1] != "@"
+    ]
     kept, broken = chunk[: starts[0]] if starts else chunk, []
     for start, end in zip(starts, [*starts[1:], len(chunk)], strict=False):
-        error, _ = _without_magics(["if 1:", *chunk[start:end]])
+        error, _ = _without_magics(["if 1:", f"{indent}pass", *chunk[start:end]])
         name = re.search(r"def +(\w+)", "\n".join(chunk[start:end]))
         if isinstance(error, SyntaxError) and name:
-            line = offset + start + (error.lineno or 2) - 1
+            line = offset + start + (error.lineno or 3) - 2
             broken.append(Broken([f"{header[1]}.{name[1]}"], line, error.msg))
             kept += [f"{indent}pass"] + [""] * (end - start - 1)
         else:

@@ -20,6 +20,7 @@ class Statement(NamedTuple):
     reads_later: frozenset[str]  # when a function that it defines is called
     imports: frozenset[str]
     declares: bool  # a definition or an import, as opposed to a computation
+    may_hide: frozenset[str] = frozenset()  # functions in use, whose names it binds
 
 
 class Problem(NamedTuple):
@@ -56,7 +57,10 @@ class Module(NamedTuple):
             # If nothing comes before, a cell was moved.
             earlier = [i for i in candidates if i < before]
             bound = any(name in self.statements[i].binds for i in earlier)
-            for index in set(earlier if bound else candidates) - needed:
+            # Whatever read the name may have kept the object, and will see later changes to it.
+            later = candidates[len(earlier) :]
+            rebound = next((i for i in later if bound and name in self.statements[i].binds), end)
+            for index in {i for i in candidates if i < rebound} - needed:
                 needed.add(index)
                 statement = self.statements[index]
                 pending.extend((used, index) for used in statement.reads_now)

@@ -1,15 +1,26 @@
 """Find the student's work among their files, and compile it. None of their code runs here."""
 
 import ast
+import contextlib
 import posixpath
 import re
+import sys
 from typing import NamedTuple
 
 from autograder.child.compiler import SourceFile
 from autograder.child.plan import Module, Plan
-from autograder.child.sources import Unreadable, is_notebook, may_hold_code, read_cells
+from autograder.child.sources import (
+    Unreadable,
+    is_notebook,
+    may_hold_code,
+    read_cells,
+    written_modules,
+)
 
 _SHOWN = 8
+_BACKUP_FOLDER = re.compile(
+    r"(?i)(?<![a-z])(back.?ups?|bak|old(er)?|archived?|drafts?|previous)(?![a-z])[^/]*/"
+)
 
 
 class Prepared(NamedTuple):
@@ -27,7 +38,8 @@ def prepare(files: dict[str, bytes], week: str, exercises: list[str], folder: st
 
 class _Preparation:
     def __init__(self, files: dict[str, bytes], week: str, exercises: list[str], folder: str):
-        self._files = files
+        self._files = dict(files)
+        self._written_by: dict[str, str] = {}  # the notebook behind each `%%writefile` module
         self._week = week
         self._exercises = exercises
         self._roots = [exercise.partition(".")[0] for exercise in exercises]
@@ -38,14 +50,31 @@ class _Preparation:
         self._attention: list[str] = []
 
     def run(self) -> Prepared:
+        self._add_written_modules()
         main = self._choose()
-        sources = {self._week: main or SourceFile(f"{self._week}.py", [], self._exercises)}
+        module = self._module_name(main) if main else self._week
+        sources = {module: main or SourceFile(f"{self._week}.py", [], self._exercises)}
         plan = self._compile(sources)
         uses = {name: self._reached(plan, name.partition(".")[0]) for name in self._exercises}
         if main:
-            self._note_what_is_left_out(main, plan.modules[self._week])
-        name = main.name if main else ""
+            self._note_what_is_left_out(main, plan.modules[module])
+        name = self._written_by.get(main.name, main.name) if main else ""
         return Prepared(plan.to_bytes(), name, self._notes, self._attention, uses)
+
+    def _module_name(self, main: SourceFile) -> str:
+        """A notebook may import the week's script, and then cannot share its name."""
+        script = self._parsed.get(self._find_module(self._week, main.name) or "")
+        return (
+            f"{self._week}_main" if script and script is not main and script.work() else self._week
+        )
+
+    def _add_written_modules(self) -> None:
+        for name in [name for name in self._files if is_notebook(name)]:
+            if b"%%writefile" in self._files[name] or b"%%file" in self._files[name]:
+                with contextlib.suppress(Unreadable):
+                    for path, text in written_modules(read_cells(name, self._files[name])).items():
+                        file = posixpath.join(posixpath.dirname(name), f"%%writefile/{path}")
+                        self._files[file], self._written_by[file] = text.encode(), name
 
     def _source(self, name: str, only_with_answers: bool = False) -> SourceFile | None:
         if name not in self._parsed:
@@ -70,12 +99,18 @@ class _Preparation:
             self._attention.append(self._why_there_is_no_work(sources))
             return sources[0] if sources else None
         self._attention += self._unreadable
-        best = sources[0]
-        for other in sources[1:_SHOWN]:
+        current = (s for s in sources if work[s.name] and not _BACKUP_FOLDER.search(s.name))
+        best = next((s for s in current if self._is_for_week(s.name)), sources[0])
+        best = best if _BACKUP_FOLDER.search(sources[0].name) else sources[0]
+        sources.remove(best)
+        for other in sources[: _SHOWN - 1]:
             ours, theirs = work[best.name], work[other.name]
             if all(_same(ours.get(name), node) for name, node in theirs.items()):
                 continue
-            if len(theirs) == len(ours):
+            if _BACKUP_FOLDER.search(other.name) and not _BACKUP_FOLDER.search(best.name):
+                told = self._attention if len(theirs) > len(ours) else self._notes
+                told.append(f"{best.name} was graded. {other.name} was taken for a backup.")
+            elif len(theirs) == len(ours):
                 self._attention.append(
                     f"{best.name} and {other.name} are equally likely to be the work for this "
                     f"week, and they differ. {best.name} was graded. Submit only one."
@@ -127,6 +162,10 @@ class _Preparation:
         path = module.replace(".", "/")
         endings = (f"/{path}.py".lower(), f"/{path}/__init__.py".lower())
         found = [name for name in self._files if f"/{name}".lower().endswith(endings)]
+        if module in sys.stdlib_module_names:  # only a file beside the importer hides one of these
+            found = [
+                n for n in found if n == posixpath.join(posixpath.dirname(importer), f"{path}.py")
+            ]
 
         def distance(name: str) -> tuple[int, int, str]:
             return -posixpath.commonprefix([name, importer]).count("/"), len(name), name
@@ -156,7 +195,7 @@ class _Preparation:
         texts = {
             self._folder + c.place: (c.place, c.text) for s in sources.values() for c in s.cells
         }
-        return Plan(self._week, modules, texts, self._exercises)
+        return Plan(pending[0], modules, texts, self._exercises)
 
     def _reached(self, plan: Plan, root: str) -> list[str]:
         reached: set[str] = set()
@@ -200,7 +239,10 @@ def _only_names_a_value(node: ast.stmt) -> bool:
 
 
 def _same(one: ast.stmt | None, other: ast.stmt | None) -> bool:
-    return one is other or bool(one and other and ast.dump(one) == ast.dump(other))
+    try:
+        return one is other or bool(one and other and ast.dump(one) == ast.dump(other))
+    except (RecursionError, ValueError):  # a very long sum, or a number too long to print
+        return False
 
 
 def _places(lines: list[tuple[str, int]]) -> str:

@@ -125,20 +125,32 @@ class Program:
     def _run(self, name: str, indices: list[int]) -> None:
         namespace = vars(self._modules[name])
         everything = self.plan.modules[name].statements
-        statements = [everything[index] for index in indices]
         self._substitute(namespace)
-        while statements:
-            failures = [(s, error) for s in statements if (error := self._execute(s, namespace))]
+        functions: dict[str, object] = {}
+        failures: dict[int, BaseException] = {}
+        retried: set[tuple[int, str]] = set()
+        pending = indices
+        while pending:
+            for index in pending:
+                for hidden in everything[index].may_hide:
+                    if callable(value := namespace.get(hidden, self._builtins.get(hidden))):
+                        functions[hidden] = value
+                failures.pop(index, None)
+                if error := self._execute(everything[index], namespace):
+                    failures[index] = error
             # A cell may have been moved above the one that it needs.
-            again = [s for s, error in failures if isinstance(error, NameError)]
-            stuck = len(again) == len(statements)
-            for statement, error in failures:
-                if stuck or not isinstance(error, NameError):
-                    self._record_failure(statement, error)
-            statements = [] if stuck else again
+            lacked = {(i, e.name or "") for i, e in failures.items() if isinstance(e, NameError)}
+            ready = {(i, lacking) for i, lacking in lacked - retried if lacking in namespace}
+            retried |= ready
+            done = [index for index in indices if index not in failures]
+            pending = sorted(i for i, _ in ready if not _is_superseded(everything, i, done))
+        for index in sorted(failures):
+            self._record_failure(everything[index], failures[index])
+        # An experiment such as `for mse in losses` must not cost the function `mse`.
+        namespace.update({k: f for k, f in functions.items() if not callable(namespace.get(k))})
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> BaseException | None:
-        answers = {name: namespace.get(name) for name in statement.binds & {*self.plan.exercises}}
+        before = {name: namespace[name] for name in statement.binds if name in namespace}
         if self._loading_ends:
             left = self._loading_ends - time.process_time()
             self._clock.allow(max(left, _LEAST_SECONDS_PER_STATEMENT))
@@ -149,12 +161,10 @@ class Program:
         except BaseException as error:
             if isinstance(error, TimeUp) and not self._loading_ends:
                 raise
+            # A sweep that stops half way must not leave its variable in place of a constant.
+            namespace.update({k: v for k, v in before.items() if not callable(namespace.get(k))})
             return error
         finally:
-            # An experiment such as `for mse in losses` must not cost the function `mse`.
-            for name, before in answers.items():
-                if callable(before) and not callable(namespace.get(name)):
-                    namespace[name] = before
             self._substitute(namespace)
         return None
 
@@ -224,6 +234,12 @@ def explain(error: BaseException) -> str:
     except Exception:
         message = ""
     return type(error).__name__ + (f": {message}" if message else "")
+
+
+def _is_superseded(statements: list[Statement], index: int, done: list[int]) -> bool:
+    """Whether running it late would undo a statement below it."""
+    fresh = statements[index].binds - statements[index].reads_now
+    return bool(fresh) and any(fresh <= statements[i].binds for i in done if i > index)
 
 
 def _as_method(substitute: Callable[..., Any]) -> Callable[..., Any]:

@@ -11,6 +11,7 @@ MAX_CODE_CHARACTERS = 1_000_000
 _CODE_FILE = re.compile(r"(?i)(\.(py|pyw|ipynb|txt)|\.ipynb\.json|(^|/)[^./]+)$")
 # Colab's export comments out the whole of a cell that starts with a magic such as %%time.
 _COLAB_TIMED_CELL = re.compile(r"(?m)^# %%(?:time|capture)\b.*\n(?:#(?: .*)?(?:\n|\Z))*")
+_WRITES_A_MODULE = re.compile(r"\s*%%(?:write)?file +(-a +)?(?:\./|/content/)?(\S+\.py) *\n")
 
 
 class Cell(NamedTuple):
@@ -52,6 +53,16 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
     if sum(len(cell.text) for cell in cells) > MAX_CODE_CHARACTERS:
         raise Unreadable(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")
     return cells
+
+
+def written_modules(cells: list[Cell]) -> dict[str, str]:
+    """The files that `%%writefile` cells would make."""
+    modules: dict[str, str] = {}
+    for cell in cells:
+        if found := _WRITES_A_MODULE.match(cell.text):
+            earlier = modules.get(found[2], "") if found[1] else ""
+            modules[found[2]] = f"{earlier}{cell.text[found.end() :]}\n"
+    return modules
 
 
 def is_notebook(name: str) -> bool:

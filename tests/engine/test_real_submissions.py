@@ -1,15 +1,30 @@
 """Clutter, odd files and odd names get the score of their clean twin."""
 
 import io
+import textwrap
 import zipfile
 
 import pytest
-from submissions import ENTROPY, GAIN, MSE, grade_class, notebook, scores, script, with_mse
-from support import SAMPLE_COURSE
+from submissions import (
+    ENTROPY,
+    GAIN,
+    MSE,
+    grade_class,
+    notebook,
+    read_cards,
+    scores,
+    script,
+    with_mse,
+    write_class,
+)
+from support import REPOSITORY, SAMPLE_COURSE, autograder
 
 STUB = (SAMPLE_COURSE / "assignments/week01_basics/week01.py").read_text()
 IMPORT = "import numpy as np"
 LONG_LOOP = "for i in range(10**10):\n    total = i"
+WRONG_MSE = "def mse(y_true, y_pred):\n    return -1.0\n"
+NATS = ENTROPY.replace("log2", "log")
+GAIN_BY_H = GAIN.replace("entropy", "h")
 
 
 def zipped(files):
@@ -173,6 +188,134 @@ TWINS = {
     "stub beside the notebook": {"week01.py": STUB, "week01.ipynb": notebook(script())},
     "crlf and bom": script(before="# naïve: 平均").replace("\n", "\r\n").encode("utf-8-sig"),
     "old encoding": script(before="# naïve").encode("cp1252"),
+    "wrong draft first": script(before=WRONG_MSE),
+    "broken draft last": script(after="def mse(a, b)\n    return 0"),
+    "stub left after the return": script(mse=MSE + "    raise NotImplementedError"),
+    "helper redefined": needing("def h(): return 1\nA = h()\ndef h(): return 2", "A + h() == 3"),
+    "constant in a failed sweep": needing("K = 2\nfor K in (5, 6):\n    1 / 0", "K == 2"),
+    "constant in an endless sweep": needing("K = 2\nfor K in range(10**10):\n    pass", "K == 2"),
+    "failed before it was rebound": needing("K = LATE\nK = 2\nLATE = 5", "K == 2"),
+    "table whose loop ends in a typo": needing(
+        "T = []\nif 1:\n    T.append(1)\n    typo", "T == [1]"
+    ),
+    "built-in hidden and freed": needing("max = 3\ndel max", "max(1, 2)"),
+    "built-in hidden by an experiment": script(after="sum = 0\nfor i in range(3):\n    sum += i"),
+    "built-in's name for a constant": needing("max = 3", "max == 3"),
+    "result under a helper's name": needing("def h(): return 1\nh = h()", "h()"),
+    "walrus": needing("if (A := 2): pass\n[B := i for i in range(4)]", "A + B == 5"),
+    "unpacking": needing("A, (B, *C) = 1, (2, 3)\nA, B = B, A", "(A, B, C) == (2, 1, [3])"),
+    "match": needing("match [1, 2]:\n    case [A, *_]:\n        B = 2", "A + B == 3"),
+    "sometimes rebound": needing(
+        "s = 1\nT = []\nfor i in (0, 1):\n    if i:\n        s = 2\n    T.append(s)", "T == [1, 2]"
+    ),
+    "default filled later": needing("T = {}\ndef h(t=T): return t\nT[1] = 1", "h()"),
+    "closure": needing(
+        "def make():\n    seen = []\n    return lambda: seen.append(1) or seen\nh = make()\nh()",
+        "len(h()) > 1",
+    ),
+    "table by map": needing("T = []\ndef add(i): T.append(i)\nlist(map(add, [1]))", "T"),
+    "table by an object": needing(
+        "T = []\nclass Maker:\n    def fill(self): T.append(1)\nm = Maker()\nm.fill()", "T"
+    ),
+    "class attribute": needing("K = 1\nclass C:\n    K = K\nK = 5\nC.K += 1", "C.K == 2"),
+    "defined and tried in a block": script(
+        mse=f"try:\n{textwrap.indent(MSE, '    ')}    mse(1, 2)\nexcept TypeError:\n    pass"
+    ),
+    "work under a main guard": STUB
+    + "if __name__ == '__main__':\n"
+    + textwrap.indent(script(), "    "),
+    "else of a main guard": needing("if __name__ == '__main__':\n    pass\nelse:\n    K = 2", "K"),
+    "submodule": needing("import numpy.lib.recfunctions", "np.lib.recfunctions.rec_join"),
+    "submodule inside": with_mse("import numpy.lib.recfunctions\nnp.lib.recfunctions.rec_join"),
+    "matlib": needing("import numpy.linalg, numpy.matlib", "numpy.linalg.det(np.matlib.eye(1))"),
+    "matrix": script(mse="def mse(a, b):\n    return np.square(np.matrix(a - b)).mean()"),
+    "masked array": script(entropy=ENTROPY.replace("np.log2", "np.ma.log2")),
+    "writefile": in_notebook(
+        f"%%writefile helpers.py\n{IMPORT}",
+        f"%%writefile -a helpers.py\n{MSE}",
+        script(before="from helpers import mse", mse=""),
+    ),
+    "writefile of the week": in_notebook(f"%%writefile week01.py\n{script()}"),
+    "run magic": {"helpers.py": IMPORT + MSE} | in_notebook("%run helpers.py", script(mse="")),
+    "notebook that imports the script": {"week01.py": script(gain="")}
+    | in_notebook("from week01 import *", GAIN),
+    "helper with a standard name": {
+        "week01.py": script(before="from statistics import mse", mse=""),
+        "statistics.py": IMPORT + MSE,
+    },
+    "standard name elsewhere": {
+        "week01.py": needing("import random", "random.choice([1])"),
+        "scratch/random.py": "print(4)",
+    },
+    "helper from another week": {
+        "week01.py": script(before="from week02 import mse", mse=""),
+        "week02.py": IMPORT + MSE,
+    },
+    "backup": {"week01_basics/week01.py": script(), "Backup/week01.py": script(mse=WRONG_MSE)},
+}
+
+MARGIN_ENTROPY = ENTROPY.replace("):\n", '):\n    """\nbits\n"""\n', 1)
+ONE_MISTAKE = {
+    "wrong draft last": (script(after=WRONG_MSE), [0, 3, 4]),
+    "right draft that loads late": (
+        script(mse=MSE.replace("y_pred):", "y_pred, k=K):") + WRONG_MSE, after="K = 1"),
+        [0, 3, 4],
+    ),
+    "tab among spaces": (script(mse=MSE.replace("    return", "    x = 1\n\treturn")), [0, 3, 4]),
+    "text at the margin": (
+        script(
+            mse='def mse(a, b)\n    """\nText\n"""\n# note\n    return 1', entropy=MARGIN_ENTROPY
+        ),
+        [0, 3, 4],
+    ),
+    "arguments at the margin": (
+        script(mse="def mse(a, b)\n    return f(a,\nnp=1,\nb=2)"),
+        [0, 3, 4],
+    ),
+    "space before def": (script(entropy="#" + ENTROPY.replace("def", " def")), [3, 0, 4]),
+    "wrong through a helper": (
+        script(entropy=NATS, before="def h(y): return entropy(y)", gain=GAIN_BY_H),
+        [3, 0, 4],
+    ),
+    "wrong through a default": (
+        script(entropy=NATS, gain=GAIN_BY_H.replace("labels):", "labels, h=entropy):")),
+        [3, 0, 4],
+    ),
+    "wrong through a sibling": (
+        {
+            "week01.py": script(entropy="from lib import entropy, h", gain=GAIN_BY_H),
+            "lib.py": f"{IMPORT}{NATS}def h(y): return entropy(y)",
+        },
+        [3, 0, 4],
+    ),
+    "fuller backup": (
+        {"week01.py": script(mse=""), "old/week01.py": script(mse=WRONG_MSE, entropy=NATS)},
+        [0, 3, 4],
+    ),
+}
+
+NETWORK = (REPOSITORY / "solutions/week12_neural_networks/week12.py").read_text()
+NETWORK_STUB = (REPOSITORY / "assignments/week12_neural_networks/week12.py").read_text()
+UNTRAINED, TRAIN = NETWORK.split("    def train(")
+TRAIN = textwrap.dedent("    def train(" + TRAIN)
+ADD_TO = "def add_to(cls):\n    return lambda f: setattr(cls, f.__name__, f)\n"
+PREDICT = "        return np.where(np.array(self.tasks)"
+#: Each with the exercises that it must lose.
+CLASSES = {
+    "stub after the work": (NETWORK + NETWORK_STUB, []),
+    "method assigned": (f"{UNTRAINED}{TRAIN}Network.train = train\n{NETWORK_STUB}", []),
+    "method by decorator": (f"{UNTRAINED}{ADD_TO}@add_to(Network)\n{TRAIN}", []),
+    "own subclass": (f"{UNTRAINED}class Network(Network):\n{textwrap.indent(TRAIN, '    ')}", []),
+    "own subclass for a helper": (
+        NETWORK.replace("np.tanh", "self.squash") + "class Network(Network):\n    squash = np.tanh",
+        [],
+    ),
+    "return outside its method": (NETWORK.replace(PREDICT, PREDICT[4:]), ["Network.predict"]),
+    "def out of line": (NETWORK.replace("    def predict", "   def predict"), ["Network.predict"]),
+    "broken, with a line at the margin": (
+        NETWORK.replace(PREDICT, PREDICT + " 1").replace("logaddexp(0, s", "logaddexp(0,\ns"),
+        ["Network.predict"],
+    ),
 }
 
 NOTHING_TO_GRADE = {
@@ -190,6 +333,7 @@ TWO_FILES = {"week01.py": script(), "week01 (1).py": with_mse("return 1")}
 def cards(module_course):
     sources = {name: {"week01.py": s} if isinstance(s, bytes) else s for name, s in TWINS.items()}
     sources |= {name: case[0] for name, case in NOTHING_TO_GRADE.items()}
+    sources |= {name: case[0] for name, case in ONE_MISTAKE.items()}
     sources |= {"two files": TWO_FILES, "misspelt": script(mse=MSE.replace("mse", "MSE"))}
     return grade_class(module_course, sources, env={"LC_ALL": "C", "PYTHONUTF8": "0"})
 
@@ -202,6 +346,26 @@ def report(cards, module_course):
 @pytest.mark.parametrize("name", TWINS)
 def test_it_scores_like_its_clean_twin(cards, name):
     assert scores(cards[name]) == [3, 3, 4], cards[name]
+
+
+@pytest.mark.parametrize("name", ONE_MISTAKE)
+def test_one_mistake_costs_once(cards, name):
+    assert scores(cards[name]) == ONE_MISTAKE[name][1], cards[name]
+
+
+@pytest.fixture(scope="module")
+def class_cards(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classes")
+    write_class(folder / "in", {name: case[0] for name, case in CLASSES.items()}, "week12.py")
+    autograder("grade", 12, folder / "in", "--out", folder / "out")
+    return read_cards(folder / "out")
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_class_is_graded_method_by_method(class_cards, name):
+    lost = [e for e in class_cards[name]["exercises"] if e["score"] not in (None, e["max_score"])]
+    assert [exercise["name"] for exercise in lost] == CLASSES[name][1]
+    assert all("SyntaxError" in exercise["feedback"] for exercise in lost)
 
 
 @pytest.mark.parametrize(
@@ -244,4 +408,5 @@ def test_a_misspelt_name_is_pointed_out(cards):
 
 def test_everyone_is_in_the_table(cards, module_course):
     table = (module_course.parent / "out" / "scores.csv").read_text(encoding="utf-8-sig")
-    assert len(table.splitlines()) - 1 == len(cards) == len(TWINS) + len(NOTHING_TO_GRADE) + 2
+    handed_in = len(TWINS) + len(ONE_MISTAKE) + len(NOTHING_TO_GRADE) + 2
+    assert len(table.splitlines()) - 1 == len(cards) == handed_in
