@@ -15,7 +15,7 @@ def standardise(X_train: np.ndarray, X: np.ndarray) -> np.ndarray:
 
     Returns (m, d): subtract the training mean, then divide by the training standard deviation
     (the one with 1/n, not 1/(n - 1)). Where a column of X_train is constant, subtract its mean
-    and do not divide.
+    and do not divide. In the tests, such a column's standard deviation comes out as exactly 0.
 
     >>> standardise(np.array([[1, 7], [5, 7]]), np.array([[4, 7], [9, 10]]))
     array([[0.5, 0.0], [3.0, 3.0]])

@@ -34,6 +34,8 @@ curves.legend()
 
 across, up = np.meshgrid(np.linspace(-2, 2, 80), np.linspace(-2, 2, 80))
 predictions = np.asarray(net.predict(np.column_stack([across.ravel(), up.ravel()])))
+inside = np.hypot(across, up).ravel() < 1.3
+print(f"The circle is right on {np.mean(predictions[:, 1] == inside):.0%} of the plane")
 for task, title in enumerate(["XOR of the signs", "Inside the circle", "Distance"]):
     shades = predictions[:, task].reshape(across.shape)
     maps[task].pcolormesh(across, up, shades, cmap="coolwarm", alpha=0.35)

@@ -1,7 +1,7 @@
 """Week 12: neural networks.
 
 Arrays may hold integers or floats; results are never rounded to integers. Shapes matter: (n, 1)
-is not (n,).
+is not (n,). Where you are asked to return an array, a list is fine too.
 """
 
 from collections.abc import Callable

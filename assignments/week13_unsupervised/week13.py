@@ -3,6 +3,7 @@
 Arrays may hold integers or floats; results are never rounded to integers. Shapes matter: (n, 1)
 is not (n,). Distances are Euclidean and logarithms are natural. All randomness comes from `rng`,
 and you may draw from it in any way you like.
+Where you are asked to return an array, a list is fine too.
 """
 
 from collections.abc import Callable

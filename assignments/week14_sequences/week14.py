@@ -3,6 +3,7 @@
 States, labels and actions are integers, counted from 0. Other arrays may hold integers or floats;
 results are never rounded to integers. Logarithms are natural. In every table of transitions,
 transitions[i, j] is for a move from i to j.
+Where you are asked to return an array, a list is fine too.
 """
 
 from collections.abc import Callable

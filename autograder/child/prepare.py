@@ -148,7 +148,7 @@ class _Preparation:
         if code and not any(self._files[name].strip() for name in code):
             return f"{code[0]} is empty. {wanted}"
         if sources:
-            return f"{sources[0].name} answers none of this week's exercises. Was it saved?"
+            return f"{sources[0].name} has no answers in it yet. If you wrote some, save it."
         for name in code:
             if week := _week_in(name):
                 return f"{name} is for {week}, but this is {self._week}. {wanted}"

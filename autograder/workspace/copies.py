@@ -43,6 +43,7 @@ def main() -> None:
     for assignment in reversed(find_assignments(Path.cwd())):
         for note in hand_out(assignment):
             print(note)
+        print(f"{assignment.week.title}: assignments/{assignment.week.name}")
 
 
 def _describe_correction(copy: Path, old: bytes, new: bytes) -> str:

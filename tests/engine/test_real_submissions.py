@@ -322,7 +322,7 @@ NOTHING_TO_GRADE = {
     "wrong week": ({"week03.py": "def train(X, y):\n    return X"}, "is for week03"),
     "pdf": ({"week01.pdf": b"%PDF-1.4"}, "only week01.pdf"),
     "empty": ({"week01.py": ""}, "week01.py is empty"),
-    "stub": ({"week01.py": STUB}, "answers none"),
+    "stub": ({"week01.py": STUB}, "no answers in it yet"),
     "broken notebook": ({"week01.ipynb": notebook(script())[:-9]}, "not a notebook"),
     "too much code": ({"week01.py": script() + "x = 1\n" * 200_000}, "more than 1,000,000"),
 }
