@@ -19,6 +19,12 @@ SLOW = (
 )
 
 FAULTS = {
+    "knock-on": (
+        SUITE,
+        "def test_entropy(compare, rng):",
+        "def test_entropy(compare, rng, student):\n    assert student.mse(*np.eye(2)) == 1",
+        "entropy loses points for a mistake in mse",
+    ),
     "mistake passes": (
         MISTAKES,
         "np.sum((y_true",

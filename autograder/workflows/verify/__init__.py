@@ -8,6 +8,7 @@ from autograder.errors import GraderError
 from autograder.sandbox.availability import can_confine_freely
 from autograder.suite.pool import Pool
 from autograder.workflows.verify.answers import Tally, try_answers, try_public_tests
+from autograder.workflows.verify.knock_on import try_knock_on
 from autograder.workflows.verify.mutants import Survey, try_mutants
 from autograder.workflows.verify.notebooks import try_notebooks
 from autograder.workflows.verify.stubs import check_stub
@@ -43,7 +44,7 @@ def verify(
             verified.problems += check_stub(week, exercises)
             all_seeds = [seed, *(f"{seed}/{number}" for number in range(2, seeds + 1))]
             verified.tallies, problems = try_answers(pool, week, exercises, all_seeds, progress)
-            verified.problems += problems
+            verified.problems += problems or try_knock_on(pool, week, seed)
             if mutants and not verified.problems:
                 verified.mutants = try_mutants(pool, week, exercises, seed)
                 verified.problems += verified.mutants.problems
