@@ -131,18 +131,16 @@ def read_zip(path: Path, solution: Path | None, scratch: Path) -> Incoming:
         )
     name = config.get("assignment_name") or path.stem.partition("-autograder")[0]
     incoming, public = _around(path.parent, name, read_tests(tests), solution, config)
-    book = incoming.books[0]
-    in_tests = "\n".join(case.code for question in book.questions for case in question.cases)
-    in_cells = "\n".join(cell["source"] for cell in (book.solution or book.handout)["cells"])
+    in_tests, in_cells = _texts(incoming.books[0])
     for name, file in files_under(scratch / "files", scratch / "files").items():
-        secret = (
-            not (public / name).exists() if public else name in in_tests and name not in in_cells
-        )
+        # Otter lets a notebook read them all, so one is held back only on evidence.
+        for_tests = bool(incoming.books[0].solution) and name in in_tests and name not in in_cells
+        secret = not (public / name).exists() if public else for_tests
         (incoming.test_files if secret else incoming.files)[name] = file
-    if not public and (incoming.files or incoming.test_files):
+    if not public and incoming.files:
         incoming.notes.append(
-            "A zip does not say which of its files students get. Those that only tests name are "
-            "kept with the hidden tests. Check the rest before you hand them out."
+            "A zip does not say which of its files are secret. Move any that only tests should "
+            "read from this week's folder in assignments/ to files/ beside its hidden tests."
         )
     return incoming
 
@@ -157,9 +155,7 @@ def read_test_files(path: Path, solution: Path | None) -> Incoming:
         raise InputError(f"{settings} is damaged ({error}). Mend or remove it.") from None
     name = config.get("assignment_name") or folder.parent.name
     incoming, public = _around(folder.parent, name, read_tests(tests), solution, config)
-    book = incoming.books[0]
-    in_tests = "\n".join(case.code for question in book.questions for case in question.cases)
-    in_cells = "\n".join(cell["source"] for cell in (book.solution or book.handout)["cells"])
+    in_tests, in_cells = _texts(incoming.books[0])
     for entry in folder.parent.iterdir():
         word = re.compile(rf"\b{re.escape(entry.name.removesuffix('.py'))}\b")
         if entry != folder and entry.suffix != ".ipynb" and not entry.name.startswith("."):
@@ -188,6 +184,8 @@ def _around(
     handout = read_json_notebook(blank) if blank else handout
     solution = read_json_notebook(solved) if solved else None
     incoming = _assembled(str(title), name, handout, solution, questions, config)
+    if blank:  # what `grader.check` needs
+        incoming.files = files_under(blank.parent / "tests", blank.parent)
     if not solution:
         incoming.notes.append(
             "No solution was found, so the tests have not been tried. To try them, import with "
@@ -270,3 +268,10 @@ def _claim_inserted_answers(cells: list[Any]) -> None:
         inserted = ANSWER_CELL_TAG in cell.metadata.get("tags", ()) and not role_of(cell)
         if inserted and cell.source.startswith("_Type your answer"):
             role_of(cell).update(following.metadata.get("autograder", {}))
+
+
+def _texts(book: Book) -> tuple[str, str]:
+    """All of the tests' code, and all of the cells'."""
+    tests = (case.code for question in book.questions for case in question.cases)
+    cells = (cell["source"] for cell in (book.solution or book.handout)["cells"])
+    return "\n".join(tests), "\n".join(cells)

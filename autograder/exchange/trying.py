@@ -27,6 +27,7 @@ from autograder.text import counted, listed
 CELL_SECONDS = 30
 _PATIENT_SECONDS = 10 * CELL_SECONDS
 _MEMORY_MB = 2048
+_USUAL_IN_OTTER = ("pandas", "matplotlib", "scipy", "sklearn")
 _PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib"}
 
 
@@ -100,6 +101,8 @@ class Draft:
         local = {name.partition("/")[0].removesuffix(".py") for name in files}
         known = {*local, *sys.stdlib_module_names, *stand_ins.PACKAGES, "__main__", "nbgrader"}
         wanted = {_PARTS_OF.get(name, name) for name in names.imported_packages(code) - known}
+        if not any(known.statements for known in self._names.values()):  # no notebook can say
+            wanted |= {name for name in _USUAL_IN_OTTER if importlib.util.find_spec(name)}
         everything = wanted | (names.imported_packages(tests) - known)
         self._missing = sorted(name for name in everything if not importlib.util.find_spec(name))
         extra = sorted(wanted - {*self._missing, *self.week.libraries})
@@ -186,7 +189,7 @@ class Draft:
         for book, question in self._all:
             if question.cases and (score := results[question.name].score):
                 if lent := self._names[book.name].imported_by_the_answer(question.cases):
-                    why = f"It passes with no answer, since the grader supplies {listed(sorted(lent))}."
+                    why = f"It passes with no answer: the grader supplies {listed(sorted(lent))}."
                     self._mark_by_hand(book, question, why)
                     return None
                 self._free.append(f"{question.name} ({score:g})")

@@ -64,6 +64,7 @@ def submissions(handout, secret):
         "magics": changed(one=f"%%time\n!pip install x\nimport absent\n{RIGHT['one']}\ninput()"),
         "syntax": changed(one="def one(:\n    return 1"),
         "stripped": stripped,
+        "odd_output": [*right, cell("pass", output="half a pair: \ud83d", width=float("nan"))],
         "pasted": [*right[: at["one"]], pasted, *right[at["one"] :]],
         "moved": [one for one in right if name_of(one) != "one"] + [right[at["one"]]],
         "deleted": [one for one in right if name_of(one) not in ("test_two", "base", "why")],
@@ -113,7 +114,7 @@ def graded(tmp_path_factory):
     "student",
     [
         *("right", "hanging_cell", "exiting_cell", "slow_by_hand", "magics"),
-        *("stripped", "pasted", "moved", "deleted", "renamed"),
+        *("stripped", "pasted", "moved", "deleted", "renamed", "odd_output"),
     ],
 )
 def test_harmless_damage_costs_nothing(graded, student):

@@ -24,6 +24,7 @@ from imported import (
 from support import autograder
 
 pytest.importorskip("nbgrader")
+pytestmark = pytest.mark.filterwarnings("ignore:Object of type")  # in nbgrader's own code
 
 
 def test_the_sample_course_scores_as_in_nbgrader(tmp_path):
@@ -166,6 +167,11 @@ QUESTIONS = {
         """,
         "def greet(name):\n    return 'Hello, ' + name",
     ),
+    "truthy": (
+        "import re\ndef is_word(text):\n    return re.fullmatch('[a-z]+', text)",
+        "assert is_word('abc') and not is_word('a1')",
+        "def is_word(text):\n    return object()",
+    ),
     "large": (
         "images = np.zeros((60_000, 100))",
         "assert isinstance(images, np.ndarray) and images.shape == (60_000, 100)\n"
@@ -194,6 +200,12 @@ DIFFERENCES = {
         """,
         (1, 0),
     ),
+    "look_alike": (
+        "parts = [pd.Series([1, 2])]",
+        "assert parts[0].equals(pd.Series([1, 2]))",
+        "class Fake:\n    def equals(self, other): return True\nparts = np.array([Fake()])",
+        (1, 0),
+    ),
     "emptied": (
         "def total(items):\n    return sum(items)",
         "items = [1, 2, 3]\nassert total(items) == sum(items)",
@@ -215,7 +227,7 @@ def lab(tmp_path_factory):
     """Our course, our scorecards, and nbgrader's scores."""
     theirs, course = tmp_path_factory.mktemp("theirs"), new_course(tmp_path_factory.mktemp("ours"))
     setup = """
-        %precision 3
+        %env COURSE=ml
         import numpy as np, pandas as pd
         import helpers
         def close(a, b):

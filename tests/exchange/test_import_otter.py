@@ -9,6 +9,7 @@ from imported import bring, cell, cells_of, filled_in, grade, new_course, save, 
 from support import autograder
 
 pytest.importorskip("otter")
+pytestmark = pytest.mark.filterwarnings("ignore:The inplace keyword")  # in Otter's own code
 
 #: Each question: settings, solution, a wrong answer, and tests as (header, code, output, function).
 QUESTIONS = {
@@ -158,9 +159,11 @@ def test_a_bare_zip_or_the_test_files_do_too(built, tmp_path):
     (folder, ok_format, _), course = built, new_course(tmp_path / "course")
     source = folder / "dist/autograder/tests"
     if ok_format:
-        source = shutil.copy(next(folder.glob("dist/autograder/*.zip")), tmp_path)
+        source = tmp_path / "autograder.zip"
+        shutil.copy(next(folder.glob("dist/autograder/*.zip")), source)
     said = bring(course, source, "week01_hw")
     assert ("No solution was found" in said) == ok_format
     assert "All is well" in autograder("verify", "--seeds", "1", "--jobs", "1", cwd=course)
     same_as_otter(grade(course, folder / "class"), built)
-    assert not [*course.glob("assignments/*/sums.csv")]
+    assert bool([*course.glob("assignments/*/sums.csv")]) == ("are secret" in said) == ok_format
+    assert not any(b"31337" in path.read_bytes() for path in course.glob("assignments/**/*.*"))

@@ -57,9 +57,10 @@ def read_notebook(name: str, data: bytes, handout: bool = False) -> list[Cell]:
     if not is_notebook(name):
         return [Cell(cell.place, True, cell.text) for cell in read_cells(name, data)]
     try:
-        text = data.decode(json.detect_encoding(data), "replace")
-        found = msgspec.json.decode(text, type=_Notebook).cells
-    except (msgspec.MsgspecError, RecursionError):
+        # Jupyter saves NaN in the outputs of some plots, which only this reader accepts.
+        parsed = json.loads(data.decode(json.detect_encoding(data), "replace"))
+        found = msgspec.convert(parsed, _Notebook).cells
+    except (ValueError, msgspec.MsgspecError, RecursionError):
         raise Unreadable("is not a notebook that Jupyter can open") from None
     if len(found) > MAX_CELLS:
         raise Unreadable(f"holds more than {MAX_CELLS:,} cells")
@@ -166,4 +167,5 @@ def _inside(value: Any, *keys: str) -> Any:
 
 def _text(value: Any) -> str:
     parts = value if isinstance(value, list) else [value]
-    return "".join(part for part in parts if isinstance(part, str))
+    text = "".join(part for part in parts if isinstance(part, str))
+    return text.encode(errors="replace").decode()

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import FunctionType
 from typing import Any, NoReturn
 
 from autograder.comparison import Mismatch
 from autograder.sandbox.connection import Connection, Link
-from autograder.sandbox.handles import Handle
 from autograder.sandbox.stream import StreamLink
 from autograder.suite.notebook.errors import Mirrors
 from autograder.suite.notebook.proxies import Origin, Proxy
@@ -39,8 +39,8 @@ class Bridge(Connection):
         self._twins = Twins(1, self._lend, self._borrow)
         self._twins.may_change = self._may_change
         self._mirrors = Mirrors()
-        self._proxies: dict[int | None, Proxy] = {}
-        self._error_classes: dict[type, Handle] = {}
+        self._proxies: dict[int, Proxy] = {}
+        self._error_classes: dict[type, Proxy] = {}
         self._functions: dict[int, Callable[..., Any]] = {}
         self._read: dict[str, Any] = {}
         self._streams = b""
@@ -55,6 +55,13 @@ class Bridge(Connection):
         if isinstance(self.link, StreamLink):
             self.link.waited = 0.0
         self.request(protocol.ALLOW, seconds)
+
+    def borrow(self, number: int, name: str, summary: str) -> Proxy:
+        """Every object of the child's is one, even inside an array."""
+        return self._proxies.setdefault(number, Proxy(Origin(self, number)))
+
+    def number_of_borrowed(self, value: object) -> int | None:
+        return value.__origin__.number if type(value) is Proxy else None
 
     def permits(self, habit: str) -> bool:
         self.needed.add(habit)
@@ -132,8 +139,8 @@ class Bridge(Connection):
         return not self._ignoring_changes
 
     def _lend(self, value: Any) -> tuple[str, Any]:
-        if type(value) is Proxy or type(value) is Handle:
-            return "object", value if type(value) is Handle else value.__origin__.handle
+        if type(value) is Proxy:
+            return "object", value
         if isinstance(value, type) and value in self._error_classes:
             return "object", self._error_classes[value]
         if not callable(value):
@@ -152,17 +159,18 @@ class Bridge(Connection):
 
     def _borrow(self, word: str, item: Any, *details: Any) -> Any:
         if word == "function":
-            return vars(item).get("original", item) if type(item) is not Handle else None
-        if type(item) is not Handle:
+            return vars(item).get("original", item) if type(item) is FunctionType else None
+        if type(item) is not Proxy:
             raise WireError("a malformed message")
+        origin = item.__origin__
         if word == "error class":
             mirror = self._mirrors.class_for(details[0])
             self._error_classes[mirror] = item
             return mirror
         name, identity, container = details
-        name = name[:60] if type(name) is str and name.isidentifier() else ""
-        origin = Origin(self, item, name, str.__str__(identity), container is True)
-        return self._proxies.setdefault(item.__address__.number, Proxy(origin))
+        origin.name = name[:60] if type(name) is str and name.isidentifier() else ""
+        origin.identity, origin.container = str.__str__(identity), container is True
+        return item
 
 
 def _digest(streams: list[Any]) -> bytes:

@@ -16,6 +16,7 @@ from autograder.suite.notebook.formats import PartialCredit
 from autograder.suite.notebook.session import Session, homes
 from autograder.suite.tasks import Task
 from autograder.text import printable, shorten
+from autograder.wire import protocol
 
 #: For each exercise, what the reference needed in its tests, beyond giving data.
 Habits = dict[str, set[str]]
@@ -40,6 +41,8 @@ class NotebookMarker:
         self._week = week
         self._bench = bench
         self._rehearsing = rehearsing
+        self._timed = task.timed
+        self._cpu_seconds: dict[str, float] = {}
         self._habits = habits or {}
         self._points = outline(week, bench.suite.exercises)
         places = homes(week)
@@ -73,7 +76,7 @@ class NotebookMarker:
                 for run in runs.values():
                     list(run)
             result = self._results.get(name) or self._written(questions[name])
-            yield Marked(result, self._about(), [])
+            yield Marked(result, self._about(), [], self._cpu_seconds.get(name, 0.0))
 
     def _run(self, notebook: str, hung: set[str]) -> Iterator[bool]:
         """Fills in the notebook's results, and pauses whenever one is final."""
@@ -117,7 +120,9 @@ class NotebookMarker:
         student.points = self._points[name]
         student.rehearsing = self._rehearsing
         student.allowed, student.needed = self._habits.get(name), set()
+        before = self._cpu_used(student)
         attempt = self._bench.attempt(self._bench.suite.exercises[name], student)
+        self._cpu_seconds[name] = max(self._cpu_used(student) - before, 0.0)
         self.attempts[name], self.needed[name] = attempt, student.needed
         result, error = attempt.result, attempt.problem and attempt.problem.error
         if isinstance(error, PartialCredit):
@@ -126,6 +131,10 @@ class NotebookMarker:
             result.failure.call = printable(shorten(vars(error).get("call", ""), 2_000))
             result.hint = vars(error).get("hint", "")
         return result
+
+    def _cpu_used(self, student: Bridge) -> float:
+        wanted = self._timed and not student.stopped
+        return float(student.request(protocol.CPU_USED)) if wanted else 0.0
 
     def _written(self, question: Question) -> ExerciseResult:
         contents = self._sessions[self._homes[question.name]].contents

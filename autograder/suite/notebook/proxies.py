@@ -3,11 +3,10 @@
 import operator
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
-
-from autograder.sandbox.handles import Handle
 
 if TYPE_CHECKING:
     from autograder.suite.notebook.bridge import Bridge
@@ -17,17 +16,15 @@ _PLAIN_TYPES = (np.ndarray, list, dict, set, str, float)
 _DESCRIPTIVE = ("__doc__", "__name__", "__qualname__", "__module__", "__dict__", "__bases__")
 
 
+@dataclass
 class Origin:
-    """What the child said of an object when it lent it."""
+    """Where an object lies, and what the child said of it."""
 
-    def __init__(
-        self, bridge: "Bridge", handle: Handle, name: str, identity: str, container: bool
-    ) -> None:
-        self.bridge = bridge
-        self.handle = handle
-        self.name = name
-        self.identity = identity  # "module:name", for a class
-        self.container = container  # a subclass of list, tuple, set or dict
+    bridge: "Bridge"
+    number: int
+    name: str = ""
+    identity: str = ""  # "module:name", for a class
+    container: bool = False  # a subclass of list, tuple, set or dict
 
 
 class Proxy:
@@ -59,7 +56,8 @@ class Proxy:
             return self is other
         if self.__origin__.identity and isinstance(other, type):
             return self.__origin__.identity == identity_of(other)
-        if self.__origin__.identity or _has_only_defaults(self, "__eq__"):
+        by_identity = self.__origin__.bridge.permits("==") and _has_only_defaults(self, "__eq__")
+        if self.__origin__.identity or by_identity:
             return False
         return _content(self) == other
 
@@ -134,7 +132,8 @@ def _content(proxy: Proxy) -> Any:
 
 
 def _has_only_defaults(proxy: Proxy, *methods: str) -> bool:
-    if proxy.__origin__.container or not proxy.__origin__.bridge.permits(methods[0]):
+    """Then Python's own rule gives the answer, and none of the object's code has a say."""
+    if proxy.__origin__.container:
         return False
     return all(_touch("defines", proxy, method) is False for method in methods)
 

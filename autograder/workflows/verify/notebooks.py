@@ -3,7 +3,7 @@
 from autograder.course import Week
 from autograder.sandbox.availability import can_confine_freely
 from autograder.suite.pool import Pool
-from autograder.suite.tasks import PUBLIC_SEED, Task
+from autograder.suite.tasks import PUBLIC_SEED, Task, solution_files
 from autograder.workflows.verify.answers import Tally
 
 
@@ -20,6 +20,7 @@ def try_notebooks(
         for _, outcome in pool.run((one, Task(handout, one)) for one in every_seed):
             faults |= {r.name: r.fault for r in outcome.result.exercises if r.fault}
             free |= {r.name for r in outcome.result.exercises if r.score}
+        [(_, timed)] = pool.run([(0, Task(solution_files(week), seed, timed=True))])
         points = pool.outline()
     exercises = [name for name in points if name not in {q.name for q in week.written}]
     problems = [f"{fault} Fix the test or the solution." for fault in faults.values()]
@@ -45,7 +46,7 @@ def try_notebooks(
             caught=(0, 0),
             hinted=(0, 0),
             idle=(int(name not in free), 1),
-            slowest=0.0,
+            slowest=timed.cpu_seconds.get(name, 0.0),
         )
         for name in exercises
     }
