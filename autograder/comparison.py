@@ -109,14 +109,20 @@ def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) ->
         for index, (item, wanted) in enumerate(pairs):
             _compare(item, wanted, f"{what}[{index}]", rtol, atol)
     elif isinstance(expected, numbers.Number):  # complex, or too large for an array
-        if not isinstance(actual, numbers.Number):
+        if not isinstance(actual, numbers.Number) or isinstance(actual, np.timedelta64):
             raise _wrong_type(actual, what, "a number")
-        if actual != expected and not (
-            isinstance(expected, complex) and np.isclose(actual, expected, rtol, atol)  # type: ignore[call-overload]
-        ):
+        if not _same_number(actual, expected, rtol, atol):
             raise Mismatch(f"{what} is {brief(actual)}, but should be {brief(expected)}.")
     else:
         raise TypeError(f"cannot compare with {brief(expected)}: it is not plain data")
+
+
+def _same_number(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
+    try:
+        close = isinstance(expected, complex) and np.isclose(complex(actual), expected, rtol, atol)
+        return bool(close or actual == expected)
+    except OverflowError:
+        return False
 
 
 def _uniform(expected: Any) -> Array | None:

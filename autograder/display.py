@@ -37,6 +37,8 @@ def _text(value: Any, exact: bool) -> str:
         return "<a huge integer>"
     if isinstance(value, np.ndarray):
         return _array(value, exact)
+    if isinstance(value, slice):
+        return f"slice{_text((value.start, value.stop, value.step), exact)}"
     if not isinstance(value, list | tuple | set | dict):
         return repr(value)
     items = list(value) if exact else list(value)[:_MAX_SHOWN_ITEMS]
@@ -62,8 +64,8 @@ def _float(value: float, exact: bool) -> str:
 
 def _array(array: np.ndarray[Any, Any], exact: bool) -> str:
     if not exact:
-        corner = array[(*[slice(_MAX_SHOWN_ITEMS + 1)] * array.ndim, ...)]
-        return _text(corner.tolist(), exact)
+        corner: tuple[Any, ...] = (*[slice(_MAX_SHOWN_ITEMS + 1)] * array.ndim, ...)
+        return _text(array[corner].tolist(), exact)
     natural = array.dtype.name in _NATURAL_TYPES or array.dtype.kind in "US"
     if not array.size:
         return f"np.zeros({array.shape}, dtype={array.dtype.str!r})"

@@ -100,12 +100,16 @@ class SourceFile:
                     return None
 
     def _read(self, cell: Cell) -> None:
+        run = _RUN_MAGIC.findall(cell.text)
         parsed = parse(_RUN_MAGIC.sub(r"from \1 import *", cell.text))
         self.magic_lines += [(cell.place, line) for line in parsed.magic_lines]
         for broken in parsed.broken:
             self._syntax_error(broken.names, cell.place, broken.line, broken.message)
         for node in parsed.statements:
-            if _is_main_guard(node):
+            if isinstance(node, ast.ImportFrom) and node.module in run:
+                # It may be an experiment, which must not replace what the notebook defines.
+                self.nodes[:0] = [(cell.place, part) for part in _parts(node)]
+            elif _is_main_guard(node):
                 assert isinstance(node, ast.If)
                 self._guarded.update(inside := [p for child in node.body for p in _parts(child)])
                 inside += [part for child in node.orelse for part in _parts(child)]
@@ -298,7 +302,8 @@ def _certainly_bound(node: ast.stmt) -> set[str]:
 
 
 def _name_operations(code: CodeType) -> Iterator[tuple[str, str]]:
-    for instruction in dis.get_instructions(code):
+    # `dis` prints each constant, and Python refuses to print a huge number.
+    for instruction in dis.get_instructions(code.replace(co_consts=(0,) * len(code.co_consts))):
         if role := _NAME_OPERATIONS.get(instruction.opcode):
             yield role, instruction.argval
 

@@ -53,7 +53,10 @@ class Effects:
         self._of_call: dict[str, tuple[set[str], bool]] = {}
 
     def changed_by(self, statement: ast.stmt) -> set[str]:
-        return _with_aliases(self._changed(_run_now(statement)), self._aliases)
+        try:
+            return _with_aliases(self._changed(_run_now(statement)), self._aliases)
+        except RecursionError:  # hundreds of functions that call one another
+            return set(self._assigned)
 
     def _changed(self, nodes: Iterable[ast.AST]) -> set[str]:
         changed: set[str | None] = set()

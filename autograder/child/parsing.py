@@ -108,12 +108,11 @@ def _stray_line(chunk: list[str], error: SyntaxError) -> int:
     if not isinstance(error, IndentationError) or not 0 < index < len(chunk):
         return 0
     before, _ = _without_magics(chunk[:index])
-    if isinstance(before, SyntaxError) or not before:
+    if isinstance(before, SyntaxError) or not before or isinstance(before[-1], ast.ClassDef):
         return 0
     body = getattr(before[-1], "body", None)
-    return (
-        index if not body or isinstance(body[-1], ast.Return) or _HEADER.match(chunk[index]) else 0
-    )
+    finished = not body or (isinstance(body[-1], ast.Return) and "unindent" in error.msg)
+    return index if finished or _HEADER.match(chunk[index]) else 0
 
 
 def _end_of_broken(lines: list[str], starts: list[int], position: int) -> int:

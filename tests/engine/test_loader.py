@@ -1,5 +1,7 @@
 """Properties of the loader, on generated files."""
 
+import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from submissions import notebook
@@ -8,6 +10,7 @@ from autograder.child.clock import Clock
 from autograder.child.plan import Plan
 from autograder.child.prepare import prepare
 from autograder.child.program import Program
+from autograder.comparison import Mismatch, expect
 
 WORK = (
     "import math",
@@ -32,6 +35,7 @@ CLUTTER = (
     "class Half:\n    def method(self)\n        pass",
     "for i in range(5):\n    print(i / 0)",
     "return 3",
+    "helper = 5",
     "await something",
     "'''a lone string'''",
 )
@@ -99,3 +103,26 @@ def test_any_text_can_be_prepared(text):
         prepared = prepare({name: content.encode(errors="replace")}, "week01", ["answer", "A.m"])
         assert Plan.from_bytes(prepared.plan).main == "week01"
         assert prepared.file or prepared.attention
+
+
+EXTREMES = {
+    "long sum": "def answer():\n    return 5" + " + 0" * 400,
+    "long test": "def answer():\n    return 5\nif 0" + " + 0" * 400 + " == 1:\n    pass",
+    "huge number": "def answer():\n    return 5\nN = 0x" + "f" * 5000,
+    "long chain of calls": "".join(f"def f{i}():\n    return f{i + 1}()\n" for i in range(600))
+    + "def answer():\n    return 5\nf0()",
+}
+
+
+@pytest.mark.parametrize("name", EXTREMES)
+def test_extreme_code_is_prepared_beside_a_copy(name):
+    files = dict.fromkeys(("week01.py", "copy.py"), EXTREMES[name].encode())
+    assert prepare(files, "week01", ["answer"]).file == "week01.py"
+    assert load("week01.py", EXTREMES[name])() == 5
+
+
+@pytest.mark.parametrize("actual", [np.timedelta64(1, "ns"), 2**5000, slice(2**20000)], ids=type)
+@pytest.mark.parametrize("expected", [1j, 2**70])
+def test_an_extreme_answer_is_only_a_mismatch(actual, expected):
+    with pytest.raises(Mismatch):
+        expect(actual, expected)

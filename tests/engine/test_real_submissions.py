@@ -1,6 +1,7 @@
 """Clutter, odd files and odd names get the score of their clean twin."""
 
 import io
+import shutil
 import textwrap
 import zipfile
 
@@ -11,13 +12,11 @@ from submissions import (
     MSE,
     grade_class,
     notebook,
-    read_cards,
     scores,
     script,
     with_mse,
-    write_class,
 )
-from support import REPOSITORY, SAMPLE_COURSE, autograder
+from support import REPOSITORY, SAMPLE_COURSE
 
 STUB = (SAMPLE_COURSE / "assignments/week01_basics/week01.py").read_text()
 IMPORT = "import numpy as np"
@@ -237,6 +236,7 @@ TWINS = {
     ),
     "writefile of the week": in_notebook(f"%%writefile week01.py\n{script()}"),
     "run magic": {"helpers.py": IMPORT + MSE} | in_notebook("%run helpers.py", script(mse="")),
+    "run magic for an experiment": {"trial.py": WRONG_MSE} | in_notebook(script(), "%run trial.py"),
     "notebook that imports the script": {"week01.py": script(gain="")}
     | in_notebook("from week01 import *", GAIN),
     "helper with a standard name": {
@@ -273,6 +273,8 @@ ONE_MISTAKE = {
         [0, 3, 4],
     ),
     "space before def": (script(entropy="#" + ENTROPY.replace("def", " def")), [3, 0, 4]),
+    "indent after an import": (script(before="    print(1)"), [3, 3, 4]),
+    "indent after a function": (script(mse=MSE + " print(mse(1, 2))"), [3, 3, 4]),
     "wrong through a helper": (
         script(entropy=NATS, before="def h(y): return entropy(y)", gain=GAIN_BY_H),
         [3, 0, 4],
@@ -311,6 +313,10 @@ CLASSES = {
         [],
     ),
     "return outside its method": (NETWORK.replace(PREDICT, PREDICT[4:]), ["Network.predict"]),
+    "def far out of line": (
+        NETWORK.replace("    def predict", " def predict"),
+        ["Network.predict"],
+    ),
     "def out of line": (NETWORK.replace("    def predict", "   def predict"), ["Network.predict"]),
     "broken, with a line at the margin": (
         NETWORK.replace(PREDICT, PREDICT + " 1").replace("logaddexp(0, s", "logaddexp(0,\ns"),
@@ -355,10 +361,11 @@ def test_one_mistake_costs_once(cards, name):
 
 @pytest.fixture(scope="module")
 def class_cards(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("classes")
-    write_class(folder / "in", {name: case[0] for name, case in CLASSES.items()}, "week12.py")
-    autograder("grade", 12, folder / "in", "--out", folder / "out")
-    return read_cards(folder / "out")
+    course = tmp_path_factory.mktemp("classes") / "course"
+    for folder in ("assignments", "solutions", "tests/hidden"):
+        shutil.copytree(REPOSITORY / folder, course / folder)
+    shutil.copy(REPOSITORY / "course.yaml", course)
+    return grade_class(course, {name: case[0] for name, case in CLASSES.items()}, week=12)
 
 
 @pytest.mark.parametrize("name", CLASSES)
@@ -373,6 +380,8 @@ def test_a_class_is_graded_method_by_method(class_cards, name):
     [
         ("input", "Not run, because no answer needs it: week01.py, line 2"),
         ("loop over a needed value", "It took too long"),
+        ("broken draft last", "Left out: week01.py, line 17. SyntaxError"),
+        ("backup", "Backup/week01.py was taken for a backup"),
         ("magics", "Magics and shell lines left out: week01.ipynb, cells 1, 2, 3"),
         ("cells duplicated", "The last was graded: week01.ipynb, cell 3"),
         ("broken draft before the work", "cell 1, line 1. SyntaxError"),
@@ -399,6 +408,10 @@ def test_two_likely_files_are_reported(cards, report):
     assert cards["two files"]["file"] == "week01.py"
     assert "equally likely" in " ".join(cards["two files"]["notes"])
     assert "equally likely" in report
+
+
+def test_staff_hear_of_a_backup_that_answers_more(report):
+    assert "old/week01.py was taken for a backup" in report
 
 
 def test_a_misspelt_name_is_pointed_out(cards):
