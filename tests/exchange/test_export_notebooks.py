@@ -76,6 +76,7 @@ def test_an_export_is_replaced_only_while_nobody_has_edited_it(exported):
     autograder(*command, cwd=exported.week.root)
     assert path.read_bytes() == before
     assert (exported.source / "table.csv").exists()
+    assert "pandas" in (exported.source / "checker-requirements.txt").read_text()
     path.write_bytes(before.replace(b"In bits.", b"In bits, please."))
     assert "may be someone's work" in autograder(*command, cwd=exported.week.root, expect=2)
     assert b"please" in path.read_bytes()

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from fnmatch import fnmatch
+from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ class Material(NamedTuple):
 
 def gather(course: Course, week: Week, seed: str) -> Material:
     own = files_in(week.assignment)
-    needs = {*_NEEDS, *imported_packages(week, own), *({"matplotlib"} & {*week.libraries})}
+    needs = {*_NEEDS, *imported_packages(week, own), *packages_for_grading(week)}
     left_out = (*_IN_THE_NOTEBOOK, week.stub.name)
     own = {n: data for n, data in own.items() if not any(fnmatch(n, p) for p in left_out)}
     given = {name: data for name, data in own.items() if name not in _ONLY_FOR_TESTS}
@@ -75,6 +76,14 @@ def gather(course: Course, week: Week, seed: str) -> Material:
     needed = requirements(sorted(needs))
     given |= {CHECKER: _checker(public), REQUIREMENTS: "\n".join([*needed, ""]).encode()}
     return Material(week, points, key, needed, given, {HIDDEN_PACK: sealed})
+
+
+def packages_for_grading(week: Week) -> set[str]:
+    """The libraries that an answer may use, and whatever the hidden tests import."""
+    providers = metadata.packages_distributions()
+    allowed = {name for library in week.libraries for name in providers.get(library, [library])}
+    tests = {str(week.hidden / name): data for name, data in files_in(week.hidden).items()}
+    return allowed | {*imported_packages(week, tests)}
 
 
 def placed(week: Week, folder: Path, files: Files) -> Files:

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -11,7 +10,7 @@ import msgspec
 from autograder.course import Week
 from autograder.exchange.export.gradescope_results import Visibility, failure
 from autograder.exchange.export.gradescope_run import COURSE, SETTINGS, Settings
-from autograder.exchange.export.material import placed
+from autograder.exchange.export.material import packages_for_grading, placed
 from autograder.formats.submit_archive import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.wheel import student_wheel
@@ -25,9 +24,7 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 
 
 def autograder_zip(week: Week, seed: str, visibility: Visibility) -> bytes:
-    providers = metadata.packages_distributions()
-    libraries = {name for library in week.libraries for name in providers.get(library, [library])}
-    name, wheel = student_wheel(_PARTS, sorted({*_NEEDS, *libraries}))
+    name, wheel = student_wheel(_PARTS, sorted({*_NEEDS, *packages_for_grading(week)}))
     settings = Settings(msgspec.structs.replace(week, root=""), seed, visibility)
     files = {
         name: wheel,
