@@ -213,6 +213,7 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         raise _BadEntry("libraries", f"list {bad[0]!r} by the name that is imported.")
     # Tests can be imported without their solution.
     files = [week.assignment / name for name in week.notebooks] or [week.stub, week.reference]
+    files += [week.solution / name for name in week.notebooks if week.reference.exists()]
     for needed in (week.assignment, week.solution, week.hidden, *files):
         if not needed.exists():
             missing = needed.relative_to(root).as_posix()

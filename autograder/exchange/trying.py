@@ -193,6 +193,11 @@ class Draft:
                     self._mark_by_hand(book, question, why)
                     return None
                 self._free.append(f"{question.name} ({score:g})")
+        if self._free and all(one.score in (None, one.max_score) for one in results.values()):
+            raise InputError(
+                "The students' notebook passes every test as it is. Mark its solutions, so that "
+                "they are taken out, and import again."
+            )
         return seconds
 
     def _try_public_tests(self) -> None:

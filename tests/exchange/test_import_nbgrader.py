@@ -280,3 +280,21 @@ def test_the_hidden_suite_is_ordinary_pytest(lab):
     command = [sys.executable, "-m", "pytest", "-q", "tests/hidden"]
     done = subprocess.run(command, cwd=lab[0], capture_output=True, text=True)
     assert f"{len(QUESTIONS | DIFFERENCES)} passed" in done.stdout, done.stdout
+
+
+def test_a_courses_own_markers_and_ids_that_two_notebooks_share(tmp_path):
+    course, source = new_course(tmp_path / "course"), tmp_path / "source/hw"
+    for name, value in (("a", 11111), ("b", 22222)):
+        test = f"assert x\n# SECRET FROM\nassert x == {value}\n# SECRET TO"
+        save(source / f"{name}.ipynb", [answer("x", f"x = {value}"), check("same", test)])
+    (tmp_path / "nbgrader_config.py").write_text(
+        "c.ClearHiddenTests.begin_test_delimeter = 'SECRET FROM'\n"
+        "c.ClearHiddenTests.end_test_delimeter = 'SECRET TO'\n"
+    )
+    assert not bring(course, source, "1")
+    for name in "ab":
+        handout = cells_of(course / f"assignments/week01/{name}.ipynb")
+        save(tmp_path / f"class/ada/{name}.ipynb", filled_in(handout, {"x": "x = 11111"}))
+    card = grade(course, tmp_path / "class")["ada"]
+    assert scores(card) == {"a/same": 1, "b/same": 0}
+    assert "22222" not in card["text"] + "".join(p.read_text() for p in course.glob("a*/*/*.*"))

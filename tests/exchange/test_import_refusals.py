@@ -59,6 +59,7 @@ def refusal(tmp_path, source, **options):
         ([GOOD[0], check("t", "assert eval('x')")], "None of the tests can be run"),
         ([answer("a", "import absent\nx = absent.x"), GOOD[1]], "imports absent, which is not"),
         ([GOOD[0]], "carries points"),
+        ([cell("x = 1"), GOOD[1]], "passes every test as it is"),
         ([cell("x = 1")], "neither nbgrader's metadata nor Otter's questions"),
         (question() + question(), "cell 3: hw.ipynb, cell 1 is named 'q1' too"),
         (question("points: 2"), "cell 1: the question's settings cannot be read"),

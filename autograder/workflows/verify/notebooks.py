@@ -13,13 +13,13 @@ def try_notebooks(
     """Grading the handout rehearses every test on the solution first."""
     handout = {name: (week.assignment / name).read_bytes() for name in week.notebooks}
     faults: dict[str, str] = {}
-    free: set[str] = set()
+    free: dict[str, float] = {}
     confined = can_confine_freely()
     with Pool(week, seed, jobs, confined) as pool:
         every_seed = [seed, *(f"{seed}/{number}" for number in range(2, seeds + 1))]
         for _, outcome in pool.run((one, Task(handout, one)) for one in every_seed):
             faults |= {r.name: r.fault for r in outcome.result.exercises if r.fault}
-            free |= {r.name for r in outcome.result.exercises if r.score}
+            free |= {r.name: r.score for r in outcome.result.exercises if r.score}
         [(_, timed)] = pool.run([(0, Task(solution_files(week), seed, timed=True))])
         points = pool.outline()
     exercises = [name for name in points if name not in {q.name for q in week.written}]
@@ -29,9 +29,9 @@ def try_notebooks(
         with Pool(week, PUBLIC_SEED, 1, confined, public=True) as pool:
             [(_, result)] = pool.grade([(0, {})])
         problems += [f"{week.public_tests}: {r.fault}" for r in result.exercises if r.fault]
-    if free and free == {name for name in exercises if points[name]}:
+    if free and all(free.get(name, 0) == points[name] for name in exercises):
         problems.append(
-            f"The notebooks in {week.assignment} earn points on every exercise as they are handed "
+            f"The notebooks in {week.assignment} earn full marks as they are handed "
             "out. Take the answers out of them, or add tests that they cannot pass."
         )
     problems += [
