@@ -5,11 +5,17 @@ import os
 import warnings
 from typing import Any
 
+import dask.config
 import distributed
 
 from autograder.errors import GraderError, InputError
 
 _EXAMPLE = "tls://head-node:8786"
+
+
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        """dask's own prints a traceback at exit, for a client that could not connect."""
 
 
 def connect(address: str) -> Any:
@@ -20,7 +26,9 @@ def connect(address: str) -> Any:
     if not os.environ.get("AUTOGRADER_DEBUG"):  # we say what went wrong, and check what matters
         logging.disable()
         warnings.filterwarnings("ignore", module="distributed")
-    client: Any = distributed.Client
+    # Otherwise dask keeps its last thousand messages, each with a submission in it.
+    dask.config.set({"distributed.admin.low-level-log-length": 0})
+    client: Any = _Client
     try:
         return client(address, set_as_default=False)
     except Exception as error:

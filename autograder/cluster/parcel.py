@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from autograder.course import Week
 from autograder.records import Files
-from autograder.sandbox.libraries import _with_dependencies, locate
+from autograder.sandbox.libraries import locate, with_dependencies
 from autograder.sandbox.secrets import secret_paths
 
 
@@ -56,6 +56,6 @@ def _folders(week: Week) -> tuple[Path, ...]:
 
 def _versions(week: Week) -> dict[str, str]:
     """Of what could change a score. The rest of what is installed may differ."""
-    used = _with_dependencies(["numpy", "pytest", "msgspec", *week.libraries])
+    used = with_dependencies(["numpy", "pytest", "msgspec", *week.libraries])
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return {"Python": python, **{canonicalize_name(each.name): each.version for each in used}}

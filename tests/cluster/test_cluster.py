@@ -113,6 +113,10 @@ def test_a_lost_client_or_scheduler_leaves_no_week_and_keeps_results(cluster, co
     assert "no usable worker" in autograder(*command, cwd=course, env=impatient, expect=1)
 
     cluster.add_worker(tmp_path / "worker")
+    in_the_clear = *command[:-1], cluster.address.removeprefix("tls://")
+    brief = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+    assert "needs tls://" in autograder(*in_the_clear, cwd=course, env=brief, expect=1)
+
     with cluster.grading(course, source):
         wait_for(lambda: results(course))
         assert shipped(tmp_path / "worker")
