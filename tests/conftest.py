@@ -10,13 +10,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def copy_of_sample(folder):
+    leftovers = shutil.ignore_patterns(".autograder", "grades")
+    return shutil.copytree(SAMPLE_COURSE, folder / "course", ignore=leftovers)
+
+
 @pytest.fixture
 def course(tmp_path):
     """A copy of the sample course: mse (3 points), entropy (3) and information_gain (4)."""
-    return shutil.copytree(SAMPLE_COURSE, tmp_path / "course")
+    return copy_of_sample(tmp_path)
 
 
 @pytest.fixture(scope="module")
 def module_course(tmp_path_factory):
     """The same, for a class that is graded once and read by many tests."""
-    return shutil.copytree(SAMPLE_COURSE, tmp_path_factory.mktemp("module") / "course")
+    return copy_of_sample(tmp_path_factory.mktemp("module"))

@@ -78,7 +78,7 @@ class Confinement:
     def _build_ruleset(self, *also_readable: str) -> int:
         settings = self._settings
         readable = [*settings.readable, *also_readable]
-        return landlock.build_ruleset(readable, settings.listable, [settings.scratch, os.devnull])
+        return landlock.build_ruleset(readable, [settings.scratch, os.devnull])
 
 
 def _within_own_limit(kind: int, wanted: int) -> int:

@@ -22,12 +22,11 @@ def available() -> bool:
     return True
 
 
-def build_ruleset(readable: Iterable[str], listable: Iterable[str], writable: Iterable[str]) -> int:
+def build_ruleset(readable: Iterable[str], writable: Iterable[str]) -> int:
     """Nothing may be created, removed or run: `writable` covers files that exist already."""
     ruleset, known = _create()
     grants = (
         (readable, _READ_FILE | _READ_DIR),
-        (listable, _READ_DIR),
         (writable, _READ_FILE | _READ_DIR | _WRITE_FILE | _TRUNCATE),
     )
     for paths, rights in grants:

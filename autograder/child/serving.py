@@ -24,7 +24,6 @@ class Settings(msgspec.Struct):
     packages: list[str]  # the allowed libraries and all that they depend on
     preload: list[str]
     readable: list[str]
-    listable: list[str]
     scratch: str
     confinement: str  # "landlock", "user" or "none"
 

@@ -2,9 +2,12 @@
 
 import json
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 import msgspec
+
+T = TypeVar("T")
 
 MAX_CODE_CHARACTERS = 1_000_000
 
@@ -37,12 +40,9 @@ def may_hold_code(name: str) -> bool:
 
 
 def read_cells(name: str, data: bytes) -> list[Cell]:
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = decoded(data)
     if is_notebook(name) or text.lstrip().startswith("{"):
-        try:
-            notebook = msgspec.json.decode(text, type=_Notebook)
-        except (msgspec.MsgspecError, RecursionError):
-            raise Unreadable("is not a notebook that Jupyter can open") from None
+        notebook = notebook_as(_Notebook, text)
         cells = [
             Cell(f"{name}, cell {number}", _tidy("".join(cell.source)))
             for number, cell in enumerate(notebook.cells, 1)
@@ -50,9 +50,25 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
         ]
     else:
         cells = [Cell(name, _COLAB_TIMED_CELL.sub(_uncomment, _tidy(text)))]
-    if sum(len(cell.text) for cell in cells) > MAX_CODE_CHARACTERS:
-        raise Unreadable(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")
+    check_size(cell.text for cell in cells)
     return cells
+
+
+def decoded(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def notebook_as(shape: type[T], text: str) -> T:
+    try:
+        # Jupyter saves NaN in the outputs of some plots, which only Python's own reader accepts.
+        return msgspec.convert(json.loads(text), shape)
+    except (ValueError, msgspec.MsgspecError, RecursionError):
+        raise Unreadable("is not a notebook that Jupyter can open") from None
+
+
+def check_size(code: Iterable[str]) -> None:
+    if sum(map(len, code)) > MAX_CODE_CHARACTERS:
+        raise Unreadable(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")
 
 
 def written_modules(cells: list[Cell]) -> dict[str, str]:
@@ -70,6 +86,7 @@ def is_notebook(name: str) -> bool:
 
 
 def _tidy(text: str) -> str:
+    text = text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 

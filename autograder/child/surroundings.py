@@ -8,6 +8,7 @@ import random
 import sys
 import warnings
 from collections.abc import Collection
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
 import numpy as np
@@ -46,11 +47,15 @@ class _OnlyThese:
     """Hides every other installed package, from the libraries' own optional imports too."""
 
     def __init__(self, packages: Collection[str]) -> None:
-        self._visible = {*packages, *sys.stdlib_module_names}
+        # Found now, because a confined child may not list the folder that they lie in.
+        self._specs = {name: PathFinder.find_spec(name) for name in packages}
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if path is None and name not in self._visible and not name.startswith("_sysconfigdata"):
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if path is not None or name in sys.stdlib_module_names or name.startswith("_sysconfigdata"):
+            return None
+        if name not in self._specs:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        return self._specs[name]
 
 
 def set_up(packages: Collection[str], preload: Collection[str]) -> None:

@@ -83,7 +83,7 @@ def _child_maker(settings: Settings, confinement: Confinement) -> Callable[[int]
     clock, channel = Clock(own_process=True), open_channel(CHANNEL, CHANNEL)
     clock.listen_for_timer()
     server = new_server(channel, settings, clock)
-    readable = (settings.scratch, os.devnull, *settings.readable, *settings.listable)
+    readable = (settings.scratch, os.devnull, *settings.readable)
     watcher = audit.watcher(server.ask, settings.scratch, readable)
 
     def become_child(descriptor: int) -> NoReturn:

@@ -10,5 +10,5 @@ def require(extra: Literal["nbgrader", "otter"]) -> None:
     if not importlib.util.find_spec(extra):
         raise InputError(
             f"This needs {extra}, which is not installed. "
-            f"Run: pip install 'ml-course-autograder[{extra}]'"
+            f"Run: pip install {'otter-grader' if extra == 'otter' else extra}"
         )

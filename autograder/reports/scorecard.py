@@ -11,7 +11,9 @@ from autograder.records import STAFF_FIELDS, Scorecard
 from autograder.reports.pages import template
 from autograder.reports.wording import next_to_fix
 
-Standing = Literal["graded", "needs_marking", "grader_error", "excused", "missing"]
+Standing = Literal[
+    "graded", "needs_marking", "grader_error", "excused", "missing", "unreadable", "late_unknown"
+]
 
 
 def standing(card: Scorecard) -> Standing:

@@ -48,13 +48,18 @@ class Tally:
         self.refused: dict[str, list[str]] = defaultdict(list)
 
     def add(
-        self, card: Scorecard, stem: str, attention: Sequence[str], refused: Sequence[str]
+        self,
+        card: Scorecard,
+        stem: str,
+        attention: Sequence[str],
+        refused: Sequence[str],
+        caveat: Standing | None,
     ) -> None:
         scores = {exercise.name: exercise.score for exercise in card.exercises}
         self.rows[card.student] = Row(
             student=card.student,
             name=card.name,
-            standing=standing(card),
+            standing=caveat or standing(card),
             scores=[scores.get(name) for name in self.outline],
             score=card.score,
             max_score=card.max_score,

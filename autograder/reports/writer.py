@@ -12,7 +12,7 @@ from autograder.formats.table_writer import Cell, write_table
 from autograder.records import Scorecard
 from autograder.reports.class_report import class_report
 from autograder.reports.filenames import folded, plain_stem, tagged_stem
-from autograder.reports.scorecard import scorecard_html, scorecard_json
+from autograder.reports.scorecard import Standing, scorecard_html, scorecard_json
 from autograder.reports.tally import Row, Tally
 
 _TOTALS = ("score", "max_score", "adjustment", "status", "name")
@@ -34,7 +34,6 @@ class ClassWriter:
         self._confined = confined
         self._tally = Tally(outline)
         self._owners: dict[str, str] = {}  # the first student to want each folded file name
-        self._caveats: dict[str, str] = {}
         self._cards.mkdir(parents=True, exist_ok=True)
 
     def add(
@@ -42,11 +41,11 @@ class ClassWriter:
         card: Scorecard,
         attention: Sequence[str] = (),
         refused: Sequence[str] = (),
-        caveat: str = "",
+        caveat: Standing | None = None,
     ) -> None:
         """`attention` and `refused` go to staff. The student sees only `card.notes`.
 
-        `caveat` is the status for scores.csv, where the card alone would pass for plain `graded`.
+        `caveat` is the status for staff, where the card alone would pass for plain `graded`.
         """
         if card.student in self._tally.rows:
             raise GraderError(f"{card.student!r} was given two scorecards.")
@@ -54,9 +53,7 @@ class ClassWriter:
         page = scorecard_html(card, self._course, self._week, attention)
         write_atomically(self._cards / f"{stem}.html", page)
         write_atomically(self._cards / f"{stem}.json", scorecard_json(card))
-        self._tally.add(card, stem, attention, refused)
-        if caveat:
-            self._caveats[card.student] = caveat
+        self._tally.add(card, stem, attention, refused, caveat)
 
     def finish(
         self,
@@ -111,11 +108,11 @@ class ClassWriter:
             f"{name} (exercise)" if name in ("student", *_TOTALS) else name
             for name in self._tally.outline
         ]
-        rows = (_cells(row, self._caveats.get(row.student)) for row in self._tally.sorted_rows())
+        rows = map(_cells, self._tally.sorted_rows())
         write_table(self._out / "scores.csv", ["student", *exercises, *_TOTALS], rows)
 
 
-def _cells(row: Row, caveat: str | None) -> list[Cell]:
+def _cells(row: Row) -> list[Cell]:
     numbers = (*row.scores, row.score, row.max_score, row.adjustment)
     rounded = (None if number is None else round(number, 6) + 0.0 for number in numbers)
-    return [row.student, *rounded, caveat or row.standing, row.name]
+    return [row.student, *rounded, row.standing, row.name]

@@ -70,7 +70,6 @@ class Sandbox:
                 packages=self._libraries.packages,
                 preload=preload,
                 readable=[*self._libraries.readable, str(nursery.scratch.given)],
-                listable=self._libraries.listable,
                 scratch=str(nursery.scratch.path),
                 confinement=self._confinement,
             )

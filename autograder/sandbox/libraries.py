@@ -21,7 +21,6 @@ _SYSTEM_FILES = (
 class Libraries(NamedTuple):
     packages: list[str]  # top-level names
     readable: list[str]
-    listable: list[str]
 
 
 def locate(libraries: list[str]) -> Libraries:
@@ -37,7 +36,7 @@ def locate(libraries: list[str]) -> Libraries:
             )
         packages.add(name)
         installed.update(spec.submodule_search_locations or [spec.origin or ""])
-    for distribution in _with_dependencies(sorted(packages)):
+    for distribution in with_dependencies(sorted(packages)):
         record = (distribution.read_text("RECORD") or "").splitlines()
         tops = {line.partition(",")[0].partition("/")[0] for line in record} - {"..", "__pycache__"}
         # Debian's and conda's packages may have no record of their files.
@@ -48,11 +47,10 @@ def locate(libraries: list[str]) -> Libraries:
     return Libraries(
         sorted(packages),
         sorted(path for path in {*installed, *python} if os.path.exists(path)),
-        sorted({os.path.dirname(path) for path in installed if path}),
     )
 
 
-def _with_dependencies(packages: list[str]) -> list[importlib.metadata.Distribution]:
+def with_dependencies(packages: list[str]) -> list[importlib.metadata.Distribution]:
     found: dict[str, importlib.metadata.Distribution] = {}
     pending = list(packages)
     for name in pending:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from autograder.atomic import write_atomically
-from autograder.child.sources import Unreadable, read_cells
+from autograder.child.sources import Unreadable, is_notebook, read_cells
 from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.gradebook.attempts import standing_attempts
@@ -28,6 +28,7 @@ def similar(course: Course, week: Week, out: Path) -> list[str]:
         path.read_text(encoding="utf-8-sig", errors="replace")
         for path in sorted(week.assignment.glob("*.py"))
     ]
+    handout += [_code(name, (week.assignment / name).read_bytes()) for name in week.notebooks]
     with open_gradebook(course) as book:
         works, left_out = _works(book, week)
         findings = compare(works, handout)
@@ -55,18 +56,19 @@ def _works(book: Gradebook, week: Week) -> tuple[list[Work], list[str]]:
         author = " + ".join(attempt.person.label for attempt in attempts)
         result = book.result(week.id, suite.version, work)
         if result and result.file:
-            works.append(Work(author, partial(_source, book, work, result.file), team))
+            works.append(Work(author, partial(_source, book, week, work, result.file), team))
         else:
             left_out.append(author)
     return works, left_out
 
 
-def _source(book: Gradebook, work: str, graded: str) -> str:
-    """The graded file's code, then that of the modules beside it that it imports."""
+def _source(book: Gradebook, week: Week, work: str, graded: str) -> str:
+    """The graded file's code, then that of the modules that it imports, or its fellow notebooks."""
     files = book.files(work)
     source = _code(graded, files[graded])
     imported = set(re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(source))))
     beside = {str(PurePosixPath(graded).with_name(f"{module}.py")) for module in imported}
+    beside |= {name for name in files if len(week.notebooks) > 1 and is_notebook(name)}
     helpers = sorted(beside & files.keys() - {graded})
     return "\n".join([source, *(f"# {name}\n{_code(name, files[name])}" for name in helpers)])
 

@@ -56,7 +56,7 @@ class Assignment(NamedTuple):
 def refuse_whole_notebooks(week: Week, command: str) -> None:
     if week.notebooks:
         raise InputError(
-            f"{week.name} is a week of whole notebooks, with no stub or public tests for "
+            f"{week.name} is a week of whole notebooks, with no stub script for "
             f"`{command}` to use. Run `verify`, hand out the files in {week.assignment} as they "
             "are, and `grade` the notebooks that come back."
         )

@@ -164,6 +164,9 @@ TWINS = {
     "stub cell after the work": in_notebook(script(), STUB),
     "broken draft before the work": in_notebook("def mse(a, b)\n    pass", script()),
     "no metadata": in_notebook({"source": script()}, {"cell_type": "markdown", "source": "def ("}),
+    "nan in a saved plot": in_notebook(
+        {"source": script(before="# \ud83d"), "outputs": [{"data": {"y": [float("nan")]}}]}
+    ),
     "saved images": in_notebook({"cell_type": "code", "source": script(), "outputs": [IMAGE]}),
     "colab export": COLAB_EXPORT,
     "downloaded twice": {"week01 (1).py": script()},

@@ -97,7 +97,7 @@ def test_other_things_that_are_not_an_assignment(tmp_path):
 def test_a_missing_extra_gives_its_install_command(tmp_path, monkeypatch, extra, cells):
     monkeypatch.setitem(sys.modules, extra, None)
     said = refusal(tmp_path, save(tmp_path / "hw.ipynb", cells))
-    assert f"pip install 'ml-course-autograder[{extra}]'" in said
+    assert f"pip install {extra}" in said
 
 
 def test_a_failed_write_leaves_nothing_behind(tmp_path):

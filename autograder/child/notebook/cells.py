@@ -1,13 +1,19 @@
 """A notebook's cells, and which cell of the handout each one is."""
 
-import json
 import posixpath
 from collections import Counter
 from typing import Any, NamedTuple
 
 import msgspec
 
-from autograder.child.sources import MAX_CODE_CHARACTERS, Unreadable, is_notebook, read_cells
+from autograder.child.sources import (
+    Unreadable,
+    check_size,
+    decoded,
+    is_notebook,
+    notebook_as,
+    read_cells,
+)
 
 MAX_CELLS = 2_000
 ROLE_KEY = "autograder"
@@ -56,17 +62,11 @@ def read_notebook(name: str, data: bytes, handout: bool = False) -> list[Cell]:
     """Only a handout's roles count. A script is a notebook of one cell."""
     if not is_notebook(name):
         return [Cell(cell.place, True, cell.text) for cell in read_cells(name, data)]
-    try:
-        # Jupyter saves NaN in the outputs of some plots, which only this reader accepts.
-        parsed = json.loads(data.decode(json.detect_encoding(data), "replace"))
-        found = msgspec.convert(parsed, _Notebook).cells
-    except (ValueError, msgspec.MsgspecError, RecursionError):
-        raise Unreadable("is not a notebook that Jupyter can open") from None
+    found = notebook_as(_Notebook, decoded(data)).cells
     if len(found) > MAX_CELLS:
         raise Unreadable(f"holds more than {MAX_CELLS:,} cells")
     cells = [_cell(f"{name}, cell {n}", cell, handout) for n, cell in enumerate(found, 1)]
-    if sum(len(cell.text) for cell in cells if cell.is_code) > MAX_CODE_CHARACTERS:
-        raise Unreadable(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")
+    check_size(cell.text for cell in cells if cell.is_code)
     return cells
 
 

@@ -77,7 +77,7 @@ def _only_folders(students: list[Node]) -> bool:
 
 
 def _assignment(names: set[str], context: Context) -> str:
-    found = titles_of_week(names, context.week)
+    found = names & {context.week.title} or titles_of_week(names, context.week)
     if not found and len(names) == 1:
         found = names
     if len(found) != 1:
