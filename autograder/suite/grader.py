@@ -23,7 +23,7 @@ from autograder.suite.in_process import SteadyHost
 from autograder.suite.marking import Marked, Marker, outline
 from autograder.suite.oracle import LiveOracle
 from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Outcome, Task
-from autograder.suite.transcripts import behaviour
+from autograder.suite.transcripts import Transcript, behaviour
 from autograder.suite.trial import Case
 from autograder.wire import protocol
 
@@ -62,8 +62,11 @@ class Grader:
                 learnt.clear()
         names = task.only or list(self.outline)
         self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
-        mark = self._mark_here if task.in_worker else self._mark
-        marks = mark(task, [name for name in names if not self._faults.get(name)])
+        sound = [name for name in names if not self._faults.get(name)]
+        if task.in_worker:
+            marks = self._mark_here(task, sound, self._bench(self._suite))
+        else:
+            marks = self._mark(task, sound)
         results = {one.result.name: self._explained(one, task) for one in marks}
         result = marks[-1].about_submission if marks else Result([])
         result.exercises = [
@@ -138,12 +141,12 @@ class Grader:
                 marks.append(Marked(self._cut_short(names[len(marks)], error), about, []))
         return marks
 
-    def _mark_here(self, task: Task, names: list[str]) -> list[Marked]:
+    def _mark_here(self, task: Task, names: list[str], bench: Bench) -> list[Marked]:
         files = tuple(task.files.items())
         if files not in self._prepared:
             self._prepared[files] = prepare(task.files, self._week.id, list(self.outline))
         host = SteadyHost(self._week.limits.cpu_seconds)
-        marker = Marker(self._week, self._bench(self._suite), host, task, None)
+        marker = Marker(self._week, bench, host, task, None)
         return list(marker.mark(names, [], self._prepared[files]))
 
     def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
@@ -162,16 +165,23 @@ class Grader:
         return variants.mistakes(self._week)
 
     def _known_mistakes(self, exercise: str) -> dict[str, Known]:
+        """They are the course's own code, so one fork serves them all."""
         if exercise not in self._behaviours:
-            found = {}
-            for known in self._mistakes:
-                if known.exercise == exercise:
-                    files = {
-                        self._week.stub.name: variants.submission(self._week, [known]).encode()
-                    }
-                    task = Task(files, self._seed, explain=False)
+            mistakes = [known for known in self._mistakes if known.exercise == exercise]
+            transcripts: list[Transcript] = []
+
+            def produce(bench: Bench) -> Iterator[Transcript]:
+                for known in mistakes[len(transcripts) :]:
+                    source = variants.submission(self._week, [known]).encode()
+                    task = Task({self._week.stub.name: source}, self._seed, explain=False)
                     task.share_of_time = HANGING_SHARE_OF_TIME
-                    transcript = self._mark(task, [exercise])[0].transcript
-                    found[known.name] = Known(known.hint, behaviour(transcript))
-            self._behaviours[exercise] = found
+                    yield self._mark_here(task, [exercise], bench)[0].transcript
+
+            while len(transcripts) < len(mistakes):
+                done, error = self._isolated(produce)
+                transcripts += [*done, []] if error else done
+            self._behaviours[exercise] = {
+                known.name: Known(known.hint, behaviour(transcript))
+                for known, transcript in zip(mistakes, transcripts, strict=False)
+            }
         return self._behaviours[exercise]
