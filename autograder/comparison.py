@@ -93,8 +93,9 @@ def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) ->
         _compare_keys(as_dict(actual, what).keys(), expected.keys(), what, "key")
         for key, value in expected.items():
             _compare(actual[key], value, f"{what}[{brief(key)}]", rtol, atol)
-    elif isinstance(expected, set):
-        items = actual if isinstance(actual, set) else as_list(actual, len(expected), what)
+    elif isinstance(expected, set | frozenset):
+        is_set = isinstance(actual, set | frozenset)
+        items = actual if is_set else as_list(actual, len(expected), what)
         try:
             _compare_keys({tuple(i) if np.ndim(i) else i for i in items}, expected, what, "item")
         except (TypeError, ValueError):
@@ -189,7 +190,7 @@ def _to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels:
     noun = "label" if labels else "number"
     wanted = f"a {noun}" if scalar else f"an array of {noun}s"
     value = _without_pandas(value)
-    if isinstance(value, dict | set) or (isinstance(value, str) and not labels):
+    if isinstance(value, dict | set | frozenset) or (isinstance(value, str) and not labels):
         raise _wrong_type(value, what, wanted)
     try:
         array = np.asarray(value, dtype=object if labels else None)

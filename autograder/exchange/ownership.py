@@ -73,7 +73,8 @@ class Names:
         self, cases: Iterable[Case], demoted: Collection[str], public: bool = False
     ) -> Ownership:
         """The names in `demoted` stay in the notebook, though they could be given."""
-        found, hoisted = Ownership(), {}
+        found = Ownership()
+        hoisted: dict[str, ast.stmt] = {}
         used: set[str] = set()
         rebound: set[str] = set()
         visible: set[str] = set()

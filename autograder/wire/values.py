@@ -27,6 +27,7 @@ MAX_DEPTH = 100
 
 Tree = Any
 LIST, TUPLE, SET, DICT, BYTES, BIG_INT, COMPLEX, ARRAY, SCALAR, OBJECTS, PANDAS, SLICE = range(12)
+FROZEN_SET = 12
 #: These tags belong to the two ends of a connection. See `references.py`.
 FIRST_REFERENCE_TAG = 20
 
@@ -124,6 +125,9 @@ class _Packer:
         if isinstance(value, numbers.Real) or library == "decimal":
             return float(value)
         if isinstance(value, np.ndarray):
+            if np.ma.is_masked(value):  # what lies under a mask is not the answer
+                value = np.ma.asarray(value, float if value.dtype.kind in "biuf" else object)
+                value = value.filled(np.nan)
             return self._array(ARRAY, np.asarray(value), depth)
         if library == "pandas" and (parts := frames.take_apart(value)):
             return self._container(PANDAS, parts, depth)
@@ -132,7 +136,7 @@ class _Packer:
         if isinstance(value, Mapping):
             return self.pack(dict(value), depth)
         if isinstance(value, set | frozenset):
-            return self._container(SET, list(value), depth)
+            return self._container(SET if isinstance(value, set) else FROZEN_SET, [*value], depth)
         lazy = isinstance(value, Iterator) and library in ("builtins", "itertools")
         if lazy or isinstance(value, Sequence | MappingView | deque) or library == "array":
             items = list(itertools.islice(value, MAX_ITEMS + 1))
@@ -191,8 +195,8 @@ class _Unpacker:
             return complex(*items)
         if tag == SLICE:
             return slice(*items)
-        if tag == SET:
-            return set(items)
+        if tag in (SET, FROZEN_SET):
+            return set(items) if tag == SET else frozenset(items)
         raise ValueError
 
     def _count(self, shape: Sequence[Any]) -> int:

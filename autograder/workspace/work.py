@@ -8,7 +8,7 @@ from autograder.errors import InputError
 from autograder.records import Files
 from autograder.workspace.layout import Assignment, named
 
-_IMPORTED = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from|import)[ \t]+([^\n;#]*)")
+_IMPORTED = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from|import|%run)[ \t]+([^\n;#]*)")
 
 
 def current(assignments: list[Assignment], wanted: str | None) -> Assignment:

@@ -107,11 +107,17 @@ def test_a_shown_argument_can_be_pasted(array):
         (collections.deque([1]), [1]),
         (collections.namedtuple("Pair", "a b")(1, 2), (1, 2)),
         (fractions.Fraction(1, 2), 0.5),
+        ({frozenset({1}): 2}, {frozenset({1}): 2}),
     ],
 )
 def test_look_alikes_arrive_plain(value, plain):
     arrived = crossed(value)
     assert (type(arrived), arrived) == (type(plain), plain)
+
+
+def test_a_masked_value_arrives_as_nan():
+    np.testing.assert_equal(crossed(np.ma.array([1, 2], mask=[0, 1])), [1, np.nan])
+    assert np.isnan(crossed(np.ma.masked))
 
 
 def test_data_frames_keep_their_types_and_labels():
