@@ -1,4 +1,4 @@
-"""The wire format keeps values, refuses nonsense, and nothing that it lets in can trip the grader."""
+"""The wire format keeps values and refuses nonsense, and nothing it lets in trips the grader."""
 
 import collections
 import contextlib
