@@ -17,7 +17,7 @@ from autograder.suite.hints import Known
 from autograder.suite.transcripts import Transcript, behaviour
 from autograder.wire import values
 from autograder.wire.channel import Serve
-from autograder.wire.references import Encoded
+from autograder.wire.references import Encoded, Reference
 
 #: Raise the number when this file's records, or the wire format, change their meaning.
 _HEADER = b"autograder recording 1\n"
@@ -101,7 +101,7 @@ class ReplayingOracle:
             ours = self._connection.encode(request)
             link.chosen = exchange
             self._connection.interpret(self._connection.exchange(ours.message), ours)
-        return sent._replace(message=exchange.case), exchange.reply
+        return sent._replace(message=_with_handles_of(sent, exchange.case)), exchange.reply
 
 
 class _ReplayLink:
@@ -142,6 +142,17 @@ class _ReplayLink:
 
     def close(self) -> None:
         pass
+
+
+def _with_handles_of(sent: Encoded, recorded: bytes) -> bytes:
+    """Handles are numbered as they are lent, and one right answer may borrow more than another."""
+    if sent.plain or sent.message == recorded:
+        return recorded
+    today: list[list[Any]] = []
+    values.decode(sent.message, today.append)
+    in_order = iter(today)
+    case = values.decode(recorded, lambda fields: Reference(*next(in_order, fields)))
+    return values.encode(case, lambda one: [one.tag, one.number, *one.details])
 
 
 def _nearly_equal(one: bytes, other: bytes) -> bool:

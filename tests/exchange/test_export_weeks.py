@@ -10,11 +10,13 @@ from other_graders import Nbgrader, Otter, own_home  # noqa: F401
 from support import REPOSITORY
 
 from autograder.course import load_course
+from autograder.exchange.export.live_marking import mark
 from autograder.exchange.export.packs import PUBLIC_PACK, Pack
 from autograder.kit.leaks import leaks
 from autograder.sandbox.availability import can_confine_freely
 from autograder.suite import variants
 from autograder.suite.pool import Pool
+from autograder.suite.recorder import record
 from autograder.suite.tasks import Task
 from autograder.workflows.export import export_seed
 
@@ -75,8 +77,13 @@ def test_the_tools_other_commands_accept_it(tool):
     assert "This is not written yet" in page.read_text("utf-8")
 
 
-def test_each_mistake_loses_the_points_that_it_loses_here(tool, ours):
-    marked = tool.mark(ours.answers)
+def test_each_known_answer_gets_the_points_that_it_gets_here(tool, ours):
+    right = variants.alternatives(tool.week)
+    answers = [(one.exercise, variants.submission(tool.week, [one])) for one in right]
+    marked = tool.mark(answers + ours.answers)
+    for one, (there, said) in zip(right, marked, strict=False):
+        assert there == pytest.approx(ours.points[one.exercise]), f"{one.name}: {said}"
+    marked = marked[len(right) :]
     for mistake, score, (there, said) in zip(ours.mistakes, ours.scores, marked, strict=True):
         assert there == pytest.approx(score, abs=1e-5), f"{mistake.name}: {said}"
         assert there < ours.points[mistake.exercise], mistake.name
@@ -101,3 +108,13 @@ def test_the_release_holds_no_secret(tool):
     for name, content in files.items():
         if name.endswith((".ipynb", ".py")):
             assert not any(word in content for word in (b"unlock(", b"checker.hidden", b"key = "))
+
+
+def test_an_answer_may_borrow_more_functions_than_the_reference_did():
+    week = COURSE.week("5")
+    [right] = [v for v in variants.alternatives(week) if v.name == "fits_every_candidate_first"]
+    files = {f"suite/{path.name}": path.read_bytes() for path in week.hidden.glob("*.py")}
+    pack, names = Pack(week, "seed", "suite", files, record(week, week.hidden, "seed")), {}
+    exec(variants.submission(week, [right]), names)
+    result = mark(pack, right.exercise, names, [])
+    assert result.status == "passed", result.feedback
