@@ -13,32 +13,24 @@ It needs Linux and the extras `nbgrader` and `otter`. It exits 1 if any two scor
 import argparse
 import os
 import platform
-import shutil
 import sys
 import tempfile
 import time
 from importlib.metadata import version
 from pathlib import Path
 
+from measuring import course_of_one_week
 from side_by_side.checks import Check, derive_checks
 from side_by_side.classes import Class, make_class
 from side_by_side.graders import Grader, Nbgrader, Otter, Ours, Pytest
 
-from autograder.course import Week, load_course
+from autograder.course import Week
 
-REPOSITORY = Path(__file__).resolve().parent.parent
 WEEK, SEED = "week01_mse", "peers"
 #: Each class, with its chance of a mistake.
 CLASSES = {"All right": 0.0, "Mixed": 0.4}
 PEERS = {"pytest": Pytest, "nbgrader": Nbgrader, "Otter": Otter}
 SAMPLE, WHOLE, TWO_JOBS = "autograder, the sample", "autograder", "autograder, two jobs"
-
-
-def make_week(root: Path) -> Week:
-    for folder in ("assignments", "solutions", "tests/hidden"):
-        shutil.copytree(REPOSITORY / folder / WEEK, root / folder / WEEK)
-    (root / "course.yaml").write_text(f"title: Peers\nseed: {SEED}\nweeks:\n  - name: {WEEK}\n")
-    return load_course(root).week(WEEK)
 
 
 def line_up(
@@ -105,7 +97,7 @@ def main() -> None:
     if min(vars(options).values()) < 1:
         parser.error("each number must be at least 1")
     with tempfile.TemporaryDirectory() as folder:
-        week = make_week(Path(folder, "course"))
+        week = course_of_one_week(Path(folder, "course"), WEEK, SEED)
         checks = derive_checks(week, SEED)
         cases = sum(len(check.asserts) for check in checks)
         tools = ", ".join(f"{n} {version(n)}" for n in ("pytest", "nbgrader", "otter-grader"))

@@ -1,4 +1,4 @@
-"""Build submissions for the sample course, grade them with the real command, and read the results."""
+"""Build submissions for the sample course, grade them with the real command, read the results."""
 
 import json
 import textwrap
