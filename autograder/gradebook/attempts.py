@@ -1,25 +1,18 @@
 """Which of a student's attempts counts, whatever order the downloads were graded in."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.store import Gradebook
-from autograder.records import Files
 
 
 def standing_attempts(book: Gradebook, week: str) -> Iterator[Attempt]:
     for _, history in book.histories(week):
         if attempt := standing(history):
             yield attempt
-
-
-def latest_files(book: Gradebook, week: str) -> Iterator[tuple[Attempt, Files]]:
-    """Each student's standing attempt with its files, read one at a time."""
-    for attempt in standing_attempts(book, week):
-        if attempt.work:
-            yield attempt, book.files(attempt.work)
 
 
 def standing(history: Sequence[Attempt]) -> Attempt | None:
@@ -46,11 +39,19 @@ def is_news(new: Attempt, history: Sequence[Attempt]) -> bool:
     return last is None or replace(last, downloaded_at=new.downloaded_at) != new
 
 
+def was_seen(earlier: Attempt, history: Sequence[Attempt]) -> bool:
+    """Whether its source has shown this attempt before, as the latest or not."""
+    facts = attrgetter("source", "work", "submitted_at")
+    return facts(earlier) in map(facts, history)
+
+
 def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
     if current.action != "seen" and seen_before:
         return False  # staff chose with this one in front of them
+    if new.readable != current.readable:
+        return new.readable
     if not new.work or not current.work:
-        return not current.work  # what cannot be read never displaces what can
+        return not current.work
     if new.submitted_at and current.submitted_at and new.submitted_at != current.submitted_at:
         return new.submitted_at > current.submitted_at
     if new.sequence and current.sequence and new.sequence != current.sequence:

@@ -28,6 +28,12 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     receipt: str = ""
     feedback_name: str = ""
     action: Literal["seen", "chosen", "removed"] = "seen"
+    no_code: bool = False  # it was read, but holds only a PDF or the like
+
+    @property
+    def readable(self) -> bool:
+        """Whether there is any code to grade."""
+        return bool(self.work) and not self.no_code
 
 
 class Stray(Struct, frozen=True, omit_defaults=True):

@@ -19,7 +19,7 @@ def late_ledger(book: Gradebook, course: Course) -> Ledger:
         for attempt in standing_attempts(book, week):
             student = attempt.person.id
             rulings = Rulings(decisions.get(student, ()))
-            if rulings.get("excusal") or not attempt.work:
+            if rulings.get("excusal") or not attempt.readable:
                 continue
             handed_in = rulings.submitted_at(attempt.work) or attempt.submitted_at
             pool = pools.get(student, policy.free_days)

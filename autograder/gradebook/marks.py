@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timezone
-from typing import Literal
 
 from msgspec import Struct
 
@@ -14,27 +13,16 @@ from autograder.gradebook.entries import Attempt, Stray
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.store import Gradebook
 from autograder.records import ExerciseResult, Result, Scorecard, Status
+from autograder.reports.scorecard import Standing
 from autograder.scoring.adjusting import adjust
 from autograder.scoring.decisions import Rulings
-
-State = Literal[
-    "graded",
-    "excused",
-    "missing",
-    "extended",  # missing, but their extension has not run out
-    "unreadable",
-    "unmatched",  # nothing is theirs for certain, but some unmatched work may be
-    "late_unknown",
-    "needs_marking",
-    "grader_error",
-]
 
 LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
 
 
 class Mark(Struct):
     person: Person
-    state: State
+    state: Standing
     attempt: Attempt | None = None
     card: Scorecard | None = None  # None if there is neither work nor a decision
     attention: list[str] = []
@@ -100,7 +88,7 @@ class WeekMarks:
                     person, "unmatched" if person.id in candidates else self._absence(rulings)
                 )
 
-    def _absence(self, rulings: Rulings) -> State:
+    def _absence(self, rulings: Rulings) -> Standing:
         due = self._week.due
         waiting = due and rulings.get("extension") and rulings.due(due) > datetime.now(timezone.utc)
         return "extended" if waiting else "missing"
@@ -156,14 +144,15 @@ class WeekMarks:
         if unknown:
             attention.append(LATE_UNKNOWN)
         statuses = {exercise.status for exercise in card.exercises}
-        state: State = "graded"
+        nothing_ran = not result.file and not any(exercise.score for exercise in card.exercises)
+        state: Standing = "graded"
         if rulings.get("excusal"):
             state = "excused"
         elif "grader_error" in statuses:
             state = "grader_error"
         elif "needs_marking" in statuses:
             state = "needs_marking"
-        elif not work and not rulings.overrides():
+        elif nothing_ran and not rulings.overrides():
             state = "unreadable"
         elif unknown and self._course.settings.late.percent_per_day:
             state = "late_unknown"

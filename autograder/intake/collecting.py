@@ -78,23 +78,19 @@ def _choose(found: Identities, intake: Intake, reader: "_Reader") -> set[int]:
     for index, students in chosen.items():
         attempt = found.attempts[index][0]
         tries = {other for student in students for other in history[student]}
-        count = sum(found.attempts[other][0].count for other in tries)
-        notes = list(attempt.notes)
-        rivals = (found.attempts[other][0] for other in tries)
-        if attempt.at and any(not a.uploads and a.at and a.at > attempt.at for a in rivals):
-            notes.append("Your last attempt had no files, so the one before it was graded.")
-        submission = Submission(
-            people=[found.people[student] for student in students],
-            entry=attempt.entry,
-            reader=partial(reader.read, attempt.uploads),
-            submitted_at=attempt.at,
-            late_unknown=attempt.late,
-            attempts=count,
-            sequence=attempt.sequence,
-            group=attempt.group,
-            notes=notes,
-            feedback_name=attempt.feedback_name,
+        submission = reader.submission(attempt, students)
+        submission.attempts = sum(found.attempts[other][0].count for other in tries)
+        rivals = [found.attempts[other] for other in sorted(tries - {index})]
+        if attempt.at and any(not a.uploads and a.at and a.at > attempt.at for a, _ in rivals):
+            submission.notes.append(
+                "Your last attempt had no files, so the one before it was graded."
+            )
+        earlier = (
+            reader.submission(rival, [student for student in students if student in authors])
+            for rival, authors in rivals
+            if rival.uploads and rival.at and attempt.at and rival.at <= attempt.at
         )
+        submission.earlier = sorted(earlier, key=lambda old: old.submitted_at or 0)
         if attempt.group and intake.layout == "Moodle":
             # The number in a group's name is the group's, and may be some other participant's.
             submission.feedback_name = ""
@@ -130,6 +126,19 @@ class _Reader:
     @cached_property
     def directory(self) -> Directory:
         return Directory(self.people)
+
+    def submission(self, attempt: Attempt, students: list[int]) -> Submission:
+        return Submission(
+            people=[self.people[student] for student in students],
+            entry=attempt.entry,
+            reader=partial(self.read, attempt.uploads),
+            submitted_at=attempt.at,
+            late_unknown=attempt.late,
+            sequence=attempt.sequence,
+            group=attempt.group,
+            notes=list(attempt.notes),
+            feedback_name=attempt.feedback_name,
+        )
 
     def read(self, uploads: list[Node], submission: Submission) -> Files:
         work = unpack(uploads)

@@ -28,6 +28,8 @@ class Submission:
     feedback_name: str = ""  # for `formats.feedback_zip`; empty unless from Canvas or Moodle
     # Moodle takes a group's feedback member by member, so there each id has a name of its own.
     feedback_names: dict[str, str] = field(default_factory=dict)
+    # The attempts before it, oldest first, where the download has them and their times.
+    earlier: list["Submission"] = field(default_factory=list)
     # `read` fills in these two:
     receipt: str = ""  # what `submit` printed, computed again; empty if `submit` was not used
     warnings: list[str] = field(default_factory=list)  # for staff: an archive with another's id

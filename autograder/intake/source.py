@@ -1,6 +1,7 @@
 """Work out what a SOURCE is: an LMS's download, a folder of students, or one student's work."""
 
-from contextlib import ExitStack
+import re
+from contextlib import ExitStack, suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -26,6 +27,9 @@ from autograder.intake.tree import Node, on_disk, reading
 _LAYOUTS = (gradescope, moodle, blackboard, brightspace, nbgrader, canvas)
 _CLASS_SCALE = 10  # a class's zip may list this many times as much as one student's
 _OUTER_LEVELS = 4
+_ZIP_HEADER = 30  # bytes before an entry's name
+# What Gradescope's and Brightspace's zips may start with, which names no student.
+_FIRST_ENTRY = re.compile(r"assignment_\d+_export|submission_(\d+|metadata\.yml)|index\.html")
 
 
 def read_source(source: Path, context: Context, stack: ExitStack, drop_folder: bool) -> Download:
@@ -51,7 +55,7 @@ def _read(root: Node, context: Context, stack: ExitStack) -> Download:
     try:
         top = _opened(root, stack)
     except Refused:
-        if CONTAINER.fullmatch(plain.stem(root)):
+        if CONTAINER.fullmatch(plain.stem(root)) or _begins_as_download(root, context):
             raise
         return _single(root, context)  # it is refused again, as that student's submission
     # Unzipping and zipping again add folder levels, so look inside any that stands alone.
@@ -86,6 +90,17 @@ def _read(root: Node, context: Context, stack: ExitStack) -> Download:
     if all(map(plain.is_staff_file, levels[0][1])) and top is root:
         return plain.read(top, nodes, context)
     return _single(root, context)
+
+
+def _begins_as_download(damaged: Node, context: Context) -> bool:
+    """A zip that was cut short has lost its index, but it still starts with its first name."""
+    with suppress(Refused):
+        head = damaged.read(_ZIP_HEADER + 1000)
+        length = int.from_bytes(head[26:28], "little")
+        name = head[_ZIP_HEADER : _ZIP_HEADER + length].decode(errors="replace").partition("/")[0]
+        first = Node(name, "file")
+        return bool(_FIRST_ENTRY.fullmatch(name) or _lms_download(first, [first], context))
+    return False
 
 
 def _opened(node: Node, stack: ExitStack) -> Node:

@@ -62,7 +62,8 @@ def class_report(
         unmarked=_ranked(tally.unmarked),
         attention=_ranked(tally.attention),
         refused=_ranked(tally.refused),
-        missing=[row.student for row in rows if row.standing == "missing"],
+        missing=[row.student for row in rows if row.standing in ("missing", "extended")],
+        submitted=sum(row.standing not in ("missing", "extended", "unmatched") for row in rows),
         unmatched=unmatched,
         notices=notices,
     )

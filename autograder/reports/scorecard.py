@@ -12,7 +12,15 @@ from autograder.reports.pages import template
 from autograder.reports.wording import next_to_fix
 
 Standing = Literal[
-    "graded", "needs_marking", "grader_error", "excused", "missing", "unreadable", "late_unknown"
+    "graded",
+    "excused",
+    "missing",
+    "extended",  # missing, but their extension has not run out
+    "unreadable",
+    "unmatched",  # nothing is theirs for certain, but some unmatched work may be
+    "late_unknown",
+    "needs_marking",
+    "grader_error",
 ]
 
 

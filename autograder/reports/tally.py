@@ -72,9 +72,9 @@ class Tally:
             for message in {shorten(message, _EXCERPT) for message in messages}:
                 about[message].append(card.student)
 
-    def add_missing(self, student: str, name: str) -> None:
+    def add_absent(self, student: str, name: str, status: Standing) -> None:
         blanks: list[float | None] = [None] * len(self.outline)
-        row = Row(student, name, "missing", blanks, None, sum(self.outline.values()))
+        row = Row(student, name, status, blanks, None, sum(self.outline.values()))
         self.rows.setdefault(student, row)
 
     def sorted_rows(self) -> list[Row]:

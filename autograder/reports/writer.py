@@ -1,6 +1,6 @@
 """Write a class's output folder, one student at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -55,16 +55,19 @@ class ClassWriter:
         write_atomically(self._cards / f"{stem}.json", scorecard_json(card))
         self._tally.add(card, stem, attention, refused, caveat)
 
+    def add_absent(self, student: str, name: str = "", status: Standing = "missing") -> None:
+        """A row for a student who has no scorecard."""
+        self._tally.add_absent(student, name, status)
+
     def finish(
         self,
         missing: Sequence[str] = (),
         unmatched: Sequence[str] = (),
         notices: Sequence[str] = (),
-        names: Mapping[str, str] | None = None,
     ) -> None:
-        """`missing` holds the ids of students who sent nothing, and `names` their names."""
+        """`missing` holds the ids of students who sent nothing."""
         for student in missing:
-            self._tally.add_missing(student, names.get(student, "") if names else "")
+            self.add_absent(student)
         self._write_scores()
         page = class_report(
             self._tally, self._course, self._week, self._confined, unmatched, notices

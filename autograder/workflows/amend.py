@@ -33,7 +33,7 @@ def attempts_table(desk: Desk, wanted: str) -> Rows:
         when = (
             clock(moment.astimezone(desk.course.zone)) if moment else "late" * attempt.late_unknown
         )
-        entry = attempt.entry + " (unreadable)" * (not attempt.work)
+        entry = attempt.entry + " (unreadable)" * (not attempt.readable)
         table.append(
             [number, "yes" * (number == current), when, attempt.receipt, entry, attempt.source]
         )
@@ -54,7 +54,7 @@ def undo(book: Gradebook, week: Week, number: int | None) -> Run:
 
 def _attempts_of(book: Gradebook, week: Week, student: str) -> tuple[list[Attempt], int | None]:
     """Each different thing that the student handed in, and the number of the one that counts."""
-    history = next((own for name, own in book.histories(week.id) if name == student), [])
+    history = book.history(week.id, student)
     works = dict.fromkeys(attempt.work for attempt in history)
     distinct = [
         attempt

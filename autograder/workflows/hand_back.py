@@ -12,9 +12,9 @@ from autograder.errors import InputError
 from autograder.formats.feedback_zip import feedback_zip
 from autograder.formats.lms_grades import Grade, fill_export
 from autograder.formats.table_writer import Cell, write_table
-from autograder.gradebook.marks import Mark, State
+from autograder.gradebook.marks import Mark
 from autograder.records import Scorecard
-from autograder.reports.scorecard import scorecard_html
+from autograder.reports.scorecard import Standing, scorecard_html
 from autograder.workflows.decide import Desk
 
 
@@ -24,7 +24,7 @@ class Sent:
     zero_missing: bool = False
     late_as_is: bool = False
     count: int = 0
-    held: dict[State, list[str]] = field(default_factory=lambda: defaultdict(list))
+    held: dict[Standing, list[str]] = field(default_factory=lambda: defaultdict(list))
     notices: list[str] = field(default_factory=list)
 
     def score(self, mark: Mark) -> float | None:

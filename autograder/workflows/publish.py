@@ -13,8 +13,9 @@ from autograder.course import Course, Week
 from autograder.gradebook.database import locked
 from autograder.gradebook.entries import Publication
 from autograder.gradebook.ledger import Ledger, late_ledger
-from autograder.gradebook.marks import Mark, State, WeekMarks
+from autograder.gradebook.marks import Mark, WeekMarks
 from autograder.gradebook.store import Gradebook, open_gradebook
+from autograder.reports.scorecard import Standing
 from autograder.reports.writer import ClassWriter
 
 
@@ -29,7 +30,7 @@ class Published:
     unmatched: list[str]
     labels: dict[str, str] = field(default_factory=dict)  # everyone's name and id
     scores: dict[str, float | None] = field(default_factory=dict)  # of those with a scorecard
-    states: dict[State, list[str]] = field(default_factory=lambda: defaultdict(list))
+    states: dict[Standing, list[str]] = field(default_factory=lambda: defaultdict(list))
     attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     faults: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     late: list[str] = field(default_factory=list)
@@ -99,15 +100,14 @@ def _write(
         notices.append("Graded with --seed. The next `grade` without it uses the course's seed.")
     done = Published(week, out, marks.max_score, notices, [s.message for s in marks.strays])
     writer = ClassWriter(out, course, week, marks.suite.outline, marks.suite.confined)
-    absent = {}
     for mark in marks:
         done.count(mark)
         if mark.card:
             caveat = mark.state if mark.state in ("unreadable", "late_unknown") else None
             writer.add(mark.card, mark.attention, mark.refused, caveat)
         else:
-            absent[mark.person.id] = mark.person.name
-    writer.finish(list(absent), done.unmatched, notices, absent)
+            writer.add_absent(mark.person.id, mark.person.name, mark.state)
+    writer.finish(unmatched=done.unmatched, notices=notices)
     done.late = [student for student, late in ledger[week.id].items() if late.days]
     done.moved = [
         (student, score, done.scores.get(student))
@@ -116,7 +116,17 @@ def _write(
     ]
     place = out.relative_to(course.root) if out.is_relative_to(course.root) else out
     book.set_publication(week.id, Publication(str(place), done.scores, _digest(ledger, week)))
+    _claim_folder(book, course, week, str(place))
     return done
+
+
+def _claim_folder(book: Gradebook, course: Course, week: Week, place: str) -> None:
+    """Any week that last went here goes home, or a later decision would write over this one."""
+    for other in course.weeks:
+        last = None if other == week else book.publication(other.id)
+        if last and last.out == place:
+            home = default_out(course, other).relative_to(course.root)
+            book.set_publication(other.id, msgspec.structs.replace(last, out=str(home)))
 
 
 def _digest(ledger: Ledger, week: Week) -> str:

@@ -3,13 +3,15 @@
 import getpass
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.child.sources import may_hold_code
 from autograder.course import Course, Week
 from autograder.formats.people import Roster
-from autograder.gradebook.attempts import is_news, standing
+from autograder.gradebook.attempts import is_news, standing, was_seen
 from autograder.gradebook.entries import Attempt, Run, Stray
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import known_people
@@ -55,9 +57,18 @@ def receive(
         received = Received()
         downloaded_at = _downloaded_at(source, intake)
         for submission in intake.submissions:
-            for attempt in _attempts(book, course, submission, name, intake.layout, downloaded_at):
+            *earlier, latest = (
+                _attempts(book, course, each, name, intake.layout, downloaded_at)
+                for each in (*submission.earlier, submission)
+            )
+            for attempt in latest:
                 history = book.history(week.id, attempt.person.id)
                 before = standing(history)
+                # With these, a grade does not depend on how often the TA downloaded.
+                for old in chain.from_iterable(earlier):
+                    if old.person.id == attempt.person.id and not was_seen(old, history):
+                        news.append(old)
+                        history.append(old)
                 if is_news(attempt, history):
                     news.append(attempt)
                     history.append(attempt)
@@ -105,9 +116,10 @@ def _attempts(
     downloaded_at: datetime | None,
 ) -> list[Attempt]:
     try:
-        work, problem = book.keep(submission.read()), ""
+        files = submission.read()
+        work, problem, no_code = book.keep(files), "", not any(map(may_hold_code, files))
     except Refused as refusal:
-        work, problem = "", str(refusal)
+        work, problem, no_code = "", str(refusal), False
     members = [person.id for person in submission.people]
     group = submission.group or (" + ".join(members) if len(members) > 1 else "")
     return [
@@ -128,6 +140,7 @@ def _attempts(
             warnings=submission.warnings,
             receipt=submission.receipt,
             feedback_name=submission.feedback_names.get(person.id, submission.feedback_name),
+            no_code=no_code,
         )
         for person in submission.people
     ]

@@ -18,11 +18,11 @@ _SHOWN = 8
 _HELD = {
     "missing": "nothing handed in; --zero-missing gives 0",
     "extended": "their extension is still running",
-    "unreadable": "the submission could not be read; --zero-missing gives 0",
+    "unreadable": "no code could be read from the submission; --zero-missing gives 0",
     "unmatched": "unmatched work may be theirs; see `gradebook assign`",
     "late_unknown": "late by an unknown time; use `gradebook submitted`, or --late-as-is",
     "needs_marking": "waiting for a marker; see `gradebook sheets`",
-    "grader_error": "the grader failed; mend the cause and run `grade` again",
+    "grader_error": "the grader failed or was stopped; mend any cause and run `grade` again",
 }
 
 

@@ -1,10 +1,11 @@
 """Several sources for one week: which attempt counts, and how a mistake is taken back."""
 
+import json
 import os
 from datetime import timedelta
 
 import pytest
-from grading.classroom import FOUR, SIX, TEN
+from grading.classroom import ESSAYS, FOUR, SIX, TEN, rows
 from lms_downloads import ON_TIME, Upload, download, make_class, roster
 
 
@@ -63,6 +64,63 @@ def test_a_file_that_cannot_be_read_does_not_displace_one_that_can(ta):
     assert ta.scores() == {"ada": 10}
 
 
+def test_work_with_no_code_to_run_is_held_back_and_a_pdf_displaces_none(ta):
+    ta("grade", 1, ta.folder("in", ada=TEN))
+    ta.write("reports/ada.pdf", "%PDF")
+    ta.write("reports/cy.ipynb", '{"cells": [')
+    said = ta("grade", 1, ta.write("reports/bo.pdf", "%PDF").parent, "--jobs", 1)
+    assert "only bo.pdf" in said
+    assert ta.exported() == {"ada": 10, "bo": "unreadable", "cy": "unreadable"}
+    assert ta.exported(1, "--zero-missing") == {"ada": 10, "bo": 0, "cy": 0}
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "HW 1_{who}_attempt_2027-01-{day}-12-00-00_{file}",
+        "{number}-9 - {who} - Jan {day}, 2027 1200 PM/{file}",
+        "{who}+hw1+2027-01-{day} 12:00:00.000000 UTC/{file}",
+    ],
+)
+def test_attempts_in_one_download_count_as_they_would_in_two(ta, entry):
+    second = {"same": ("week01.py", TEN), "worse": ("week01.py", SIX), "torn": ("a.zip", "PK")}
+    for number, (who, again) in enumerate(second.items()):
+        for day, (file, text) in ((18, ("week01.py", TEN)), (20, again)):
+            ta.write("in/" + entry.format(who=who, number=number, day=day, file=file), text)
+    for _ in range(2):
+        ta("grade", 1, ta.root / "in")
+        assert ta.scores() == {"same": 10, "worse": 4, "torn": 10}
+    assert len(ta.book("runs", 1).splitlines()) == 2
+    ta.book("use", 1, "worse", 1)
+    ta("grade", 1, ta.root / "in")
+    assert ta.scores()["worse"] == 10
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "brightspace", "gradescope"])
+def test_a_download_that_was_cut_short_is_not_a_student(ta, lms):
+    uploads = [Upload(student, {"week01.py": TEN.encode()}) for student in make_class(2)]
+    path = download(lms, uploads, ta.root / "ML-552.zip")
+    path.write_bytes(path.read_bytes()[:-100])
+    assert "damaged or incomplete" in ta("grade", 1, path, expect=2)
+    assert not ta.out().exists()
+
+
+def test_another_weeks_file_is_listed_and_is_not_a_student(ta):
+    ta.write("in/ada_week01.py", TEN)
+    said = ta("grade", 1, ta.write("in/ada_week02.py", SIX).parent)
+    assert "ada_week02.py: it is named for another week" in said
+    assert ta.scores() == {"ada": 10}
+
+
+def test_a_decision_does_not_overwrite_the_week_that_took_its_folder(ta):
+    out = ta.root / "results"
+    ta("grade", 1, ta.folder("one", ada=TEN), "--out", out)
+    ta("grade", 2, ta.folder("two", 2, ada=ESSAYS[0]), "--out", out)
+    ta.book("override", 1, "ada", 3, "--reason", "Appeal")
+    assert json.loads((out / "scorecards" / "ada.json").read_bytes())["week"] == "week02"
+    assert ta.scores() == {"ada": 3}
+
+
 def test_the_wrong_folder_is_undone_even_after_other_runs(ta):
     ta("grade", 1, ta.folder("right", ada=TEN, bo=SIX))
     wrong = ta.folder("wrong", ada=FOUR, stranger=FOUR)
@@ -101,6 +159,7 @@ def test_work_that_could_be_either_students_is_held_until_it_is_assigned(ta):
     assert "Not matched: Ada Quill" in ta("grade", 1, source, "--roster", people)
     held = ta.exported(1, "--zero-missing")
     assert (held["a1"], held["a2"]) == ("unmatched", "unmatched")
+    assert "missing" not in {row["status"] for row in rows(ta.out() / "scores.csv")}
     assert "could be a1, a2" in ta.book("excuse", 1, "ada quill", expect=2)
     ta.book("assign", 1, "Ada Quill", "a2")
     ta.book("remove", 1, "scratch")

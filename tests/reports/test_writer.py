@@ -72,7 +72,10 @@ def test_no_score_is_blank_and_says_why(tmp_path):
 
 
 def test_a_missing_student_keeps_their_name(tmp_path):
-    (row,) = table(write_class(tmp_path, [], missing=["d"], names={"d": "Dee Okafor"}))
+    writer = ClassWriter(tmp_path, COURSE, WEEK, OUTLINE, confined=True)
+    writer.add_absent("d", "Dee Okafor")
+    writer.finish()
+    (row,) = table(tmp_path)
     assert (row["student"], row["name"]) == ("d", "Dee Okafor")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from datetime import datetime
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from autograder.formats.people import Person
@@ -36,11 +37,11 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
             download.others.append(node)
     namesakes = Counter(names.values())
     for user, uploads in users.items():
-        attempt = _combined(list(uploads.values()), context.week.id)
-        name = attempt.group = names[user]
+        name = names[user]
         own = f"{name} ({user})" if namesakes[name] > 1 else name
-        attempt.people = [Person(own, name, {"brightspace": user})]
-        download.attempts.append(attempt)
+        for attempt in _attempts(list(uploads.values()), context.week.id):
+            attempt.people, attempt.group = [Person(own, name, {"brightspace": user})], name
+            download.attempts.append(attempt)
     download.notices.append(f"Brightspace's times were read as {context.zone.key} time.")
     if undated := sum(attempt.at is None for attempt in download.attempts):
         download.notices.append(
@@ -61,23 +62,19 @@ def _time(text: str, zone: ZoneInfo) -> datetime | None:
     return moment(zone, *day, hour, int(found["minute"]), 0)
 
 
-def _combined(uploads: list[Attempt], module: str) -> Attempt:
+def _attempts(uploads: list[Attempt], module: str) -> list[Attempt]:
     """Uploads may be parts of one answer, so an earlier file stays unless it was replaced."""
     if any(upload.at is None for upload in uploads):
         files = [node for upload in uploads for node in upload.uploads]
-        return Attempt([], uploads[0].entry, files, count=len(uploads))
-    latest, *earlier = sorted(uploads, key=lambda upload: upload.at or 0, reverse=True)
-    roles = {_role(node.name, module) for node in latest.uploads}
-    kept: list[Node] = []
-    for upload in earlier:
-        kept += [node for node in upload.uploads if _role(node.name, module) not in roles]
-        roles |= {_role(node.name, module) for node in upload.uploads}
-    if kept:
-        also = listed(node.name for node in kept[:10])
-        latest.notes.append(f"Your last upload was graded together with {also}, sent earlier.")
-    latest.uploads += kept
-    latest.count = len(uploads)
-    return latest
+        return [Attempt([], uploads[0].entry, files, count=len(uploads))]
+    uploads = sorted(uploads, key=lambda upload: upload.at or 0)
+    for before, upload in pairwise(uploads):
+        roles = {_role(node.name, module) for node in upload.uploads}
+        if kept := [node for node in before.uploads if _role(node.name, module) not in roles]:
+            also = listed(node.name for node in kept[:10])
+            upload.notes.append(f"Your last upload was graded together with {also}, sent earlier.")
+            upload.uploads += kept
+    return uploads
 
 
 def _role(name: str, module: str) -> str:

@@ -63,7 +63,10 @@ def read(folder: Node, nodes: list[Node], context: Context) -> Download:
         name = stem(node)
         if not is_known(name):
             name = _without_week(name.removeprefix(prefix), context.week)
-        if _NO_ONE.fullmatch(name):
+        if folder.name and _of_another_week(name, context.week) and not is_known(name):
+            why = f"it is named for another week. Rename it if it is {context.week.id}'s"
+            download.unmatched.append(Unmatched(node.name, why))
+        elif _NO_ONE.fullmatch(name):
             nameless.append(node)
         elif node.is_archive and "_" in name and node.name.startswith(f"{context.week.id}-"):
             # `submit` spells an id's odd characters as underscores.
@@ -94,6 +97,12 @@ def _without_week(name: str, week: Week) -> str:
     topic = "[ _-]".join(week.name.split("_")[1:])
     mark = rf"(?:{WORK})[ _-]?0*{int(week.id[4:])}(?:[ _-]{topic})?"
     return re.sub(rf"^{mark}(?:[ _-]+|$)|[ _-]+{mark}$", "", name, count=1, flags=re.IGNORECASE)
+
+
+def _of_another_week(name: str, week: Week) -> bool:
+    """Last week's `aquill_week01.py` is not a new student."""
+    found = re.search(r"^week(\d\d)[_-].|.[ _-]week(\d\d)$", name, re.IGNORECASE)
+    return found is not None and (found[1] or found[2]) != week.id[4:]
 
 
 def _repository_prefixes(folder: str, names: list[str]) -> list[str]:
