@@ -191,7 +191,9 @@ def trained_boundary(answer, rng):
     return Sketch().points(X, y).boundary(as_array(w, (2,)), as_number(b))
 
 
-@picture("train_threshold_unit", "The boundary after training on AND")
+@picture(
+    "train_threshold_unit", "The boundary after training on AND; a point on the line outputs 1"
+)
 def and_gate(answer, rng):
     targets = np.array([0, 0, 0, 1])
     w, b = as_list(answer.train_threshold_unit(CORNERS, targets, 0.5, 20), 2)

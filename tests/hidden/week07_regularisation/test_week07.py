@@ -170,12 +170,12 @@ def basis_curves(features):
     return sketch
 
 
-@picture("radial_features", "Bumps of width 0.2, centred on -0.5 and 0.5")
+@picture("radial_features", "Columns 0 and 1: bumps of width 0.2, centred on -0.5 and 0.5")
 def bumps(answer, rng):
     return basis_curves(answer.radial_features)
 
 
-@picture("sigmoid_features", "Steps of width 0.2, centred on -0.5 and 0.5")
+@picture("sigmoid_features", "Columns 0 and 1: steps of width 0.2, centred on -0.5 and 0.5")
 def steps(answer, rng):
     return basis_curves(answer.sigmoid_features)
 

@@ -157,8 +157,9 @@ def test_several_images(compare, rng):
 def five_copies(answer, rng):
     image = np.array([[1, 0, 0, 0], [1, 0, 0, 0], [1, 0, 0, 0], [1, 1, 1, 0]])
     copies = as_array(as_list(answer.augment_images(image[None], np.array([1])), 2)[0], (5, 4, 4))
-    divided = np.pad(copies, ((0, 0), (0, 0), (0, 1)), constant_values=2)
-    return Sketch().cells(np.hstack(list(divided))[:, :-1].astype(int))
+    names = {0: "background", 1: "ink"}
+    rows = [[names.get(v, v) for copy in copies for v in (*copy[r], None)][:-1] for r in range(4)]
+    return Sketch().cells(rows)
 
 
 def clear_queries(rng, X_train, m, k):

@@ -244,7 +244,7 @@ def test_many_training_rows(compare, rng):
     roughly(np.full(3, 1 / 3), np.tile(heads, len(y)), y, np.array([[0.5], [0.1], [0.9]]))
 
 
-@picture("model_average", "The weight given to each of nine coins, after 7 heads and 3 tails")
+@picture("model_average", "Nine coins' weights after 7 heads and 3 tails; the prior favours coin 4")
 def weights(answer, rng):
     p_train = np.tile(np.linspace(0.1, 0.9, 9)[:, None], 10)
     prior = np.array([1, 1, 1, 1, 4, 1, 1, 1, 1]) / 12

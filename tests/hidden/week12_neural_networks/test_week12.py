@@ -67,11 +67,11 @@ def test_xor(student):
     check_gate(student, "xor", 2)
 
 
-@picture("logic_gate", "Where the XOR network outputs 1")
-def xor_regions(answer, rng):
+@picture("logic_gate", "The output of XOR: a row for each first input, a column for each second")
+def xor_outputs(answer, rng):
+    # Right networks differ between the corners, so shaded regions would set them apart.
     corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
-    layers = gate_layers(answer, "xor", 2)
-    return Sketch().regions(lambda grid: fire(layers, grid), corners).points(corners, [0, 1, 1, 0])
+    return Sketch().cells(fire(gate_layers(answer, "xor", 2), corners).reshape(2, 2))
 
 
 def cubed_sum(v):

@@ -282,7 +282,8 @@ def novel_region(answer, rng):
     data, held_out = np.split(datasets.moons(rng, 60)[0], 2)
 
     def flags(grid):
-        return as_array(answer.is_novel(grid, data, held_out, 0.25, 0.1), (len(grid),), dtype=int)
+        novel = as_array(answer.is_novel(grid, data, held_out, 0.25, 0.1), (len(grid),), dtype=int)
+        return np.where(novel, "novel", "normal")
 
     return Sketch().regions(flags, held_out).points(held_out)
 
