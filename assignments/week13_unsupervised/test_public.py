@@ -91,3 +91,21 @@ def test_rounds(compare):
     unlabelled = np.array([[1.0], [6.0], [11.0], [2.0], [3.0]])
     compare(fit, X, y, unlabelled, 0.7, 2)
     compare(fit, X, y, unlabelled, 0.75, 5)
+
+
+def fit_fickle(rows, labels):
+    """Sure that values under 5 have the lower label, until it has three rows: then the higher."""
+
+    def model(new):
+        """The probabilities of the lower label and the higher one."""
+        lower = np.where(np.ravel(new) < 5, 0.9 if len(rows) < 3 else 0.1, 0.5)
+        return np.column_stack([lower, 1 - lower])
+
+    return model
+
+
+@exercise("self_train")
+def test_labels_are_kept(compare):
+    """A row keeps its label when a later model disagrees."""
+    X, y = np.array([[0.0], [10.0]]), np.array([3, 7])
+    compare(fit_fickle, X, y, np.array([[1.0], [6.0]]), 0.8, 3)
