@@ -43,9 +43,13 @@ FAULTS = {
         "import numpi",
         "test_week01.py, line 1: ModuleNotFound",
     ),
-    "suite syntax": (SUITE, "(compare):", "(compare)", "test_week01.py, line 14: SyntaxError"),
+    "suite syntax": (SUITE, "(compare):", "(compare)", "test_week01.py, line 14: expected ':'"),
     "unmarked test": (SUITE, '@exercise("mse", points=1)', "", "test_one_row needs an @exercise"),
-    "unknown fixture": (SUITE, "row(compare)", "row(compair)", "compair"),
+    "unknown fixture": (SUITE, "row(compare)", "row(compair)", "no fixture 'compair'"),
+    "same name": (SUITE, "def test_one_row", "def test_floats", "line 14: test_floats replaces"),
+    "not a test": (SUITE, "def test_one_row", "def one_row", "line 14: pytest does not run"),
+    "no student": (SUITE, "row(compare)", "row(rng)", "line 14: test_one_row never calls"),
+    "misspelt exercise": (SUITE, '"entropy"', '"entopy"', "Did you mean entropy?"),
     "reference raises": (REFERENCE, "np.mean", "np.meen", "The reference fails test_floats"),
     "unknown exercise": (MISTAKES, '"mse"', '"mes"', "no test is for 'mes'"),
     "uses itself": (
@@ -72,6 +76,13 @@ def test_a_fault_is_found(course, fault):
     (course / file).write_text(text.replace(old, new, 1))
     seeds = 8 if fault == "seed" else 1 + 2 * (fault == "alternative fails")
     assert words in autograder("verify", "--seeds", seeds, "--jobs", 1, cwd=course, expect=1)
+
+
+def test_a_suite_imports_the_module_beside_it(course):
+    suite = course / SUITE
+    suite.with_name("cases.py").write_text("FOUR = [4]")
+    suite.write_text("from cases import FOUR\n" + suite.read_text().replace("([4])", "(FOUR)"))
+    assert "All is well" in autograder("verify", "--seeds", 1, "--jobs", 1, cwd=course)
 
 
 def test_it_works_without_fork(course):

@@ -123,7 +123,21 @@ def describe_fault(error: BaseException, folder: Path, otherwise: str) -> str:
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
     place = "{}, line {}".format(*places[-1]) if places else otherwise
-    return f"{place}: {type(error).__name__}: {error}"
+    return f"{place}: {_explained(error)}"
+
+
+def _explained(error: BaseException) -> str:
+    if isinstance(error, pytest.FixtureLookupError):
+        return f"there is no fixture {error.argname!r}. Ours are compare, student, reference, rng."
+    text = f"{type(error).__name__}: {error}".removesuffix(".") + "."
+    if isinstance(error, ModuleNotFoundError):
+        return (
+            f"{text} Check the name, or install it. Only a hidden suite can import a module beside "
+            "it, at the top of its file. The `student` and `reference` fixtures reach the answers."
+        )
+    if isinstance(error, FileNotFoundError):
+        return f'{text} Name a file beside the test as Path(__file__).with_name("...").'
+    return text
 
 
 def _title(item: pytest.Item) -> str:

@@ -115,7 +115,9 @@ class Grader:
                 test = next(test for test in exercise.tests if test.title == problem.test)
                 cause = describe_fault(problem.error, self._week.hidden, place_of(test.item))
                 whose = "reference" if isinstance(problem.error, StudentError) else "test"
-                fault = f"The reference fails {test.item.name}. {cause}. Fix the {whose}."
+                if problem.status == "not_implemented":
+                    whose = "name, or add it to the reference"
+                fault = f"The reference fails {test.item.name}. {cause} Fix the {whose}."
             connection.link.close()
             yield Rehearsal(fault, self._oracle.known, bench.scripts)
 

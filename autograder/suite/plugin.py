@@ -3,7 +3,9 @@
 pytest loads this wherever the package is installed, so it imports the rest only when it is used.
 """
 
+import sys
 from collections.abc import Generator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -19,6 +21,24 @@ TRIAL = pytest.StashKey["Trial"]()
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", f"{EXERCISE_MARK}(name, points): the exercise of a test")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
+    """A hidden suite can import the modules beside it. No other week, and no answer, sees them."""
+    folder = collector.path.parent
+    if not (isinstance(collector, pytest.Module) and folder.match("tests/hidden/week*")):
+        return (yield)
+    before = set(sys.modules)
+    sys.path.append(str(folder))
+    try:
+        return (yield)
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - before:
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            if file.is_relative_to(folder) and file != collector.path:
+                del sys.modules[name]
 
 
 def _trial(item: Any) -> "Trial":

@@ -11,6 +11,7 @@ from autograder.workflows.verify.answers import Tally, try_answers, try_public_t
 from autograder.workflows.verify.knock_on import try_knock_on
 from autograder.workflows.verify.mutants import Survey, try_mutants
 from autograder.workflows.verify.notebooks import try_notebooks
+from autograder.workflows.verify.slips import find_slips
 from autograder.workflows.verify.stubs import check_stub
 
 DEFAULT_SEEDS = 3
@@ -33,33 +34,38 @@ def verify(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Verified:
     """The first seed is the course's own."""
-    if week.notebooks:
-        return _verify_notebooks(course, week, seeds, jobs)
     verified = Verified(week)
-    seed, confined = course.settings.seed, can_confine_freely()
+    seed = course.settings.seed
     try:
-        with Pool(week, seed, jobs, confined) as pool:
-            written = {question.name for question in week.written}
-            exercises = [name for name in pool.outline() if name not in written]
-            verified.problems += check_stub(week, exercises)
+        if week.notebooks:
+            verified.tallies, verified.problems = try_notebooks(week, seed, seeds, jobs)
+        elif slips := find_slips(week):
+            verified.problems = slips
+        else:
             all_seeds = [seed, *(f"{seed}/{number}" for number in range(2, seeds + 1))]
-            verified.tallies, problems = try_answers(pool, week, exercises, all_seeds, progress)
-            verified.problems += problems or try_knock_on(pool, week, seed)
-            if mutants and not verified.problems:
-                verified.mutants = try_mutants(pool, week, exercises, seed)
-                verified.problems += verified.mutants.problems
-        verified.problems += try_public_tests(week, exercises, confined)
+            _try_functions(verified, all_seeds, mutants, jobs, progress)
     except GraderError as error:
         verified.problems.append(str(error))
     verified.problems = [text.replace(f"{week.root}/", "") for text in verified.problems]
     return verified
 
 
-def _verify_notebooks(course: Course, week: Week, seeds: int, jobs: int | None) -> Verified:
-    verified = Verified(week)
-    try:
-        verified.tallies, problems = try_notebooks(week, course.settings.seed, seeds, jobs)
-    except GraderError as error:
-        problems = [str(error)]
-    verified.problems = [text.replace(f"{week.root}/", "") for text in problems]
-    return verified
+def _try_functions(
+    verified: Verified,
+    seeds: list[str],
+    mutants: bool,
+    jobs: int | None,
+    progress: Callable[[int, int], None],
+) -> None:
+    """Fills in `verified` as it goes, so that a fault loses nothing that was found before it."""
+    week, seed, confined = verified.week, seeds[0], can_confine_freely()
+    with Pool(week, seed, jobs, confined) as pool:
+        written = {question.name for question in week.written}
+        exercises = [name for name in pool.outline() if name not in written]
+        verified.problems += check_stub(week, exercises)
+        verified.tallies, problems = try_answers(pool, week, exercises, seeds, progress)
+        verified.problems += problems or try_knock_on(pool, week, seed)
+        if mutants and not verified.problems:
+            verified.mutants = try_mutants(pool, week, exercises, seed)
+            verified.problems += verified.mutants.problems
+    verified.problems += try_public_tests(week, exercises, confined)
