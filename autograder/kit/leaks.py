@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from autograder.course import Course, Week
 from autograder.records import Files
-from autograder.suite.variants import functions, parse_file
+from autograder.suite.variants import alternatives, functions, mistakes, parse_file
 
 #: Brackets, commas, quotes and backslashes are left out: formatters and JSON change them.
 _WORD = re.compile(r"\.?\w+|[-+*/@%<>=!&|^~\[]")
@@ -81,8 +81,11 @@ def _holds_seed(text: str, seed: str) -> bool:
 
 
 def _secrets(week: Week, tests: bool) -> Iterator[Secret]:
+    # A hidden suite may have a helper in common with the mistakes, but none of their answers.
+    answers = set() if tests else {one.name for one in (*mistakes(week), *alternatives(week))}
     for path in sorted(week.solution.rglob("*.py")):
-        yield from (secret for _, secret in _functions(path, week))
+        whole = tests or path == week.reference
+        yield from (secret for name, secret in _functions(path, week) if whole or name in answers)
     for path in sorted(week.hidden.rglob("*.py")) if tests else []:
         # Not their helpers, which public tests may share.
         yield from (secret for name, secret in _functions(path, week) if name.startswith("test"))
