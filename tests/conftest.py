@@ -1,10 +1,15 @@
+import os
 import shutil
+import sysconfig
 
 import pytest
 from hypothesis import settings
 from support import SAMPLE_COURSE
 
 collect_ignore = ["sample_course"]
+
+# nbgrader and Jupyter look for programs on the path, and the environment may not be activated.
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,5 +1,8 @@
 """What a suite can do through the boundary, and what it never becomes."""
 
+import subprocess
+import sys
+
 import pytest
 from submissions import grade_class, scores, script
 from support import autograder
@@ -135,9 +138,6 @@ def test_one_exercise_is_lost_with_a_reason(cards, student, exercise, lost, word
 
 
 def test_plain_pytest_runs_a_hidden_suite_on_the_reference(cards, module_course):
-    import subprocess
-    import sys
-
     command = [sys.executable, "-m", "pytest", "-q", "tests/hidden"]
     done = subprocess.run(command, cwd=module_course, capture_output=True, text=True)
     assert "10 passed" in done.stdout, done.stdout
