@@ -75,7 +75,7 @@ class Suite:
 
 def with_suite(path: Path, use: Callable[[Suite], T]) -> T:
     """Call `use` inside a pytest session that has collected the tests at `path`."""
-    driver = _Driver(path, use)
+    driver = _Driver(use)
     folder = str(path if path.is_dir() else path.parent)
     arguments = [str(path), "--rootdir", folder, "--confcutdir", folder, "-c", os.devnull]
     arguments += [
@@ -148,12 +148,11 @@ def _title(item: pytest.Item) -> str:
 
 
 class _Driver:
-    def __init__(self, path: Path, use: Callable[[Suite], Any]) -> None:
+    def __init__(self, use: Callable[[Suite], Any]) -> None:
         self.error: BaseException | None = None
         self.called = False
         self.results: list[Any] = []
         self.failure: BaseException | None = None
-        self._path = path
         self._use = use
 
     @pytest.hookimpl(wrapper=True)
