@@ -1,10 +1,11 @@
 """Turn one submission's uploads into its files, within limits."""
 
+import io
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, cast
 
 from autograder.formats import submit_archive
@@ -91,8 +92,8 @@ class _Walk:
                 self.archive_bytes += node.size
                 if self.archive_bytes > limits.ARCHIVE_BYTES:
                     raise limits.too_large("The archives hold", limits.ARCHIVE_BYTES)
-                copy = SpooledTemporaryFile(limits.KEPT_BYTES)  # noqa: SIM115
-                self.stack.enter_context(copy)
+                room = io.BytesIO if node.size <= limits.KEPT_BYTES else TemporaryFile
+                copy = self.stack.enter_context(room())
                 shutil.copyfileobj(stream, copy)
                 copy.seek(0)
                 stream = cast(IO[bytes], copy)

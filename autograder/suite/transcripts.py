@@ -68,10 +68,12 @@ def _output(message: bytes) -> Output:
 
 
 def _same(one: Any, two: Any) -> bool:
-    try:
-        return agree(one, two) or agree(two, one)
-    except Exception:  # a student's value may be nothing that a reference would return
-        return False
+    for pair in ((one, two), (two, one)):
+        # A student's value may be nothing that a reference would return.
+        with contextlib.suppress(Exception):
+            if agree(*pair):
+                return True
+    return False
 
 
 def _rounded(value: Any) -> str:
