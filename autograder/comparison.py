@@ -1,5 +1,6 @@
 """Compare by value, and diagnose in order: missing, type, shape, values."""
 
+import math
 import numbers
 from collections.abc import Sequence
 from typing import Any
@@ -88,6 +89,9 @@ def as_dict(value: Any, what: str = _RESULT) -> dict[Any, Any]:
 
 
 def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) -> None:
+    if isinstance(expected, float) and isinstance(actual, float | np.float32):
+        if math.isfinite(expected) and _close(float(actual), float(expected), rtol, atol):
+            return  # the commonest case, without the cost of arrays
     expected = _without_pandas(expected)
     if isinstance(expected, dict):
         _compare_keys(as_dict(actual, what).keys(), expected.keys(), what, "key")
@@ -116,6 +120,10 @@ def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) ->
             raise Mismatch(f"{what} is {brief(actual)}, but should be {brief(expected)}.")
     else:
         raise TypeError(f"cannot compare with {brief(expected)}: it is not plain data")
+
+
+def _close(actual: Any, expected: Any, rtol: float, atol: float) -> Any:
+    return abs(actual - expected) <= atol + rtol * abs(expected)
 
 
 def _same_number(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
@@ -158,7 +166,7 @@ def _compare_arrays(value: Any, expected: Array, what: str, rtol: float, atol: f
             rtol, atol = 0.0, min(atol, 1e-6)
         with np.errstate(all="ignore"):
             a, e = actual.astype(float), expected.astype(float)
-            close = (np.abs(a - e) <= atol + rtol * np.abs(e)) & np.isfinite(e)
+            close = _close(a, e, rtol, atol) & np.isfinite(e)
             if close.all():
                 return
             wrong = np.asarray(~(close | (a == e) | (np.isnan(a) & np.isnan(e))))

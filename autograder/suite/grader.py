@@ -79,13 +79,13 @@ class Grader:
         return Bench(suite, self._oracle, f"{self._seed} {self._week.id}", self._scripts)
 
     def _isolated(
-        self, produce: Callable[[Bench], Iterable[T]]
+        self, produce: Callable[[Bench], Iterable[T]], runs_tests: bool = True
     ) -> tuple[list[T], BaseException | None]:
         if can_fork():
-            from autograder.suite.isolation import in_a_fork
+            from autograder.suite.isolation import in_a_fork, in_place
 
-            bench = self._bench(self._suite)
-            return in_a_fork(lambda: produce(bench), 3 * self._week.limits.cpu_seconds + 2)
+            bench, run = self._bench(self._suite), in_a_fork if runs_tests else in_place
+            return run(lambda: produce(bench), 3 * self._week.limits.cpu_seconds + 2)
         items: list[T] = []
         try:
             with_suite(self._tests, lambda suite: items.extend(produce(self._bench(suite))))
@@ -131,8 +131,11 @@ class Grader:
             marker = self._marker(bench, task)
             return marker.mark(names[len(marks) :], [mark.result for mark in marks])
 
+        # Scripts run none of the suite's code, so it has no state to keep from the next student.
+        exercises = (self._suite.exercises.get(name) for name in names)
+        scripted = all(t.number in self._scripts for e in exercises if e for t in e.tests)
         while len(marks) < len(names):
-            done, error = self._isolated(produce)
+            done, error = self._isolated(produce, runs_tests=task.killed_a_worker or not scripted)
             marks += done
             if error:
                 self._sandbox.end_all()

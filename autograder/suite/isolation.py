@@ -1,4 +1,4 @@
-"""Run tests in a fork of the worker, so that nothing carries over from one student to the next."""
+"""Run tests under a watchdog: a hostile answer can make even a comparison slow."""
 
 import os
 import pickle
@@ -25,55 +25,71 @@ def too_slow_to_check() -> Stopped:
     return Stopped("timeout", Failure(message))
 
 
+def limit_memory() -> None:
+    ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
+    if ceiling == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, ceiling))
+
+
+def in_place(
+    produce: Callable[[], Iterable[T]], seconds_each: float
+) -> tuple[list[T], BaseException | None]:
+    """What `produce` gave, and what stopped it early."""
+    items: list[T] = []
+    return items, _watched(produce, seconds_each, items.append)
+
+
 def in_a_fork(
     produce: Callable[[], Iterable[T]], seconds_each: float
 ) -> tuple[list[T], BaseException | None]:
-    """What `produce` gave, and what stopped it early. Both processes are trusted."""
+    """The same, and nothing carries over to the next student. Both processes are trusted."""
     parent = os.getpid()
     with open(os.memfd_create("results"), "w+b", buffering=0) as mailbox:
-        pid = os.fork()
-        if not pid:
-            _produce(produce, seconds_each, mailbox.write, parent)
+
+        def post(item: object) -> None:
+            mailbox.write(pickle.dumps(item))
+
+        if not (pid := os.fork()):
+            code = 1
+            try:
+                die_with_parent(parent)
+                post(_watched(produce, seconds_each, post))
+                code = _FINISHED
+            finally:
+                os._exit(code)
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         size = mailbox.tell()
         mailbox.seek(0)
         items = []
         while mailbox.tell() < size:
             items.append(pickle.load(mailbox))
-    if items and isinstance(items[-1], BaseException):
+    if code == _FINISHED:
         return items[:-1], items[-1]
     if code == -signal.SIGVTALRM:
         return items, too_slow_to_check()
-    died = GraderError(f"The process that ran the tests died (exit code {code}).")
-    return items, None if code == _FINISHED else died
+    return items, GraderError(f"The process that ran the tests died (exit code {code}).")
 
 
-def _produce(
-    produce: Callable[[], Iterable[object]],
-    seconds_each: float,
-    write: Callable[[bytes], object],
-    parent: int,
-) -> NoReturn:
-    def interrupt(*_: object) -> None:
-        raise too_slow_to_check()
-
-    def restart_clocks() -> None:
-        signal.setitimer(signal.ITIMER_PROF, seconds_each)
-        signal.setitimer(signal.ITIMER_VIRTUAL, 2 * seconds_each)  # fatal, even inside C code
-
-    code = 1
+def _watched(
+    produce: Callable[[], Iterable[T]], seconds_each: float, deliver: Callable[[T], None]
+) -> BaseException | None:
+    signal.signal(signal.SIGPROF, _interrupt)
     try:
-        try:
-            die_with_parent(parent)
-            if resource.getrlimit(resource.RLIMIT_AS)[1] == resource.RLIM_INFINITY:
-                resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
-            signal.signal(signal.SIGPROF, interrupt)
-            restart_clocks()
-            for item in produce():
-                write(pickle.dumps(item))
-                restart_clocks()
-        except BaseException as error:
-            write(pickle.dumps(error))
-        code = _FINISHED
+        _set_clocks(seconds_each)
+        for item in produce():
+            deliver(item)
+            _set_clocks(seconds_each)
+    except BaseException as error:
+        return error
     finally:
-        os._exit(code)
+        _set_clocks(0)
+    return None
+
+
+def _set_clocks(seconds: float) -> None:
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 2 * seconds)  # fatal, even inside C code
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise too_slow_to_check()

@@ -32,6 +32,7 @@ class Task(Struct):
     explain: bool = True  # find hints and draw pictures
     timed: bool = False
     in_worker: bool = False  # only for the course's own code: it gets no process of its own
+    killed_a_worker: bool = False  # so this time it must be kept away from it
     share_of_time: float = 1.0
     folder: str = ""  # where the files lie, if they run in this process
 

@@ -1,5 +1,6 @@
 """One test against one answer: what the fixtures hand out."""
 
+import functools
 from typing import Any, NamedTuple
 
 from autograder.comparison import ATOL, RTOL, Mismatch, expect
@@ -56,7 +57,7 @@ class Trial:
         if self.mismatch and len(log[self.mismatch[1]].request) <= len(case.sent.message):
             return  # the test has failed already, on a case that is no larger
         try:
-            expect(actual, read(case.wanted)[1], rtol=case.rtol, atol=case.atol)
+            expect(actual, _expected(case.wanted), rtol=case.rtol, atol=case.atol)
         except Mismatch as mismatch:
             self.mismatch = mismatch, len(log) - 1
 
@@ -96,6 +97,11 @@ class Compare:
         request = protocol.CALL, trial.exercise, args, {k: _for_both(v) for k, v in kwargs.items()}
         sent, wanted = trial.oracle.case(request, trial.student.encode(request))
         trial.put(Case(sent, wanted, self._rtol, self._atol))
+
+
+@functools.lru_cache(1024)
+def _expected(reply: bytes) -> Any:
+    return read(reply)[1]
 
 
 def _for_both(argument: object) -> object:

@@ -26,8 +26,10 @@ def main() -> NoReturn:
         setup = msgspec.msgpack.decode(channel.receive()[1], type=Setup)
         if can_fork():
             from autograder.child.linux import die_with_parent
+            from autograder.suite.isolation import limit_memory
 
             die_with_parent(setup.parent)
+            limit_memory()
         try:
             # The nursery imports numpy while this process imports pytest.
             with contextlib.closing(new_nursery(setup.week)) as nursery:

@@ -55,6 +55,7 @@ class Worker:
             if not self._killed and self.start() and (outcome := self._ask(task, Outcome)):
                 return outcome
             self.close()
+            task = msgspec.structs.replace(task, killed_a_worker=True)
         fault = f"The worker died twice on this submission. {self._why()}"
         names = task.only or self._outline
         return Outcome(Result([grader_fault(name, self._outline[name], fault) for name in names]))
