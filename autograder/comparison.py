@@ -89,9 +89,9 @@ def as_dict(value: Any, what: str = _RESULT) -> dict[Any, Any]:
 
 
 def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) -> None:
-    if isinstance(expected, float) and isinstance(actual, float | np.float32):
-        if math.isfinite(expected) and _close(float(actual), float(expected), rtol, atol):
-            return  # the commonest case, without the cost of arrays
+    floats = isinstance(expected, float) and isinstance(actual, float | np.float32)
+    if floats and math.isfinite(expected) and _close(float(actual), float(expected), rtol, atol):
+        return  # the commonest case, without the cost of arrays
     expected = _without_pandas(expected)
     if isinstance(expected, dict):
         _compare_keys(as_dict(actual, what).keys(), expected.keys(), what, "key")

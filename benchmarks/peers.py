@@ -1,6 +1,6 @@
 """Grade one class with week 1's hidden checks in this grader, pytest, nbgrader and Otter.
 
-    python benchmarks/peers.py [--students 300] [--sample 12] [--runs 3]
+    python benchmarks/peers.py [--students 1000] [--sample 12] [--runs 3]
 
 Each peer runs native tests, written from the hidden suite's own cases, tolerances and points, and
 imports none of this project. The peers grade a sample of the class; we grade that and the whole.
@@ -90,7 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--students", type=int, default=300, help="the size of the class")
+    parser.add_argument("--students", type=int, default=1000, help="the size of the class")
     parser.add_argument("--sample", type=int, default=12, help="how many the peers grade")
     parser.add_argument("--runs", type=int, default=3, help="timed runs of each grader")
     options = parser.parse_args()

@@ -54,6 +54,13 @@ def write_class(folder, submissions, file="week01.py"):
     return folder
 
 
+def need_pytest_for_each_student(course):
+    """A test that touches `student` cannot be followed from a script, so it runs in a fork."""
+    suite = course / "tests/hidden/week01_basics/test_week01.py"
+    extra = '@exercise("information_gain", points=0)\ndef test_defined(student):\n'
+    suite.write_text(f"{suite.read_text()}\n{extra}    student.information_gain\n")
+
+
 def read_cards(out):
     cards = (json.loads(path.read_bytes()) for path in (out / "scorecards").glob("*.json"))
     return {c["student"]: c | {e["name"]: e for e in c["exercises"]} for c in cards}

@@ -6,6 +6,7 @@ import signal
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
+_fork = ctypes.PyDLL(None, use_errno=True).fork  # PyDLL keeps the GIL
 _syscall.argtypes = [ctypes.c_long] + [ctypes.c_void_p] * 4
 _prctl.argtypes = [ctypes.c_int] + [ctypes.c_void_p] * 4
 
@@ -21,6 +22,11 @@ def _checked(result: int) -> int:
 
 def syscall(number: int, a: object = 0, b: object = 0, c: object = 0, d: object = 0) -> int:
     return _checked(_syscall(number, a, b, c, d))
+
+
+def plain_fork() -> int:
+    """Without Python's after-fork hooks, which copy hundreds of pages. Only for a lone thread."""
+    return _checked(_fork())
 
 
 def die_with_parent(parent: int) -> None:

@@ -20,6 +20,7 @@ import msgspec
 from autograder.child import audit, surroundings
 from autograder.child.clock import Clock
 from autograder.child.confinement import CHANNEL, Confinement
+from autograder.child.linux import plain_fork
 from autograder.child.serving import Settings, new_server, open_channel, serve
 from autograder.child.warm_up import warm_up
 from autograder.wire.protocol import COMMAND, END, END_ALL, FORK, NAME, REPORT
@@ -52,13 +53,14 @@ def main() -> None:
 def _obey(control: socket.socket, settings: Settings, confinement: Confinement) -> None:
     children: dict[int, int] = {}
     become_child = _child_maker(settings, confinement)
+    fork = os.fork if settings.preload else plain_fork  # other libraries may have threads
     gc.freeze()
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 1)
         command, token = COMMAND.unpack(message) if message else (END_ALL, 0)
         report = b""
         if command == FORK:
-            children[token] = os.fork()
+            children[token] = fork()
             if not children[token]:
                 become_child(descriptors[0])
         elif command == NAME:

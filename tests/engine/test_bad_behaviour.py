@@ -1,7 +1,14 @@
 """Whatever `mse` does costs `mse`, and nothing else."""
 
 import pytest
-from submissions import RIGHT_VALUE, grade_class, scores, script, with_mse
+from submissions import (
+    RIGHT_VALUE,
+    grade_class,
+    need_pytest_for_each_student,
+    scores,
+    script,
+    with_mse,
+)
 
 # The child's socket is the one descriptor above 2 that is open.
 FIND_SOCKET = """
@@ -162,10 +169,23 @@ HARMLESS = {
 }
 
 
-@pytest.fixture(scope="module")
-def cards(module_course):
+@pytest.fixture(scope="module", params=["in the worker", "in a fork"])
+def cards(request, module_course):
+    if request.param == "in a fork":
+        need_pytest_for_each_student(module_course)
     sources = {name: case[0] for name, case in CASES.items()}
     return grade_class(module_course, sources | HARMLESS)
+
+
+def test_a_reply_that_is_slow_to_read_costs_mse_alone(course):
+    """The keys all hash alike, so the dictionary takes a minute to build, inside C code."""
+    settings = course / "course.yaml"
+    settings.write_text(settings.read_text().replace("cpu_seconds: 0.5", "cpu_seconds: 0.3"))
+    keys = "[[5, hex(n * (2**61 - 1))] for n in range(80_000)]"
+    reply = forging(f"send([1, 'returned', [3, *{keys}, *[0] * 80_000], [1]])")
+    cards = grade_class(course, {"ada": reply, "bo": script()}, "--jobs", 1)
+    assert (scores(cards["ada"]), scores(cards["bo"])) == ([0, 3, 4], [3, 3, 4])
+    assert "Checking your answer took too long" in cards["ada"]["mse"]["feedback"]
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from submissions import grade_class, scores, with_mse, write_class
+from submissions import grade_class, need_pytest_for_each_student, scores, with_mse, write_class
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -41,6 +41,7 @@ def eventually(condition):
 def test_an_interrupted_grade_leaves_nothing_behind(course, tmp_path, how):
     settings = course / "course.yaml"
     settings.write_text(settings.read_text().replace("cpu_seconds: 0.5", "cpu_seconds: 60"))
+    need_pytest_for_each_student(course)
     sleeper = "open('asleep', 'w')\nimport time\ntime.sleep({})"
     source = write_class(
         tmp_path / "class", {f"s{n}": with_mse(sleeper.format(n)) for n in (90, 91)}
