@@ -19,11 +19,15 @@ def course_of_one_week(root: Path, name: str, seed: str) -> Week:
     return load_course(root).week(name)
 
 
+def children_of(pid: int) -> list[int]:
+    listings = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for listing in listings for child in listing.read_text().split()]
+
+
 def tree_megabytes(pid: int) -> float:
     total = 0.0
     with suppress(OSError, IndexError):  # it ended while we were looking
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(tree_megabytes(int(child)) for child in listing.read_text().split())
+        total += sum(map(tree_megabytes, children_of(pid)))
         rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
         total += int(rollup.split("\nPss:")[1].split()[0]) / 1024
     return total
