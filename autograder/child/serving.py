@@ -2,7 +2,6 @@
 
 import os
 import random
-from functools import partial
 from typing import NoReturn
 
 import msgspec
@@ -11,9 +10,7 @@ from autograder.child import surroundings
 from autograder.child.clock import Clock
 from autograder.child.program import Builtins
 from autograder.child.server import Server
-from autograder.wire.channel import REPLY, Channel
-
-_NO_LIMIT = 1 << 32  # the other end is trusted
+from autograder.wire.channel import REPLY, Channel, open_channel
 
 
 class Settings(msgspec.Struct):
@@ -26,10 +23,6 @@ class Settings(msgspec.Struct):
     readable: list[str]
     scratch: str
     confinement: str  # "landlock", "user" or "none"
-
-
-def open_channel(incoming: int, outgoing: int) -> Channel:
-    return Channel(partial(os.read, incoming), partial(os.write, outgoing), _NO_LIMIT)
 
 
 def new_server(channel: Channel, settings: Settings, clock: Clock) -> Server:

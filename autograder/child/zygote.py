@@ -21,8 +21,9 @@ from autograder.child import audit, surroundings
 from autograder.child.clock import Clock
 from autograder.child.confinement import CHANNEL, Confinement
 from autograder.child.linux import plain_fork
-from autograder.child.serving import Settings, new_server, open_channel, serve
+from autograder.child.serving import Settings, new_server, serve
 from autograder.child.warm_up import warm_up
+from autograder.wire.channel import open_channel
 from autograder.wire.protocol import COMMAND, END, END_ALL, FORK, NAME, REPORT
 
 

@@ -9,11 +9,9 @@ from autograder.child.prepare import Prepared, prepare
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.records import ExerciseResult, Result
-from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import HeavyNurseryNeeded, Sandbox
 from autograder.sandbox.launch import can_fork
-from autograder.sandbox.local import LocalLink
 from autograder.suite import variants
 from autograder.suite.attempt import Bench
 from autograder.suite.collection import Suite, describe_fault, place_of, with_suite
@@ -25,7 +23,6 @@ from autograder.suite.oracle import LiveOracle
 from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Outcome, Task
 from autograder.suite.transcripts import Transcript, behaviour
 from autograder.suite.trial import Case
-from autograder.wire import protocol
 
 if TYPE_CHECKING:
     from autograder.suite.notebook.marking import NotebookMarker
@@ -106,9 +103,7 @@ class Grader:
 
     def _on_reference(self, names: list[str], bench: Bench) -> Iterator[Rehearsal]:
         for name in names:
-            exercise, connection = bench.suite.exercises[name], Connection(LocalLink())
-            plan, libraries = self._oracle.prepared.plan, self._week.libraries
-            connection.request(protocol.LOAD, plan, name, libraries, {}, float("inf"))
+            exercise, connection = bench.suite.exercises[name], self._oracle.load(name)
             problem = bench.attempt(exercise, connection).problem
             fault = ""
             if problem:

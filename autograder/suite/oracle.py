@@ -61,10 +61,15 @@ class LiveOracle:
             self.known[sent.message] = reply
         return sent, reply
 
+    def load(self, exercise: str, private: bool = False) -> Connection:
+        """A fresh copy of the reference, in this process."""
+        connection = Connection(LocalLink(), private)
+        plan, libraries = self.prepared.plan, self._week.libraries
+        connection.request(protocol.LOAD, plan, exercise, libraries, {}, _NO_LIMIT)
+        return connection
+
     def _connect(self) -> Connection:
         if not self._connection:
-            self._connection = Connection(LocalLink(), private=True)
-            plan, libraries = self.prepared.plan, self._week.libraries
-            self._connection.request(protocol.LOAD, plan, self._first, libraries, {}, _NO_LIMIT)
+            self._connection = self.load(self._first, private=True)
             self._connection.begin_test(self._number)
         return self._connection

@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import os
-from functools import partial
 from typing import NoReturn
 
 import msgspec
@@ -12,13 +11,13 @@ from autograder.errors import GraderError
 from autograder.sandbox.launch import can_fork
 from autograder.sandbox.nursery import Nursery, new_nursery
 from autograder.suite.tasks import Ready, Setup, Task
-from autograder.wire.channel import REPLY, Channel
+from autograder.wire.channel import REPLY, Channel, open_channel
 
 
 def main() -> NoReturn:
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)  # Ctrl-C is for the process that started us to handle
-    channel = Channel(partial(os.read, os.dup(0)), partial(os.write, os.dup(1)), 1 << 32)
+    channel = open_channel(os.dup(0), os.dup(1))
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):  # a suite may print
         os.dup2(null, descriptor)

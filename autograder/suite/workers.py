@@ -13,7 +13,7 @@ from autograder.records import Result
 from autograder.sandbox.launch import STEADY_ENVIRONMENT, python_command
 from autograder.suite.feedback import grader_fault
 from autograder.suite.tasks import Outcome, Ready, Setup, Task
-from autograder.wire.channel import REQUEST, Channel
+from autograder.wire.channel import NO_LIMIT, REQUEST, Channel
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ class Worker:
                 env={**os.environ, **STEADY_ENVIRONMENT},
             )
             assert process.stdin and process.stdout
-            self._channel = Channel(process.stdout.read, process.stdin.write, 1 << 32)
+            self._channel = Channel(process.stdout.read, process.stdin.write, NO_LIMIT)
             ready = self._ask(msgspec.structs.replace(self._setup, parent=os.getpid()), Ready)
             if not ready or ready.error:
                 raise GraderError(

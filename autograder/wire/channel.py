@@ -1,7 +1,9 @@
 """Messages over a byte stream. Either end may ask, also while it is being asked."""
 
+import os
 import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 from autograder.wire import WireError
@@ -11,6 +13,7 @@ Serve = Callable[[bytes], bytes]
 REQUEST, REPLY = 1, 2
 _HEADER = struct.Struct("<BI")
 _CHUNK = 1 << 16
+NO_LIMIT = 1 << 32  # for when the other end is trusted
 
 
 class Asker(Protocol):
@@ -58,3 +61,8 @@ class Channel:
             if not chunk:
                 raise EOFError
             self._buffer += chunk
+
+
+def open_channel(incoming: int, outgoing: int) -> Channel:
+    """Over two descriptors that lead to a trusted process."""
+    return Channel(partial(os.read, incoming), partial(os.write, outgoing), NO_LIMIT)
