@@ -4,8 +4,7 @@ import re
 import unicodedata
 from array import array
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -121,8 +120,8 @@ class Directory:
         self.people, self.strict = people, strict
         self._indexes: dict[int, Sequence[int]] = {}
 
-    def _holders(self, level: int, key: str) -> Iterator[tuple[int, str]]:
-        """The position of each person with this key, in order, and the kind that it is for them."""
+    def _holders(self, level: int, key: str) -> Iterator[int]:
+        """The position of each person with a key of the same hash, in order."""
         if level not in self._indexes:  # most classes are matched by id alone
             entries = (
                 _slot(own) | position
@@ -133,36 +132,36 @@ class Directory:
             self._indexes[level] = array("Q", sorted(entries))
         index, slot = self._indexes[level], _slot(key)
         for at in range(bisect_left(index, slot), bisect_left(index, slot + _POSITIONS)):
-            position = index[at] - slot
-            keys = self._keys(self.people[position], level)
-            yield from ((position, kind) for own, kind in keys if own == key)
+            yield index[at] - slot
 
-    def match(self, people: Sequence[Person]) -> list[Match]:
+    def match(self, people: Iterable[Person]) -> Iterator[Match]:
         """Each of these different people's places. No place is given to two of them."""
         results = [self.search(person) for person in people]
-        claims: defaultdict[int, list[int]] = defaultdict(list)
+        strongest, claimants = [_LEVELS] * len(self.people), [0] * len(self.people)
         for level, found in results:
-            if len(found) == 1:
-                claims[found[0]].append(level)
-        winning = {
-            position: min(levels)
-            for position, levels in claims.items()
-            if levels.count(min(levels)) == 1
-        }
-        return [
-            Match(found[0])
-            if len(found) == 1 and winning.get(found[0]) == level
-            else Match(None, found)
-            for level, found in results
-        ]
+            if len(found) == 1 and level < strongest[found[0]]:
+                strongest[found[0]], claimants[found[0]] = level, 1
+            elif len(found) == 1 and level == strongest[found[0]]:
+                claimants[found[0]] += 1
+        for level, found in results:
+            certain = len(found) == 1 and (strongest[found[0]], claimants[found[0]]) == (level, 1)
+            yield Match(found[0]) if certain else Match(None, found)
+
+    def named(self, text: str) -> list[Person]:
+        """Those whom a file's name, or an id that a student typed, may mean."""
+        return [self.people[position] for position in self.search(Person(text))[1]]
 
     def search(self, person: Person) -> tuple[int, tuple[int, ...]]:
         """The first level of evidence at which anyone fits, and who does."""
         for level in range(_LEVELS if self.people else 0):
             found: set[int] = set()
             for key, kind in self._keys(person, level):
-                for position, other_kind in self._holders(level, key):
-                    if self._fits(level, person, kind, self.people[position], other_kind):
+                for position in self._holders(level, key):
+                    other = self.people[position]
+                    if position not in found and any(
+                        own == key and self._fits(level, person, kind, other, other_kind)
+                        for own, other_kind in self._keys(other, level)
+                    ):
                         found.add(position)
                     if len(found) >= _ENOUGH_CANDIDATES:
                         break
@@ -172,10 +171,10 @@ class Directory:
 
     def _keys(self, person: Person, level: int) -> Iterator[tuple[str, str]]:
         if level == _SAME_ID:
-            yield person.id, "own"
             for kind, value in person.ids.items():
                 if kind not in PASSING:
                     yield f"{kind}\0{value.casefold() if kind == 'email' else value}", kind
+            yield person.id, "own"  # last, since it is the slowest to confirm
         elif level == _PASSING_ID:
             yield from ((person.ids[kind], kind) for kind in PASSING if kind in person.ids)
         elif level == _OTHER_ID:

@@ -1,15 +1,15 @@
 """Open a source, and choose one submission for each student."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.course import Week
 from autograder.errors import InputError
-from autograder.formats.people import Directory, Person, Roster
+from autograder.formats.people import Person, Roster
+from autograder.intake.claims import Claims
 from autograder.intake.identity import Identities, identify
 from autograder.intake.layouts import moodle
 from autograder.intake.layouts.base import Attempt, Context
@@ -44,54 +44,82 @@ def collect(
             only = f", only {listed(passed_over)}" if passed_over else ""
             raise InputError(f"{source} holds no submissions for {week.id}{only}.")
         found = identify(download, roster, known)
-        intake = Intake(download.layout, [], [], download.unmatched, download.notices)
-        intake.notices += found.notices
-        present = _choose(found, intake, _Reader(found.people, week, intake.notices))
+        notices = download.notices + found.notices
         in_doubt: set[int] = set()
         for doubt, position, candidates in found.doubts:
             doubt.graded_as = found.people[position].id
             doubt.candidates = [found.people[index] for index in candidates]
-            intake.unmatched.append(doubt)
+            download.unmatched.append(doubt)
             in_doubt.update(candidates)
-        accounted = present | in_doubt
-        intake.missing = [p for index, p in enumerate(found.people) if index not in accounted]
-        yield intake
+        chooser = _Chooser(found, download.layout, notices)
+        yield Intake(
+            layout=download.layout,
+            submissions=chooser.submissions(),
+            enrolled=found.people[: len(roster.people)] if roster else [],
+            missing=[
+                person
+                for index, person in enumerate(found.people)
+                if index not in chooser.history and index not in in_doubt
+            ],
+            unmatched=download.unmatched,
+            notices=notices,
+        )
 
 
-def _choose(found: Identities, intake: Intake, reader: "_Reader") -> set[int]:
-    """Add each student's latest attempt to `intake`, and return who has one."""
-    history: defaultdict[int, list[int]] = defaultdict(list)
-    for index, (_, students) in enumerate(found.attempts):
-        for student in students:
-            history[student].append(index)
-    chosen: defaultdict[int, list[int]] = defaultdict(list)
-    for student, indices in history.items():
-        attempts = [found.attempts[index][0] for index in indices]
-        best = _latest(attempts)
-        chosen[indices[best]].append(student)
-        if len(attempts) > 1 and any(attempt.at is None for attempt in attempts):
-            intake.notices.append(
-                f"{found.people[student].label} has {listed(a.entry for a in attempts)}, and "
-                f"nothing says which is the latest. {attempts[best].entry} was graded; remove it "
-                "to grade another."
+class _Chooser:
+    """Picks each student's latest attempt. Students and attempts go by their places in `found`."""
+
+    def __init__(self, found: Identities, layout: str, notices: list[str]) -> None:
+        self.found, self.layout, self.notices = found, layout, notices
+        self.claims = Claims(found.people, notices)
+        self.history: dict[int, tuple[int, ...]] = {}
+        for index, (_, students) in enumerate(found.attempts):
+            for student in students:
+                self.history[student] = (*self.history.get(student, ()), index)
+
+    def submissions(self) -> Iterator[Submission]:
+        latest = {student: self._latest(student) for student in self.history}
+        for student in sorted(latest, key=lambda student: self.found.people[student].id):
+            index = latest[student]
+            students = [other for other in self.found.attempts[index][1] if latest[other] == index]
+            if student == students[0]:
+                yield self._with_its_past(index, students)
+
+    def _latest(self, student: int) -> int:
+        """The latest with any files. Without times, a student's own work comes before a group's."""
+        attempts = {index: self.found.attempts[index][0] for index in self.history[student]}
+        timed = all(attempt.at for attempt in attempts.values())
+
+        def rank(index: int) -> tuple[bool, float, int]:
+            attempt = attempts[index]
+            order = attempt.at.timestamp() if timed and attempt.at else not attempt.group
+            return bool(attempt.uploads), order, index
+
+        best = max(attempts, key=rank)
+        if len(attempts) > 1 and not timed:
+            entries = listed(attempt.entry for attempt in attempts.values())
+            self.notices.append(
+                f"{self.found.people[student].label} has {entries}, and nothing says which is the "
+                f"latest. {attempts[best].entry} was graded; remove it to grade another."
             )
-    for index, students in chosen.items():
-        attempt = found.attempts[index][0]
-        tries = {other for student in students for other in history[student]}
-        submission = reader.submission(attempt, students)
-        submission.attempts = sum(found.attempts[other][0].count for other in tries)
-        rivals = [found.attempts[other] for other in sorted(tries - {index})]
+        return best
+
+    def _with_its_past(self, index: int, students: list[int]) -> Submission:
+        attempt = self.found.attempts[index][0]
+        submission = self._submission(attempt, students)
+        tries = {other for student in students for other in self.history[student]}
+        rivals = [self.found.attempts[other] for other in sorted(tries - {index})]
         if attempt.at and any(not a.uploads and a.at and a.at > attempt.at for a, _ in rivals):
             submission.notes.append(
                 "Your last attempt had no files, so the one before it was graded."
             )
         earlier = (
-            reader.submission(rival, [student for student in students if student in authors])
+            self._submission(rival, [student for student in students if student in authors])
             for rival, authors in rivals
             if rival.uploads and rival.at and attempt.at and rival.at <= attempt.at
         )
         submission.earlier = sorted(earlier, key=lambda old: old.submitted_at or 0)
-        if attempt.group and intake.layout == "Moodle":
+        if attempt.group and self.layout == "Moodle":
             # The number in a group's name is the group's, and may be some other participant's.
             submission.feedback_name = ""
             submission.feedback_names = {
@@ -99,71 +127,23 @@ def _choose(found: Identities, intake: Intake, reader: "_Reader") -> set[int]:
                 for person in submission.people
                 if "moodle" in person.ids
             }
-        intake.submissions.append(submission)
-    intake.submissions.sort(key=lambda submission: submission.people[0].id)
-    return set(history)
+        return submission
 
-
-def _latest(attempts: list[Attempt]) -> int:
-    """The latest with any files. Without times, a student's own work comes before a group's."""
-    timed = all(attempt.at for attempt in attempts)
-
-    def rank(index: int) -> tuple[bool, float, int]:
-        attempt = attempts[index]
-        order = attempt.at.timestamp() if timed and attempt.at else not attempt.group
-        return bool(attempt.uploads), order, index
-
-    return max(range(len(attempts)), key=rank)
-
-
-class _Reader:
-    """Unpacks submissions, and compares what a `submit` archive claims with what we know."""
-
-    def __init__(self, people: list[Person], week: Week, notices: list[str]) -> None:
-        self.people, self.week, self.notices = people, week, notices
-        self.unchecked: dict[str, str] = {}  # a claimed id, and the first entry to claim it
-
-    @cached_property
-    def directory(self) -> Directory:
-        return Directory(self.people)
-
-    def submission(self, attempt: Attempt, students: list[int]) -> Submission:
+    def _submission(self, attempt: Attempt, students: list[int]) -> Submission:
         return Submission(
-            people=[self.people[student] for student in students],
+            people=[self.found.people[student] for student in students],
             entry=attempt.entry,
-            reader=partial(self.read, attempt.uploads),
+            reader=partial(self._read, attempt.uploads),
             submitted_at=attempt.at,
             late_unknown=attempt.late,
             sequence=attempt.sequence,
             group=attempt.group,
-            notes=list(attempt.notes),
+            notes=[attempt.note] if attempt.note else [],
             feedback_name=attempt.feedback_name,
         )
 
-    def read(self, uploads: list[Node], submission: Submission) -> Files:
+    def _read(self, uploads: list[Node], submission: Submission) -> Files:
         work = unpack(uploads)
         submission.receipt = work.receipt
-        submission.warnings = []
-        whose = listed(person.label for person in submission.people)
-        if work.claim and not self._may_be_theirs(work.claim, submission):
-            submission.warnings.append(
-                f"{submission.entry} says that it is the work of {work.claim}, but it was handed "
-                f"in by {whose}, and graded as theirs."
-            )
+        submission.warnings = self.claims.warnings(work.claim, submission)
         return work.files
-
-    def _may_be_theirs(self, claim: str, submission: Submission) -> bool:
-        _, found = self.directory.search(Person(claim))
-        if found:
-            named = {self.people[position].id for position in found}
-            return any(person.id in named for person in submission.people)
-        typed = {"id", "sis", "login", "email"}
-        if any(person.bare or person.ids.keys() & typed for person in submission.people):
-            return False
-        # The LMS gave only ids that students do not know. Two archives can still clash.
-        if not self.unchecked:
-            self.notices.append(
-                "The ids that students gave to `submit` cannot be checked against this download "
-                "without --roster."
-            )
-        return self.unchecked.setdefault(claim, submission.entry) == submission.entry

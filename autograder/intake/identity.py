@@ -1,7 +1,7 @@
 """Say whose each attempt is, and give each student an id that lasts from week to week."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -23,6 +23,14 @@ class Identities:
 
 
 def identify(download: Download, roster: Roster | None, known: Sequence[Person]) -> Identities:
+    """The roster comes first in `people`, in its own order."""
+    remembered = Directory(known, strict=True)
+    result = _placed(download, roster, remembered)
+    result.people = _with_lasting_ids(result.people, remembered, result.notices)
+    return result
+
+
+def _placed(download: Download, roster: Roster | None, remembered: Directory) -> Identities:
     result = Identities(list(roster.people) if roster else [])
     enrolled = Directory(list(result.people))
     groups: defaultdict[str, list[int]] = defaultdict(list)
@@ -36,13 +44,8 @@ def identify(download: Download, roster: Roster | None, known: Sequence[Person])
         if not group:
             entries |= {_key(person): (attempt.entry, person) for person in attempt.people}
     # Earlier weeks may know ids that tie the download to the roster.
-    remembered = Directory(known, strict=True)
-    seen = [person for _, person in entries.values()]
-    if roster:
-        seen = [
-            person if match.found is None else _with_ids(person, known[match.found])
-            for person, match in zip(seen, remembered.match(seen), strict=True)
-        ]
+    downloaded = [person for _, person in entries.values()]
+    seen = _with_known_ids(downloaded, remembered) if roster else downloaded
     positions = {}
     for (key, (entry, person)), match in zip(entries.items(), enrolled.match(seen), strict=True):
         if match.found is None:
@@ -68,7 +71,6 @@ def identify(download: Download, roster: Roster | None, known: Sequence[Person])
         attempt.group = result.people[group[0]].group if group else ""
         own = group or list(dict.fromkeys(positions[_key(person)] for person in attempt.people))
         result.attempts.append((attempt, own))
-    result.people = _with_lasting_ids(result.people, remembered, result.notices)
     return result
 
 
@@ -82,8 +84,8 @@ def _members(attempt: Attempt, groups: dict[str, list[int]], enrolled: Directory
     group = groups.get(squashed(attempt.group), [])
     if not group:
         return []
-    _, found = enrolled.search(attempt.people[0])
     person = attempt.people[0]
+    _, found = enrolled.search(person)
     if "canvas" in person.ids:  # the group's name comes with the id of one member
         one_of_them = (i in group and names_disagree(person, enrolled.people[i]) for i in found)
         return group if all(one_of_them) else []
@@ -99,17 +101,19 @@ def _why(candidates: list[Person]) -> str:
     return f"it could be the work of {who}"
 
 
-def _with_ids(person: Person, earlier: Person) -> Person:
+def _with_known_ids(people: list[Person], remembered: Directory) -> Iterator[Person]:
     """Only a match by id is carried over: a name that was unique then need not be now."""
-    by_id = any(earlier.ids.get(kind) == value for kind, value in person.ids.items())
-    return replace(person, ids={**earlier.ids, **person.ids}) if by_id else person
+    for person, match in zip(people, remembered.match(people), strict=True):
+        earlier = {} if match.found is None else remembered.people[match.found].ids
+        by_id = any(earlier.get(kind) == value for kind, value in person.ids.items())
+        yield replace(person, ids={**earlier, **person.ids}) if by_id else person
 
 
 def _with_lasting_ids(
     people: list[Person], remembered: Directory, notices: list[str]
 ) -> list[Person]:
     """Whoever the gradebook knows keeps their id, and nobody takes another's."""
-    matches = remembered.match(people)
+    matches = list(remembered.match(people))
     reserved = {person.id: position for position, person in enumerate(remembered.people)}
     taken = {remembered.people[m.found].id for m in matches if m.found is not None}
     settled = []

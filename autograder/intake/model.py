@@ -1,6 +1,6 @@
 """What intake hands to grading."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -21,7 +21,6 @@ class Submission:
     reader: Callable[["Submission"], Files] = field(repr=False)
     submitted_at: datetime | None = None  # aware, in UTC
     late_unknown: bool = False  # the download says "late", but not how late
-    attempts: int = 1
     sequence: int = 0  # higher for a later attempt, where there is no time: Canvas's file id
     group: str = ""
     notes: list[str] = field(default_factory=list)  # for the student
@@ -35,10 +34,7 @@ class Submission:
     warnings: list[str] = field(default_factory=list)  # for staff: an archive with another's id
 
     def read(self) -> Files:
-        """Unpack the work, or raise `Refused`. Nothing is cached.
-
-        Call it inside `collect`'s `with` block, from any thread but not from a forked child.
-        """
+        """Unpack the work, or raise `Refused`. Call it inside `collect`'s `with` block."""
         return self.reader(self)
 
 
@@ -58,7 +54,8 @@ class Unmatched:
 @dataclass
 class Intake:
     layout: str
-    submissions: list[Submission]
-    missing: list[Person] = field(default_factory=list)
-    unmatched: list[Unmatched] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)  # for staff
+    submissions: Iterator[Submission]  # by id; made one at a time, to keep a large class small
+    enrolled: list[Person]  # the roster under the gradebook's ids, which need not be its file's
+    missing: list[Person]
+    unmatched: list[Unmatched]
+    notices: list[str]  # for staff; complete once every submission has been read

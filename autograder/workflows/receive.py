@@ -4,6 +4,7 @@ import getpass
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -52,11 +53,12 @@ def receive(
     listed = roster or remembered
     known = list(known_people(book, course, week, remembered).values())
     name = printable(str(source.resolve()))
-    news = []
+    news, all_timed = [], True
     with collect(source, week, course.zone, listed, drop_folder=drop_folder, known=known) as intake:
         received = Received()
         downloaded_at = _downloaded_at(source, intake)
         for submission in intake.submissions:
+            all_timed &= submission.submitted_at is not None
             *earlier, latest = (
                 _attempts(book, course, each, name, intake.layout, downloaded_at)
                 for each in (*submission.earlier, submission)
@@ -74,9 +76,10 @@ def receive(
                     history.append(attempt)
                 _count(received, attempt, before, standing(history))
     absent = [] if listed else intake.missing
-    run = Run(name, login(), now(), _strays(intake), _notices(course, week, intake), absent)
+    notices = intake.notices + ([] if all_timed else _untimed(course, week, intake.layout))
+    run = Run(name, login(), now(), _strays(intake), notices, absent)
     last = {old.source: old for old in book.runs(week.id).values()}.get(name)
-    settled = _enrolled(intake) if listed else None
+    settled = Roster(sorted(intake.enrolled, key=attrgetter("id"))) if listed else None
     if settled == remembered or (not roster and _ids(settled) == _ids(remembered)):
         settled = None
     if news or settled or not last or replace(last, author=run.author, at=run.at) != run:
@@ -89,18 +92,6 @@ def enrol(book: Gradebook, course: Course, roster: Roster) -> None:
     known = list(known_people(book, course).values())
     people = identify(Download("roster", []), roster, known).people
     book.add_run("", Run("a roster", login(), now()), [], Roster(people))
-
-
-def _enrolled(intake: Intake) -> Roster:
-    """The roster under the gradebook's ids, which need not be those in its file."""
-    strangers = {item.graded_as for item in intake.unmatched}
-    people = [
-        *(person for submission in intake.submissions for person in submission.people),
-        *(person for item in intake.unmatched for person in item.candidates),
-        *intake.missing,
-    ]
-    by_id = {person.id: person for person in people if person.id not in strangers}
-    return Roster([by_id[student] for student in sorted(by_id)])
 
 
 def _ids(roster: Roster | None) -> set[str]:
@@ -175,10 +166,8 @@ def _strays(intake: Intake) -> list[Stray]:
     ]
 
 
-def _notices(course: Course, week: Week, intake: Intake) -> list[str]:
+def _untimed(course: Course, week: Week, layout: str) -> list[str]:
     could_cost = week.due and week.due < now() and course.settings.late.percent_per_day
-    all_timed = all(submission.submitted_at for submission in intake.submissions)
-    if not could_cost or all_timed or intake.layout == "Canvas":  # Canvas marks all late work
-        return intake.notices
-    untimed = "Work that came with no time is not counted as late. See `gradebook submitted`."
-    return [*intake.notices, untimed]
+    if not could_cost or layout == "Canvas":  # Canvas marks all late work
+        return []
+    return ["Work that came with no time is not counted as late. See `gradebook submitted`."]

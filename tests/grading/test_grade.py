@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from grading.classroom import FOUR, SIX, TEN, answer, rows
+from grading.classroom import ESSAYS, FOUR, SIX, TEN, answer, rows
 from support import autograder
 
 from autograder.course import load_course
@@ -198,3 +198,14 @@ def test_the_main_process_imports_no_heavy_library(ta):
     done = subprocess.run(command, cwd=ta.root, capture_output=True, text=True, check=True)
     assert "(1 new or changed" in done.stdout
     assert "heavy: set()" in done.stdout
+
+
+def test_the_remembered_roster_is_the_one_that_was_given(ta):
+    source = ta.timed("in", ada=(TEN, "2027-01-18 12:00"), bo=(TEN, "2027-01-18 12:00"))
+    ta.write("in/submitted/cy/week01.py", SIX)
+    ta.timed("in", 2, ada=(TEN, "2027-01-18 12:00"), left=(TEN, "2027-01-18 12:00"))
+    said = ta("grade", 1, source, "--roster", ta.write("roster.csv", "id\nada\nbo\ncy\n"))
+    assert "cy has no folder hw1" in said
+    assert ta.scores() == {"ada": 10, "bo": 10, "cy": 6}
+    ta("grade", 2, ta.folder("two", 2, ada=ESSAYS[0]))
+    assert ta.exported(2) == {"ada": "needs_marking", "bo": "missing", "cy": "missing"}

@@ -19,7 +19,7 @@ def take(week):
     def take(source, roster=None, number=1, **options):
         this = week if number == 1 else Week("", f"week{number:02}_later", "Later", [])
         with collect(Path(source), this, ZONE, roster, **options) as intake:
-            intake.work, intake.of = {}, {}
+            intake.work, intake.of, intake.submissions = {}, {}, list(intake.submissions)
             for submission in intake.submissions:
                 try:
                     files = submission.read()

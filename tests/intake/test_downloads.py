@@ -72,7 +72,7 @@ def test_a_class_with_all_its_accidents(lms, name, take, tmp_path):
     assert [s for s in intake.submissions if s.late_unknown] == [intake.of[late.sis]] * (
         lms == "canvas"
     )
-    assert intake.of[again.sis].attempts == (2 if lms in ("blackboard", "brightspace") else 1)
+    assert len(intake.of[again.sis].earlier) == (lms in ("blackboard", "brightspace"))
 
 
 @pytest.mark.parametrize("lms", DOWNLOADS)
@@ -287,7 +287,7 @@ def test_nbgrader_course_with_several_assignments(take, tmp_path):
 def test_nbgrader_exchange(take, tmp_path):
     files = {f"ada+ps1+2026-02-0{day} 10:00:00.5 UTC+x1/p.py": b"%d" % day for day in (1, 2)}
     intake = take(save(files, tmp_path / "inbound.zip"))
-    assert (intake.work, intake.of["ada"].attempts) == ({"ada": {"p.py": b"2"}}, 2)
+    assert (intake.work, len(intake.of["ada"].earlier)) == ({"ada": {"p.py": b"2"}}, 1)
 
 
 def test_a_student_cannot_supply_their_own_time(take, tmp_path):

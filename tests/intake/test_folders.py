@@ -176,7 +176,7 @@ def test_a_drop_folder_believes_the_file_system(take, tmp_path):
     assert intake.work == {me: ANSWER}
     [submission] = intake.submissions
     assert abs(datetime.now(timezone.utc) - submission.submitted_at) < timedelta(hours=1)
-    assert (submission.attempts, len(submission.warnings)) == (2, 1)
+    assert (len(submission.earlier), len(submission.warnings)) == (1, 1)
     assert [person.id for person in intake.missing] == ["bo"]
     assert [item.entry for item in intake.unmatched] == ["notes"]
     if os.getuid() == 0:
@@ -190,4 +190,4 @@ def test_a_file_swapped_after_the_listing_does_not_keep_its_time(week, tmp_path)
     with collect(tmp_path, week, ZONE, drop_folder=True) as intake:
         path.write_bytes(archive("a", ANSWER))
         with pytest.raises(Refused, match="changed while"):
-            intake.submissions[0].read()
+            next(intake.submissions).read()

@@ -24,10 +24,9 @@ class Attempt:
     uploads: list[Node]
     at: datetime | None = None
     late: bool = False
-    count: int = 1
     sequence: int = 0
     group: str = ""  # a name that is the group's, if the roster has such a group
-    notes: list[str] = field(default_factory=list)
+    note: str = ""  # for the student
     feedback_name: str = ""
 
 

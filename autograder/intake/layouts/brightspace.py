@@ -66,13 +66,13 @@ def _attempts(uploads: list[Attempt], module: str) -> list[Attempt]:
     """Uploads may be parts of one answer, so an earlier file stays unless it was replaced."""
     if any(upload.at is None for upload in uploads):
         files = [node for upload in uploads for node in upload.uploads]
-        return [Attempt([], uploads[0].entry, files, count=len(uploads))]
+        return [Attempt([], uploads[0].entry, files)]
     uploads = sorted(uploads, key=lambda upload: upload.at or 0)
     for before, upload in pairwise(uploads):
         roles = {_role(node.name, module) for node in upload.uploads}
         if kept := [node for node in before.uploads if _role(node.name, module) not in roles]:
             also = listed(node.name for node in kept[:10])
-            upload.notes.append(f"Your last upload was graded together with {also}, sent earlier.")
+            upload.note = f"Your last upload was graded together with {also}, sent earlier."
             upload.uploads += kept
     return uploads
 

@@ -87,5 +87,5 @@ def _attempt(user: str, files: list[tuple[Node, _Reading]]) -> Attempt:
         ids = node.name[last.parts.start() : last.parts.start("file")]
         attempt.feedback_name = name + ids + PAGE
     if len(uploads) < len(files):
-        attempt.notes.append("A file was uploaded more than once. The last copy was graded.")
+        attempt.note = "A file was uploaded more than once. The last copy was graded."
     return attempt

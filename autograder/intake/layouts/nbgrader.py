@@ -9,7 +9,7 @@ from autograder.errors import InputError
 from autograder.formats.assignment_names import titles_of_week, week_numbers
 from autograder.formats.people import Person
 from autograder.intake.layouts.base import Attempt, Context, Download, inside, moment
-from autograder.intake.model import Refused, Unmatched
+from autograder.intake.model import Refused
 from autograder.intake.tree import Node
 from autograder.text import listed
 
@@ -61,8 +61,9 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
         if student.name in present:
             continue
         if any(node.kind != "folder" for node in inside(student)):
-            why = f"it has no folder {wanted}, so all of it was graded"
-            download.unmatched.append(Unmatched(student.name, why, graded_as=student.name))
+            download.notices.append(
+                f"{student.name} has no folder {wanted}, so all of their files were graded."
+            )
             download.attempts.append(Attempt([Person(student.name)], student.name, [student]))
         else:
             download.absent.append(Person(student.name))
