@@ -50,9 +50,11 @@ def cohort(size):
         yield card(f"s{number:04}", *(wrong(name, **rng.choice(causes)) for name in names))
 
 
-def write_class(out, cards, confined=True, **endings):
-    writer = ClassWriter(out, COURSE, WEEK, OUTLINE, confined)
+def write_class(out, cards, missing=()):
+    writer = ClassWriter(out, COURSE, WEEK, OUTLINE, confined=True)
     for each in cards:
         writer.add(each)
-    writer.finish(**endings)
+    for student in missing:
+        writer.add_absent(student)
+    writer.finish()
     return out

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean, median
 
 from msgspec import Struct
 
@@ -38,7 +39,7 @@ def class_report(
     notices: Sequence[str],
 ) -> str:
     rows = tally.sorted_rows()
-    scores = sorted(row.score for row in rows if row.score is not None)
+    scores = [row.score for row in rows if row.score is not None]
     max_score = sum(tally.outline.values())
     groups = _ranked_groups(tally)
     return template("report.html").render(
@@ -49,8 +50,8 @@ def class_report(
         by_student=tally.rows,
         scores=scores,
         max_score=max_score,
-        mean=math.fsum(scores) / len(scores) if scores else None,
-        median=(scores[len(scores) // 2] + scores[~(len(scores) // 2)]) / 2 if scores else None,
+        mean=fmean(scores) if scores else None,
+        median=median(scores) if scores else None,
         full_marks=sum(round(score, 6) >= round(max_score, 6) for score in scores),
         bars=_histogram(scores, max_score),
         exercises=[
@@ -63,7 +64,7 @@ def class_report(
         attention=_ranked(tally.attention),
         refused=_ranked(tally.refused),
         missing=[row.student for row in rows if row.standing in ("missing", "extended")],
-        submitted=sum(row.standing not in ("missing", "extended", "unmatched") for row in rows),
+        submitted=tally.submitted,
         unmatched=unmatched,
         notices=notices,
     )
@@ -87,7 +88,7 @@ def _summarise(tally: Tally, rows: list[Row], index: int, name: str) -> Exercise
     return ExerciseSummary(
         name=name,
         max_score=tally.outline[name],
-        mean=math.fsum(scores) / len(scores) if scores else None,
+        mean=fmean(scores) if scores else None,
         graded=statuses.total() - statuses["needs_marking"] - statuses["grader_error"],
         passed=statuses["passed"],
         wrong=statuses["failed"],

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
+from markupsafe import Markup
 
 from autograder.course import Course, Week
-from autograder.records import STAFF_FIELDS, Scorecard
+from autograder.records import STAFF_FIELDS, ExerciseResult, Scorecard
 from autograder.reports.pages import template
 from autograder.reports.wording import next_to_fix
 
@@ -22,6 +23,9 @@ Standing = Literal[
     "needs_marking",
     "grader_error",
 ]
+
+_MOST_KEPT = 256
+_sections: dict[tuple[int, str], Markup] = {}
 
 
 def standing(card: Scorecard) -> Standing:
@@ -47,9 +51,21 @@ def scorecard_html(
         standing=standing(card),
         passed=sum(exercise.status == "passed" for exercise in card.exercises),
         first=next_to_fix(card.exercises),
+        sections=[_section(*numbered) for numbered in enumerate(card.exercises, 1)],
         urgent=urgent,
         notes=[note for note in card.notes if note not in urgent],
     )
+
+
+def _section(number: int, exercise: ExerciseResult) -> Markup:
+    """One exercise's part of the page. Most of a class has the same few, so they are kept."""
+    key = number, repr(exercise)
+    if key not in _sections:
+        if len(_sections) == _MOST_KEPT:
+            _sections.clear()
+        exercise_card = vars(template("exercise.html").module)["exercise_card"]
+        _sections[key] = exercise_card(exercise, number, True)
+    return _sections[key]
 
 
 def scorecard_json(card: Scorecard) -> str:

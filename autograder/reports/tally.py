@@ -38,6 +38,7 @@ class Tally:
     def __init__(self, outline: dict[str, float]) -> None:
         self.outline = outline
         self.rows: dict[str, Row] = {}
+        self.submitted = 0
         self.statuses: dict[str, Counter[Status]] = defaultdict(Counter)
         self.failed_checks: dict[str, Counter[str]] = defaultdict(Counter)
         self.groups: dict[tuple[str, str, str], Group] = {}
@@ -66,6 +67,7 @@ class Tally:
             adjustment=sum(adjustment.points for adjustment in card.adjustments),
             stem=stem,
         )
+        self.submitted += bool(card.exercises)  # an excusal alone has none
         for exercise in card.exercises:
             self._add_exercise(card.student, exercise)
         for messages, about in ((attention, self.attention), (refused, self.refused)):

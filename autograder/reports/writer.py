@@ -1,6 +1,7 @@
 """Write a class's output folder, one student at a time."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -51,23 +52,15 @@ class ClassWriter:
             raise GraderError(f"{card.student!r} was given two scorecards.")
         stem = self._claim_stem(card.student)
         page = scorecard_html(card, self._course, self._week, attention)
-        write_atomically(self._cards / f"{stem}.html", page)
-        write_atomically(self._cards / f"{stem}.json", scorecard_json(card))
+        _update(self._cards / f"{stem}.html", page)
+        _update(self._cards / f"{stem}.json", scorecard_json(card))
         self._tally.add(card, stem, attention, refused, caveat)
 
     def add_absent(self, student: str, name: str = "", status: Standing = "missing") -> None:
         """A row for a student who has no scorecard."""
         self._tally.add_absent(student, name, status)
 
-    def finish(
-        self,
-        missing: Sequence[str] = (),
-        unmatched: Sequence[str] = (),
-        notices: Sequence[str] = (),
-    ) -> None:
-        """`missing` holds the ids of students who sent nothing."""
-        for student in missing:
-            self.add_absent(student)
+    def finish(self, unmatched: Sequence[str] = (), notices: Sequence[str] = ()) -> None:
         self._write_scores()
         page = class_report(
             self._tally, self._course, self._week, self._confined, unmatched, notices
@@ -113,6 +106,15 @@ class ClassWriter:
         ]
         rows = map(_cells, self._tally.sorted_rows())
         write_table(self._out / "scores.csv", ["student", *exercises, *_TOTALS], rows)
+
+
+def _update(path: Path, text: str) -> None:
+    """A regrade or a decision changes few scorecards, and reading one is cheaper than writing."""
+    content = text.encode()
+    with suppress(OSError):
+        if path.read_bytes() == content:
+            return
+    write_atomically(path, content)
 
 
 def _cells(row: Row) -> list[Cell]:

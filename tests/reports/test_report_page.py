@@ -1,6 +1,8 @@
 from urllib.parse import unquote
 
 from sample_cards import COURSE, OUTLINE, WEEK, card, cohort, write_class, wrong
+from submissions import grade_class, script
+from support import autograder
 
 from autograder.reports.writer import ClassWriter
 
@@ -63,7 +65,8 @@ def test_everything_that_needs_a_person_is_listed_as_text(visit, tmp_path):
     writer = ClassWriter(tmp_path, COURSE, WEEK, OUTLINE, confined=False)
     unmarked = wrong("mse", status="needs_marking", score=None)
     writer.add(card(MARKUP, unmarked, name=MARKUP), [f"pdf {MARKUP}"], [f"socket {MARKUP}"])
-    writer.finish([f"absent {MARKUP}"], [f"stray {MARKUP}"], [f"notice {MARKUP}"])
+    writer.add_absent(f"absent {MARKUP}")
+    writer.finish([f"stray {MARKUP}"], [f"notice {MARKUP}"])
     page = visit(tmp_path / "report.html")
     text = page.inner_text("#attention")
     assert all(
@@ -72,6 +75,15 @@ def test_everything_that_needs_a_person_is_listed_as_text(visit, tmp_path):
     assert "Written answers to mark" in text and "Graded unconfined" in page.inner_text("body")
     assert page.locator("#injected").count() == 0
     assert (tmp_path / unquote(page.get_attribute("#students tbody a", "href"))).is_file()
+
+
+def test_an_excusal_is_not_a_submission(visit, course):
+    roster = course / "roster.csv"
+    roster.write_text("id,name\nada,Ada\nbo,Bo\n")
+    grade_class(course, {"ada": script()}, "--roster", roster)
+    autograder("gradebook", "excuse", 1, "bo", cwd=course)
+    page = visit(course.parent / "out" / "report.html")
+    assert page.locator(".figures dd").first.inner_text() == "1 of 2"
 
 
 def test_an_empty_class_still_has_a_report(visit, tmp_path):

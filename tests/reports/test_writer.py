@@ -140,6 +140,17 @@ def test_scorecards_of_an_earlier_run_go_but_other_files_stay(tmp_path):
     assert left == {"stays.html", "stays.json", "mine.html", "mine.json", "notes.txt"}
 
 
+def test_only_the_scorecards_that_changed_are_written_again(tmp_path):
+    def inodes():
+        return [(tmp_path / f"scorecards/{name}.html").stat().st_ino for name in "ab"]
+
+    write_class(tmp_path, [card("a", wrong("mse")), card("b", wrong("mse", hint="Old."))])
+    before = inodes()
+    write_class(tmp_path, [card("a", wrong("mse")), card("b", wrong("mse", hint="New."))])
+    assert [old == new for old, new in zip(before, inodes(), strict=True)] == [True, False]
+    assert "Old." not in (tmp_path / "scorecards/b.html").read_text(encoding="utf-8")
+
+
 def test_writing_imports_no_heavy_library(tmp_path):
     script = (
         "import pathlib, sys, sample_cards as s;"
