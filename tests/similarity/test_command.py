@@ -1,9 +1,8 @@
-import json
 import random
 import shutil
 
-import pytest
 from sample_sources import WEEK, class_with_copies, disguised
+from submissions import grade_class, notebook, script
 from support import REPOSITORY, autograder
 
 MARKUP = "</pre><img src=x id=injected>"
@@ -17,9 +16,7 @@ def test_two_classes(compare):
 """
 
 
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    root = tmp_path_factory.mktemp("course")
+def quick_course(root):
     for folder in ("assignments", "solutions", "tests/hidden"):
         (root / folder / WEEK).mkdir(parents=True)
     for folder in ("assignments", "solutions"):
@@ -29,18 +26,16 @@ def course(tmp_path_factory):
     return root
 
 
-def notebook(source):
-    cells = ["%matplotlib inline\n!ls", *source.split("\n\n\n")]
-    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
-
-
-def test_copies_are_found_in_scripts_notebooks_and_helper_modules(course, tmp_path, visit):
+def test_copies_are_found_in_scripts_notebooks_and_helper_modules(
+    tmp_path, tmp_path_factory, visit
+):
+    course = quick_course(tmp_path_factory.mktemp("course"))
     assert "no gradebook" in autograder("similar", 4, cwd=course, expect=2)
     sources, (author, copier), ring = class_with_copies(24, seed=7)
     files = {f"{student}/week04.py": source for student, source in sources.items()}
     del files[f"{copier}/week04.py"]
     copy = disguised(sources[author], random.Random(0)) + f"\n# {MARKUP}"
-    files[f"{copier}/week04.ipynb"] = notebook(copy)
+    files[f"{copier}/week04.ipynb"] = notebook("%matplotlib inline\n!ls", *copy.split("\n\n\n"))
     files[f"{ring[0]}/mine.py"] = sources[ring[0]]
     files[f"{ring[0]}/week04.py"] = "from mine import *\n"
     files["scanner/week04.pdf"] = "%PDF-1.4"
@@ -67,6 +62,13 @@ def test_copies_are_found_in_scripts_notebooks_and_helper_modules(course, tmp_pa
     assert (tmp_path / "new/again.html").read_bytes() == first
 
 
+def test_one_file_graded_unconfined_is_compared_with_the_rest_of_the_class(course, tmp_path):
+    grade_class(course, {"ada": script(), "bo": script(after="x = 1")})
+    (tmp_path / "cy.py").write_text(script(after="x = 2"))
+    autograder("grade", 1, tmp_path / "cy.py", "--unconfined", cwd=course)
+    assert autograder("similar", 1, cwd=course).startswith("Compared 3 submissions.")
+
+
 def test_out_cannot_overwrite_another_kind_of_file(course):
-    assert "--out" in autograder("similar", 4, "--out", "course.yaml", cwd=course, expect=2)
+    assert "--out" in autograder("similar", 1, "--out", "course.yaml", cwd=course, expect=2)
     assert (course / "course.yaml").read_text().startswith("title")
