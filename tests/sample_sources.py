@@ -2,6 +2,7 @@
 
 import ast
 import random
+import re
 
 from support import REPOSITORY
 
@@ -16,6 +17,12 @@ HABITS = (
 )  # fmt: skip
 
 
+def unparse(node):
+    """The same text on every Python: 3.10 alone puts brackets round `a, b` as a target."""
+    text = re.sub(r"\bfor \(([\w, ]+)\) in ", r"for \1 in ", ast.unparse(node))
+    return re.sub(r"(?m)^( *)\(([\w, ]+)\) = ", r"\1\2 = ", text)
+
+
 def _known_answers():
     """Each exercise's reference, alternatives and mistakes, as functions of its name."""
     answers = {}
@@ -25,7 +32,7 @@ def _known_answers():
             if isinstance(node, ast.FunctionDef) and (node.decorator_list or file == "week04.py"):
                 if node.decorator_list:
                     node.name = node.decorator_list.pop().args[0].value
-                answers.setdefault(node.name, []).append(ast.unparse(node))
+                answers.setdefault(node.name, []).append(unparse(node))
     return answers
 
 
@@ -68,7 +75,7 @@ def disguised(source, rng):
     functions = tree.body[1:]
     rng.shuffle(functions)
     tree.body[1:] = functions
-    lines = ast.unparse(tree).replace("    ", "  ").split("\n")
+    lines = unparse(tree).replace("    ", "  ").split("\n")
     return "\n".join(line + rng.choice(("", "", "  # my idea", "\n# step", "\n")) for line in lines)
 
 
