@@ -28,7 +28,22 @@ def slow_class(folder, size):
     return write_class(folder, students)
 
 
+def move_a_case_to_a_helper(course):
+    """The suite imports a module beside it, which reads a file in a folder beside that."""
+    hidden = course / "tests/hidden/week01_basics"
+    (hidden / "data").mkdir()
+    (hidden / "data/row.csv").write_text("4\n")
+    (hidden / "cases.py").write_text(
+        "from pathlib import Path\nimport numpy as np\n\ndef one_row():\n"
+        "    return np.loadtxt(Path(__file__).parent / 'data/row.csv', ndmin=1)\n"
+    )
+    suite = hidden / "test_week01.py"
+    first, second = suite.read_text().split("np.array([4])")
+    suite.write_text(f"import cases\n{first}cases.one_row(){second}")
+
+
 def test_workers_come_and_go_and_the_scorecards_equal_a_local_run(cluster, course, tmp_path):
+    move_a_case_to_a_helper(course)
     source = slow_class(tmp_path / "class", 12)
     wrong = {"sum": script(MSE.replace("mean", "sum")), "broken": script("def mse(:\n")}
     write_class(source, wrong | {"curious": with_mse(f"open({str(cluster.key)!r}).close()")})
