@@ -87,6 +87,14 @@ class Week(Struct, frozen=True):
         return self.name.partition("_")[0]
 
     @property
+    def number(self) -> int:
+        return int(self.id.removeprefix("week"))
+
+    @property
+    def written_names(self) -> list[str]:
+        return [question.name for question in self.written]
+
+    @property
     def assignment(self) -> Path:
         return Path(self.root, "assignments", self.name)
 
@@ -170,10 +178,8 @@ def load_course(folder: Path | None = None) -> Course:
     except (KeyError, ValueError, OSError):
         message = f"{settings.time_zone!r} is not a time zone. Use a name like Europe/London."
         raise file.error(("time_zone",), message) from None
-    for library in settings.libraries:
-        if not library.isidentifier():
-            message = f"list {library!r} by the name that is imported (sklearn, not scikit-learn)."
-            raise file.error(("libraries",), message)
+    if problem := _library_problem(settings.libraries):
+        raise file.error(("libraries",), problem)
     weeks: list[Week] = []
     for index, entry in enumerate(settings.weeks):
         try:
@@ -209,8 +215,11 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
     for name in entry.notebooks:
         if not name.endswith(".ipynb") or Path(name).name != name:
             raise _BadEntry("notebooks", f"{name!r} is not a notebook's name, like hw1.ipynb.")
-    if bad := [library for library in entry.libraries if not library.isidentifier()]:
-        raise _BadEntry("libraries", f"list {bad[0]!r} by the name that is imported.")
+    if problem := _library_problem(entry.libraries):
+        raise _BadEntry("libraries", problem)
+    for name in week.written_names:
+        if week.written_names.count(name) > 1:
+            raise _BadEntry("written", f"two questions are named {name}. Rename one.")
     # Tests can be imported without their solution.
     files = [week.assignment / name for name in week.notebooks] or [week.stub, week.reference]
     files += [week.solution / name for name in week.notebooks if week.reference.exists()]
@@ -219,6 +228,11 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
             missing = needed.relative_to(root).as_posix()
             raise _BadEntry("name", f"{missing} is missing. Create it, or remove this week.")
     return week
+
+
+def _library_problem(libraries: list[str]) -> str | None:
+    advice = "by the name that is imported (sklearn, not scikit-learn)."
+    return next((f"list {name!r} {advice}" for name in libraries if not name.isidentifier()), None)
 
 
 def _moment(key: str, text: str | None, settings: Settings, default: time) -> datetime | None:

@@ -36,6 +36,7 @@ FAULTS = {
     "idle passes": (SUITE, "np.array([4])", "np.array([1])", 'returns 0 passes "A single row."'),
     "signature": (STUB, "entropy(labels)", "entropy(y)", "`def entropy(y)`, but the reference"),
     "example": (STUB, "    2.0", "    4.0", "week01.py, line 7: this example fails"),
+    "neighbour": (STUB, "import numpy as np", "import test_public", "is graded without it"),
     "no stub": (STUB, "def entropy", "def other", "does not define entropy"),
     "suite typo": (
         SUITE,
@@ -78,7 +79,9 @@ def test_a_fault_is_found(course, fault):
     assert words in autograder("verify", "--seeds", seeds, "--jobs", 1, cwd=course, expect=1)
 
 
-def test_a_suite_imports_the_module_beside_it(course):
+def test_a_suite_imports_its_neighbour_and_an_example_prints_from_a_data_file(course):
+    example = ">>> print(len(open('table.csv').read()) > 0, 'indeed')\n    True indeed\n    >>>"
+    (course / STUB).write_text((course / STUB).read_text().replace(">>>", example))
     suite = course / SUITE
     suite.with_name("cases.py").write_text("FOUR = [4]")
     suite.write_text("from cases import FOUR\n" + suite.read_text().replace("([4])", "(FOUR)"))
@@ -98,7 +101,8 @@ def test_it_works_without_fork(course):
 
 def test_a_surviving_mutant_is_shown_until_it_is_explained(course):
     reference = course / REFERENCE
-    reference.write_text(reference.read_text().replace("** 2)", "** 2) if len(y_true) < 99 else 0"))
+    text = reference.read_text().replace("** 2)", "** 2) if len(y_true) < 99 else 0")
+    reference.write_text(text, "utf-8-sig", newline="\r\n")  # as Notepad saves it
     said = autograder("verify", "--mutants", "--seeds", 1, cwd=course, expect=1)
     line = "return np.mean((y_true - y_pred) ** 2) if len(y_true) {}"
     assert f"{line.format('< 99 else 0')}  ->  {line.format('<= 99 else 0')}" in said

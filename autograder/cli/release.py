@@ -19,7 +19,7 @@ def release(
     jobs: JobsOption = None,
     course: CourseOption = None,
 ) -> None:
-    """Verify a week, and build the students' kit as a folder and a zip."""
+    """Verify a week, and build the students' kit."""
     from autograder.course import load_course
     from autograder.kit import release as workflow
 

@@ -31,7 +31,7 @@ def new(
     week: Annotated[str, typer.Argument(metavar="WEEK", help="A name like week01_mse.")],
     course: CourseOption = None,
 ) -> None:
-    """Add a week with one example exercise, which already passes `verify`."""
+    """Add a week, with one example exercise to replace."""
     from autograder.course import load_course
     from autograder.workflows.scaffold import add_week
 

@@ -31,7 +31,7 @@ def check(
     file: FileOption = None,
     course: CourseOption = None,
 ) -> None:
-    """Run a week's public tests on your work, and say what to fix next."""
+    """Run the public tests, and say what to fix next."""
     from autograder.student import check as workflow
     from autograder.workspace.copies import hand_out
     from autograder.workspace.layout import find_assignments

@@ -6,8 +6,9 @@ import typer
 
 from autograder.cli.app import CourseOption, JobsOption, app
 from autograder.cli.grade import progress_bar, say
-from autograder.errors import GraderError
+from autograder.errors import GraderError, InputError
 from autograder.text import counted
+from autograder.workflows.verify import DEFAULT_SEEDS
 
 
 @app.command()
@@ -17,20 +18,22 @@ def verify(
     ] = None,
     seeds: Annotated[
         int, typer.Option(min=1, max=10_000, metavar="N", help="How many data sets to try.")
-    ] = 3,
+    ] = DEFAULT_SEEDS,
     mutants: Annotated[
         bool, typer.Option("--mutants", help="Also try small changes to the reference.")
     ] = False,
     jobs: JobsOption = None,
     course: CourseOption = None,
 ) -> None:
-    """Check that right answers pass, and that known wrong ones fail with their hints."""
+    """Check that right answers pass, and known wrong ones fail."""
     from autograder.course import load_course
-    from autograder.workflows import verify as workflow
     from autograder.workflows.verify import table
+    from autograder.workflows.verify import week as workflow
 
     loaded = load_course(course)
     weeks = [loaded.week(week)] if week else loaded.weeks
+    if not weeks:
+        raise InputError("The course has no weeks yet. Add one with `autograder new`.")
     problems = []
     say([table.heading(mutants)])
     for one in weeks:

@@ -1,10 +1,7 @@
 """The files of a kit. All that is copied comes from `assignments/` and `student_template/`."""
 
-import ast
 import os
-import sys
 from fnmatch import fnmatch
-from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +10,12 @@ import msgspec
 from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.kit.handout import handout_html
+from autograder.kit.imports import imported_packages
 from autograder.kit.notebook import notebook
-from autograder.kit.wheel import DEPENDENCIES, student_wheel
+from autograder.kit.wheel import student_wheel
 from autograder.records import Files
 from autograder.suite.recorder import record
 from autograder.suite.tasks import PUBLIC_SEED
-from autograder.suite.variants import parse_file
 from autograder.workspace.layout import KIT, RECORDING, SETTINGS, TEMPLATE, Kit, digest_of_tests
 
 _CLUTTER = (".*", "__pycache__", "*.pyc", "*~", "*.orig", "*.bak", "Thumbs.db", "experiment.png")
@@ -90,18 +87,3 @@ def files_in(folder: Path) -> Files:
         for path in (Path(parent, name) for name in names if wanted(name)):
             files[path.relative_to(folder).as_posix()] = path.read_bytes()
     return dict(sorted(files.items()))
-
-
-def imported_packages(week: Week, own: Files) -> list[str]:
-    """The installed packages that the week's scripts import, beyond the framework's own needs."""
-    modules = set()
-    for name in (name for name in own if name.endswith(".py") and name != "figure.py"):
-        for node in ast.walk(parse_file(week.assignment / name)):
-            if isinstance(node, ast.Import):
-                modules |= {alias.name.partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                modules.add((node.module or "").partition(".")[0])
-    local = {name.partition("/")[0].removesuffix(".py") for name in own}
-    modules -= {*local, *sys.stdlib_module_names, *DEPENDENCIES, "autograder"}
-    providers = metadata.packages_distributions() if modules else {}
-    return sorted({name for module in modules for name in providers.get(module, [])})

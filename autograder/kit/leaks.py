@@ -7,7 +7,6 @@ handout or a notebook, whatever its layout. A long copy is found with its variab
 import ast
 import contextlib
 import io
-import json
 import keyword
 import re
 import zipfile
@@ -16,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from autograder.child.sources import decoded
 from autograder.course import Course, Week
 from autograder.records import Files
 from autograder.suite.variants import alternatives, functions, mistakes, parse_file
@@ -93,16 +93,15 @@ def _secrets(week: Week, tests: bool) -> Iterator[Secret]:
 
 def _given(week: Week) -> _Text:
     """What the stub hands out on purpose, such as a constructor that is written for the student."""
-    from_stub = {name for name, _ in _functions(week.stub, week)}
     tested = " ".join(path.read_text(errors="replace") for path in week.hidden.rglob("*.py"))
     exercises = set(re.findall(r"""exercise\(\s*(?:name=)?["'](?:\w+\.)?(\w+)""", tested))
-    given = (s for name, s in _functions(week.reference, week) if name in from_stub - exercises)
+    given = (s for name, s in _functions(week.stub, week) if name not in exercises)
     return _Text("\n".join(" ".join(secret.words) for secret in given))
 
 
 def _functions(path: Path, week: Week) -> Iterator[tuple[str, Secret]]:
     """The bodies of a file's functions and methods, without their docstrings."""
-    lines = _decoded(path.read_bytes()).replace("\r\n", "\n").split("\n")
+    lines = path.read_text("utf-8-sig", "replace").split("\n")
     for node in functions(parse_file(path)):
         if body := node.body[ast.get_docstring(node) is not None :]:
             first, *rest = lines[body[0].lineno - 1 : node.end_lineno]
@@ -118,14 +117,10 @@ def _texts(files: Files, depth: int = 0) -> Iterator[tuple[str, str]]:
                 archive = zipfile.ZipFile(io.BytesIO(data))
                 inside = {f"{name}/{member}": archive.read(member) for member in archive.namelist()}
                 yield from _texts(inside, depth + 1)
-        elif "\0" in (text := _decoded(data)):  # not text: only its longer strings are read
+        elif "\0" in (text := decoded(data)):  # not text: only its longer strings are read
             yield name, b"\n".join(re.findall(rb"[\t\n\r -~]{12,}", data)).decode()
         else:
             yield name, re.sub(r"\\[nrt]", "\n", text) if name.endswith(".ipynb") else text
-
-
-def _decoded(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace")
 
 
 def _words(text: str) -> list[str]:

@@ -4,12 +4,13 @@ import ast
 import json
 import re
 import textwrap
-import tokenize
 from collections.abc import Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from autograder.course import Week
+from autograder.errors import InputError
 from autograder.kit.handout import readme
 from autograder.suite.variants import parse_file
 
@@ -51,10 +52,9 @@ class Cell(NamedTuple):
 
 
 def notebook(week: Week) -> bytes:
-    number = int(week.id[4:])
     answers = [Cell("code", reworded(text, week)) for text in stub_cells(week)]
-    answers += [Cell("markdown", _ABOUT_CHECKING.format(number=number))]
-    answers += [Cell("code", f"import autograder\n\nautograder.check({number})")]
+    answers += [Cell("markdown", _ABOUT_CHECKING.format(number=week.number))]
+    answers += [Cell("code", f"import autograder\n\nautograder.check({week.number})")]
     set_up = Cell("code", _SET_UP.format(name=week.name, zip=f"{week.name}.zip"))
     return document([set_up, *lesson(week, reworded(readme(week), week), answers)])
 
@@ -103,10 +103,8 @@ def reworded(text: str, week: Week, check: str = r"autograder.check(\1)") -> str
 
 def stub_cells(week: Week) -> list[str]:
     """A cell for each definition and written answer, with the comments above it."""
-    body = parse_file(week.stub).body
-    with tokenize.open(week.stub) as file:
-        lines = file.readlines()
-    written = {question.name for question in week.written}
+    body, lines = _statements_and_lines(week.stub)
+    written = week.written_names
 
     def stands_alone(node: ast.stmt) -> bool:
         assigned = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in written
@@ -124,9 +122,7 @@ def _experiment_cells(week: Week) -> list[str]:
     path = week.assignment / "experiment.py"
     if not path.exists():
         return []
-    body = parse_file(path).body
-    with tokenize.open(path) as file:
-        lines = file.readlines()
+    body, lines = _statements_and_lines(path)
     for node in reversed(body):
         ours = []
         if isinstance(node, ast.ImportFrom) and node.module == week.id:
@@ -138,7 +134,21 @@ def _experiment_cells(week: Week) -> list[str]:
         lines[node.lineno - 1 : node.end_lineno] = ours
     text = re.sub(r"(?m)^(\s+)global ", r"\1nonlocal ", "".join(lines)).strip()
     text = textwrap.indent(re.sub(r"\n{3,}", "\n\n", text), "    ")
-    return [f"def run_the_experiment():\n{text}\n\n\nrun_the_experiment()"]
+    own_name = f'__file__="./{path.name}"' if "__file__" in text else ""
+    cell = f"def run_the_experiment({own_name}):\n{text}\n\n\nrun_the_experiment()"
+    try:
+        compile(cell, path, "exec")
+    except SyntaxError as error:
+        raise InputError(
+            f"{path} runs inside a function in the week's notebook, and there it fails: "
+            f"{error.msg}. Rewrite that line."
+        ) from None
+    return [cell]
+
+
+def _statements_and_lines(path: Path) -> tuple[list[ast.stmt], list[str]]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return parse_file(path).body, file.readlines()
 
 
 def _cell(number: int, given: Cell) -> dict[str, Any]:

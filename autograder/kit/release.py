@@ -1,13 +1,15 @@
 """Verify a week, build its kit, look through it for secrets, and write it out."""
 
+import contextlib
 import shutil
 import zipfile
+import zlib
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.atomic import write_atomically
+from autograder.atomic import write_files
 from autograder.course import Course, Week
 from autograder.errors import GraderError, InputError
 from autograder.formats.submit_archive import zipped
@@ -15,8 +17,8 @@ from autograder.kit.contents import contents, sources
 from autograder.kit.leaks import leaks
 from autograder.records import Files
 from autograder.suite.recording import Recording
-from autograder.workflows.verify import verify
-from autograder.workspace.layout import RECORDING, refuse_whole_notebooks
+from autograder.workflows.verify.week import verify
+from autograder.workspace.layout import KIT, RECORDING, SETTINGS, refuse_whole_notebooks
 
 
 class Released(NamedTuple):
@@ -35,7 +37,7 @@ def release(
 ) -> Released:
     refuse_whole_notebooks(week, "release")
     released = Released(out / week.name, out / f"{week.name}.zip", out / f"{week.id}.ipynb")
-    _check_places(course, released)
+    _check_places(course, week, released)
     if week.release and week.release > datetime.now(course.zone) and not early:
         raise InputError(
             f"{week.name} is not to be released until {week.release:%Y-%m-%d %H:%M %Z}. "
@@ -46,16 +48,12 @@ def release(
     if verified.problems:
         lines = [f"{week.name} does not pass `verify`, so nothing was released."]
         raise GraderError("\n".join(lines + [f"- {problem}" for problem in verified.problems]))
-    names = [*verified.tallies, *(question.name for question in week.written)]
+    names = [*verified.tallies, *week.written_names]
     files, notebook = contents(course, week, names)
     _refuse_leaks(leaks(course, week, _made_from_secrets(files)))
-    out.mkdir(parents=True, exist_ok=True)
     shutil.rmtree(released.folder, ignore_errors=True)
-    write_atomically(released.archive, zipped(files))
-    write_atomically(released.notebook, notebook)
-    for name, content in files.items():
-        (released.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (released.folder / name).write_bytes(content)
+    write_files(out, {released.archive.name: zipped(files), released.notebook.name: notebook})
+    write_files(released.folder, files)
     return released
 
 
@@ -80,16 +78,13 @@ def keep_apart(course: Course, out: Path) -> None:
             raise InputError(f"{out} is among the course's own files. Give --out another folder.")
 
 
-def _check_places(course: Course, released: Released) -> None:
+def _check_places(course: Course, week: Week, released: Released) -> None:
     """An earlier release is replaced, but nothing else is: someone may have worked in it."""
     out = released.folder.parent
     keep_apart(course, out)
     if out.is_file():
         raise InputError(f"{out} is a file. Give --out a folder.")
-    earlier: Files = {}
-    if zipfile.is_zipfile(released.archive):
-        with zipfile.ZipFile(released.archive) as archive:
-            earlier = {name: archive.read(name) for name in archive.namelist()}
+    earlier = _earlier_kit(week, released.archive) if released.archive.exists() else {}
     expected = {released.folder / name: content for name, content in earlier.items()}
     for name, content in earlier.items():
         if name.endswith(f"/{released.notebook.name}"):
@@ -101,3 +96,16 @@ def _check_places(course: Course, released: Released) -> None:
                 f"{path} is not as `release` left it, and may be someone's work. "
                 f"Move or delete {whole}, or give --out another folder."
             )
+
+
+def _earlier_kit(week: Week, path: Path) -> Files:
+    """A download of the class's work, or a student's zipped workspace, may have the same name."""
+    folder = f"assignments/{week.name}"
+    with contextlib.suppress(zipfile.BadZipFile, zlib.error), zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        if f"{folder}/{KIT}/{SETTINGS}" in names and f"{folder}/{week.stub.name}" not in names:
+            return {name: archive.read(name) for name in names}
+    raise InputError(
+        f"{path} is not a kit that `release` built, and may be someone's work. "
+        "Move or delete it, or give --out another folder."
+    )

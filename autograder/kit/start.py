@@ -5,9 +5,11 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
+import zlib
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -49,17 +51,26 @@ def main() -> None:
 
 def unpack(path: str) -> None:
     try:
-        with zipfile.ZipFile(path) as archive:
-            # Any other zip, such as one that `submit` wrote, could land on someone's work.
-            if "start.py" not in archive.namelist() or not any(
-                name.endswith("/.kit/week.json") for name in archive.namelist()
-            ):
-                sys.exit(f"{path} is not a week's kit. Name the zip that the course gave you.")
-            if any("/.kit/copied/" in name for name in archive.namelist()):
-                sys.exit(f"{path} is someone's workspace, and would write over your work.")
-            archive.extractall(HERE)
-    except (OSError, zipfile.BadZipFile) as error:
+        if os.path.isdir(path):  # Safari unpacks a zip as it downloads it
+            inside = [*Path(path).glob("*"), *Path(path).glob("assignments/**/*")]
+            refuse_all_but_a_kit(path, [entry.relative_to(path).as_posix() for entry in inside])
+            shutil.copytree(path, HERE, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        else:
+            with zipfile.ZipFile(path) as archive:
+                refuse_all_but_a_kit(path, archive.namelist())
+                archive.extractall(HERE)
+    except (OSError, zipfile.BadZipFile, zlib.error) as error:
         sys.exit(f"Cannot unpack {path}: {error}. Name the zip that the course gave you.")
+
+
+def refuse_all_but_a_kit(path: str, names: "list[str]") -> None:
+    """Anything else, such as a zip that `submit` wrote, could land on someone's work."""
+    if "start.py" not in names or not any(name.endswith("/.kit/week.json") for name in names):
+        sys.exit(f"{path} is not a week's kit. Name the zip that the course gave you.")
+    # A kit has no file at the path of a working copy.
+    originals = (name for name in names if "/.kit/" in name and not name.endswith("/"))
+    if any(name.replace("/.kit/", "/") in names for name in originals):
+        sys.exit(f"{path} is someone's workspace, and would write over your work.")
 
 
 def needed() -> "list[str]":
@@ -97,7 +108,7 @@ def run(command: "list[str]", otherwise: str) -> None:
 if __name__ == "__main__":
     try:
         main()
-    except OSError as error:
+    except (OSError, ValueError) as error:
         sys.exit(f"{error}. Unpack the week's zip again, into a folder that you can write to.")
     except KeyboardInterrupt:
         sys.exit("Stopped. Run it again to finish.")

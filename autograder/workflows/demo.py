@@ -4,11 +4,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from autograder.atomic import write_files
 from autograder.course import find_course, load_course
 from autograder.errors import InputError
 from autograder.sandbox.availability import can_confine_freely
 from autograder.workflows.grade import Graded, Progress, grade
-from autograder.workflows.made_up_class import write_class
+from autograder.workflows.made_up_class import made_up_class
 from autograder.workflows.scaffold import start_course
 from autograder.workspace.layout import refuse_whole_notebooks
 
@@ -37,9 +38,9 @@ def demo(
         refuse_whole_notebooks(week, "demo")
         submissions = out / "submissions"
         shutil.rmtree(submissions, ignore_errors=True)
-        submissions.mkdir(parents=True)
-        (out / _MARKER).touch()
-        write_class(week, students, submissions)
+        write_files(out, {_MARKER: ""})
+        for student, files in made_up_class(week, students):
+            write_files(submissions / student, files)
         Path(scratch, "gradebook").mkdir()
         return grade(
             course,

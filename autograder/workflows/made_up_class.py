@@ -1,16 +1,16 @@
 """A seeded class of invented students, made from a week's mistakes and alternatives."""
 
 import ast
-import json
 import random
 from collections.abc import Iterator
-from pathlib import Path
 
 from autograder.course import Week
+from autograder.kit.notebook import Cell, document
 from autograder.records import Files
 from autograder.suite import variants
 from autograder.suite.variants import Variant
 
+_SEED = 0
 _WORDS = "answer result value out total found got res final outcome output temp".split()  # noqa: SIM905
 _PREFIXES = ("", "", "my_", "the_", "new_", "this_")
 _UNWRITTEN = "raise NotImplementedError"
@@ -26,24 +26,15 @@ plt.show()
 """
 #: Each habit comes round once in this many students, so a small class shows them all.
 _HABIT_CYCLE = 12
-_NOTEBOOK, _CLUTTERED, _SYNTAX_ERROR, _UNFINISHED, _ZIP_JUNK = 2, 4, 6, 8, 10
+_NOTEBOOK, _CLUTTERED, _SYNTAX_ERROR, _UNFINISHED, _NESTED = 2, 4, 6, 8, 10
 
 
-def write_class(week: Week, size: int, folder: Path, seed: int = 0) -> None:
-    """One folder for each student, as `grade` reads them."""
-    for student, files in made_up_class(week, size, seed):
-        for name, content in files.items():
-            path = folder / student / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-
-
-def made_up_class(week: Week, size: int, seed: int = 0) -> Iterator[tuple[str, Files]]:
+def made_up_class(week: Week, size: int) -> Iterator[tuple[str, Files]]:
     """No two students have the same code, and a larger class starts with the smaller one."""
     wrong, right = variants.mistakes(week), variants.alternatives(week)
     seen: set[int] = set()
     for number in range(1, size + 1):
-        rng = random.Random(f"{seed} {number}")
+        rng = random.Random(f"{_SEED} {number}")
         chosen = _choose(rng, wrong, right)
         module = ast.parse(variants.submission(week, chosen))
         if number % _HABIT_CYCLE == _UNFINISHED:
@@ -86,23 +77,13 @@ def _restyle(module: ast.Module, rng: random.Random) -> None:
 def _handed_in(week: Week, module: ast.Module, habit: int, rng: random.Random) -> Files:
     blocks = [ast.unparse(node) for node in module.body]
     if habit == _NOTEBOOK:
-        return {f"{week.id} (1).ipynb": _notebook(["%matplotlib inline", *blocks, _CLUTTER])}
+        cells = [Cell("code", text) for text in ("%matplotlib inline", *blocks, _CLUTTER)]
+        return {f"{week.id} (1).ipynb": document(cells)}
     functions = [index for index, block in enumerate(blocks) if block.startswith("def ")]
     if habit == _SYNTAX_ERROR and functions:
         index = rng.choice(functions)
         blocks[index] = blocks[index].replace(":\n", "\n", 1)
     text = "\n\n\n".join(blocks) + "\n" + (_CLUTTER if habit == _CLUTTERED else "")
-    if habit == _ZIP_JUNK:
+    if habit == _NESTED:
         return {f"{week.name}/{week.id}.py": text.encode(), "notes.md": b"To do: the experiment\n"}
     return {f"{week.id}.py": text.encode()}
-
-
-def _notebook(sources: list[str]) -> bytes:
-    blank: dict[str, object] = {
-        "cell_type": "code",
-        "metadata": {},
-        "outputs": [],
-        "execution_count": None,
-    }
-    cells = [{**blank, "source": source.strip()} for source in sources]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

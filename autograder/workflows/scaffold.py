@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from autograder.atomic import write_atomically
+from autograder.atomic import write_atomically, write_files
 from autograder.course import COURSE_FILE, WEEK_NAME, Course, Week, load_course
 from autograder.errors import InputError
 
@@ -21,7 +21,7 @@ def start_course(folder: Path) -> Course:
     if folder.is_file() or {path.name for path in folder.glob("*")} - _HARMLESS:
         raise InputError(f"{folder} is not empty. Name a new or empty folder for the course.")
     words = {"COURSE_TITLE": "Machine learning", "COURSE_SEED": secrets.token_hex(16)}
-    _write(_filled("course", folder, words))
+    write_files(folder, _filled("course", words))
     return load_course(folder)
 
 
@@ -30,14 +30,14 @@ def add_week(course: Course, wanted: str) -> Week:
     week_id, _, topic = name.partition("_")
     title = topic.replace("_", " ").capitalize() or "Untitled"
     words = {"WEEK_NAME": name, "WEEK_ID": week_id, "WEEK_TITLE": title}
-    files = _filled("week", course.root, words | {"WEEK_NUMBER": str(int(week_id[4:]))})
-    if existing := next((path for path in files if path.exists()), None):
+    files = _filled("week", words | {"WEEK_NUMBER": str(int(week_id[4:]))})
+    if existing := next((path for path in files if (course.root / path).exists()), None):
         raise InputError(
             f"{existing} already exists. Move it away, or list {name} in {COURSE_FILE} yourself."
         )
     settings = course.root / COURSE_FILE
     text = with_week(settings, name, title, {})
-    _write(files)
+    write_files(course.root, files)
     write_atomically(settings, text)
     return load_course(course.root).week(name)
 
@@ -45,12 +45,12 @@ def add_week(course: Course, wanted: str) -> Week:
 def free_week_name(course: Course, wanted: str) -> str:
     """`3`, `week3_trees` or `Week 03 decision-trees`; `trees` alone takes the next number."""
     found = re.fullmatch(
-        r"(?:(?:week)?_?(\d+)(?:_|$))?(.*)", re.sub(r"[\s-]+", "_", wanted.lower())
+        r"(?:(?:week)?_?(\d+)(?:_|$))?(.*)", re.sub(r"[\s-]+", "_", wanted.strip().lower())
     )
     assert found
-    number = found[1] or str(max((int(week.id[4:]) for week in course.weeks), default=0) + 1)
+    number = found[1] or str(max((week.number for week in course.weeks), default=0) + 1)
     name = f"week{number.zfill(2)}_{found[2]}".rstrip("_")
-    if not wanted or not WEEK_NAME.fullmatch(name):
+    if not wanted.strip() or not WEEK_NAME.fullmatch(name):
         raise InputError(f"{wanted!r} is not a week's name. Write it like week01_mse.")
     if taken := next((week for week in course.weeks if week.id == name[:6]), None):
         raise InputError(f"The course already has {taken.name}. Choose another number.")
@@ -90,18 +90,12 @@ def with_week(settings: Path, name: str, title: str, more: Mapping[str, object])
     return newline.join(lines) + newline
 
 
-def _filled(template: str, folder: Path, words: dict[str, str]) -> dict[Path, str]:
+def _filled(template: str, words: dict[str, str]) -> dict[str, str]:
     def fill(text: str) -> str:
         return re.sub("|".join(words), lambda found: words[found[0]], text)
 
     root = _STARTER / template
     return {
-        folder / fill(str(path.relative_to(root).with_suffix(""))): fill(path.read_text("utf-8"))
+        fill(str(path.relative_to(root).with_suffix(""))): fill(path.read_text("utf-8"))
         for path in root.rglob("*.in")
     }
-
-
-def _write(files: dict[Path, str]) -> None:
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, text)

@@ -3,7 +3,7 @@
 import difflib
 from pathlib import Path
 
-from autograder.atomic import write_atomically
+from autograder.atomic import write_files
 from autograder.workspace.layout import TEMPLATE, Assignment, find_assignments
 
 #: Beside the originals: each one as it was when it was last copied. No kit holds this folder.
@@ -16,16 +16,16 @@ def hand_out(assignment: Assignment) -> list[str]:
         return []
     kit, week = assignment.kit_folder, assignment.week
     for original in (kit / TEMPLATE).rglob("*"):
-        copy = Path(week.root, original.relative_to(kit / TEMPLATE))
-        if original.is_file() and not copy.exists():
-            _write(copy, original.read_bytes())
+        name = str(original.relative_to(kit / TEMPLATE))
+        if original.is_file() and not Path(week.root, name).exists():
+            write_files(Path(week.root), {name: original.read_bytes()})
     notes = []
     for name in assignment.kit.originals:
         copy, record = week.assignment / name, kit / _COPIED / name
         new = (kit / name).read_bytes()
         old = record.read_bytes() if record.exists() else None
         if not copy.exists() or (old != new and copy.read_bytes() == old):
-            _write(copy, new)
+            write_files(week.assignment, {name: new})
         elif old not in (None, new) and copy.suffix == ".py":
             notes.append(_describe_correction(copy, old or b"", new))
         elif old not in (None, new):
@@ -34,7 +34,7 @@ def hand_out(assignment: Assignment) -> list[str]:
                 f"handout.html is up to date, and {kit / name} is the new notebook."
             )
         if old != new:
-            _write(record, new)
+            write_files(kit / _COPIED, {name: new})
     return notes
 
 
@@ -56,8 +56,3 @@ def _describe_correction(copy: Path, old: bytes, new: bytes) -> str:
         f"{copy.name} has been corrected since you started. Yours was left as it is. "
         f"Read what changed in {path}."
     )
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content)

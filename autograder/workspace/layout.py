@@ -67,17 +67,13 @@ def digest_of_tests(week: Week) -> str:
     return hashlib.sha256(b"\n".join(week.public_tests.read_bytes().splitlines())).hexdigest()
 
 
-def released_weeks(folder: Path) -> list[Path]:
-    return sorted(folder.glob(f"assignments/*/{KIT}/{SETTINGS}"))
-
-
 def find_assignments(start: Path) -> list[Assignment]:
     """The weeks of the nearest workspace or course, at or above `start`."""
     start = start.resolve()
     for folder in (start, *start.parents):
         if (folder / COURSE_FILE).is_file():
             return [Assignment(week, None) for week in load_course(folder).weeks]
-        if found := released_weeks(folder):
+        if found := sorted(folder.glob(f"assignments/*/{KIT}/{SETTINGS}")):
             return [_read(folder, path) for path in found]
     raise InputError(
         f"There is no week in {start}, or above it. Go to the folder that you unpacked the kit "

@@ -8,7 +8,8 @@ from autograder.errors import InputError
 from autograder.records import Files
 from autograder.workspace.layout import Assignment, named
 
-_IMPORTED = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from|import|%run)[ \t]+([^\n;#]*)")
+# Text is searched, since a file with a syntax error in it is still handed in.
+_IMPORT = re.compile(r"(?m)(?:^|[;:]) *(?:from +(\S+) +import\b|(?:import|%run) +([^\n;#]*))")
 
 
 def current(assignments: list[Assignment], wanted: str | None) -> Assignment:
@@ -62,12 +63,19 @@ def with_helpers(name: str, content: bytes, folder: Path) -> Files:
     files, pending = {name: content}, [name]
     for importer in pending:
         code = "\n".join(cell.text for cell in _cells(importer, files[importer]) or [])
-        for word in re.findall(r"\w+", " ".join(_IMPORTED.findall(code))):
+        for word in _imported(code):
             for path in (*folder.glob(f"{word}.py"), *sorted(folder.glob(f"{word}/**/*.py"))):
                 if (helper := path.relative_to(folder).as_posix()) not in files:
                     files[helper] = path.read_bytes()
                     pending.append(helper)
     return files
+
+
+def _imported(code: str) -> list[str]:
+    """Not aliases: `import __main__ as week01` must not send a stale script with a notebook."""
+    statements = _IMPORT.findall(re.sub(r"\\\n|\t", " ", code))
+    modules = " ".join(one or many for one, many in statements)
+    return re.findall(r"\w+", re.sub(r"\bas +\w+|(?<=\w)\.\w+", "", modules))
 
 
 def _cells(name: str, content: bytes) -> list[Cell] | None:

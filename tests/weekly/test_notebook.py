@@ -7,6 +7,7 @@ from weekly.desk import RIGHT, SUM_HINT, SUMMED, run_in_a_kernel, with_mse
 
 from autograder.child.prepare import prepare
 from autograder.course import load_course
+from autograder.errors import InputError
 from autograder.kit.notebook import notebook
 from autograder.suite.variants import functions
 
@@ -35,6 +36,18 @@ def test_live_definitions_are_checked_with_no_file(desk):
         assert (WARNING in text) == (wanted == WARNING)
         assert "noise\n" not in text
     assert not desk.notebook.exists()
+
+
+def test_an_experiment_runs_in_the_notebook_or_is_refused(course, monkeypatch, capsys):
+    week = load_course(course).week("1")
+    experiment = week.assignment / "experiment.py"
+    experiment.write_text("import os\nprint('table.csv' in os.listdir(os.path.dirname(__file__)))")
+    monkeypatch.chdir(week.assignment)
+    exec(nbformat.reads(notebook(week).decode(), 4).cells[-1].source, {})
+    assert capsys.readouterr().out == "True\n"
+    experiment.write_text("from math import *")
+    with pytest.raises(InputError, match=r"import \* only allowed"):
+        notebook(week)
 
 
 @pytest.mark.parametrize("week", load_course(REPOSITORY).weeks, ids=lambda week: week.id)

@@ -14,6 +14,7 @@ from autograder.cli import staff
 from autograder.course import load_course
 from autograder.errors import InputError
 from autograder.formats.submit_archive import zipped
+from autograder.kit import start
 from autograder.kit.contents import sources
 from autograder.kit.handout import handout_html
 from autograder.kit.leaks import leaks
@@ -81,6 +82,8 @@ def test_refusals(course, kits, tmp_path):
     used = shutil.copytree(kits, tmp_path / "used")
     (used / "week01_basics" / WEEK / "week01.py").write_text(RIGHT)
     assert "someone's work" in refused(2, out=used)
+    (used / "week01_basics.zip").write_bytes(zipped({"ada/week01.py": RIGHT.encode()}))
+    assert "is not a kit that `release` built" in refused(2, out=used)
     edit(course / "course.yaml", "2020", "2999")
     assert "--early" in refused(2)
     (course / WEEK / "notes.txt").write_text(ENTROPY)
@@ -113,6 +116,18 @@ def test_a_planted_secret_is_found(course, name, content, secret):
     assert any(secret in line for line in leaks(loaded, loaded.week("1"), {name: content}))
 
 
+def test_only_what_the_stub_writes_out_is_given(course):
+    method = "    def predict(self, X):\n        {}\n"
+    given = "class Model:\n    def __init__(self, w):\n        self.w = np.array(w) * 1.0\n"
+    solved = given + method.format("return np.sign(X @ self.w + 1)")
+    (course / WEEK / "week01.py").write_text(given + method.format("raise NotImplementedError"))
+    (course / "solutions/week01_basics/week01.py").write_text(solved)
+    edit(course / "tests/hidden/week01_basics/test_week01.py", '"entropy"', '"Model"')
+    loaded = load_course(course)
+    [found] = leaks(loaded, loaded.week("1"), {"figure.py": solved.encode()})
+    assert "the code of predict" in found
+
+
 @pytest.mark.parametrize("week", REAL.weeks, ids=lambda week: week.id)
 def test_the_real_weeks_leak_nothing(week):
     files = sources(REAL, week) | {"planted.py": week.reference.read_bytes()}
@@ -136,6 +151,17 @@ def test_a_faulty_handout_is_reported_by_line(course, line):
     (course / WEEK / "README.md").write_text(f"# Title\n\n{line}\n")
     with pytest.raises(InputError, match=r"README\.md, line 3"):
         handout_html(load_course(course).week("1"), "")
+
+
+def test_start_takes_a_kit_that_was_unpacked_but_never_a_workspace(desk, kits, monkeypatch):
+    monkeypatch.setattr(start, "HERE", desk.root.with_name("other"))
+    start.unpack(str(kits / "week01_basics"))
+    assert (start.HERE / WEEK / ".kit/week01.py").exists()
+    desk.script.write_text(RIGHT)
+    for workspace in (desk.root, shutil.make_archive(desk.root, "zip", desk.root)):
+        with pytest.raises(SystemExit, match="someone's workspace"):
+            start.unpack(str(workspace))
+    assert not (start.HERE / WEEK / "week01.py").exists()
 
 
 def test_later_and_corrected_weeks_keep_a_students_work(desk, course, tmp_path):

@@ -31,12 +31,14 @@ def test_each_course_gets_its_own_seed_and_nothing_is_written_over(tmp_path):
 def test_new_keeps_the_rest_of_course_yaml(course, weeks):
     path = course / "course.yaml"
     path.write_bytes(f"# Café\ntitle: T\nseed: '007'\n{weeks}".encode())
+    path.chmod(0o600)
     before = load_course(course)
     add_week(before, "Week 3 decision-trees")
     after = load_course(course)
     assert after.weeks[:-1] == before.weeks
     assert (after.weeks[-1].name, after.settings.seed) == ("week03_decision_trees", "007")
     assert path.read_text("utf-8").startswith("# Café")
+    assert path.stat().st_mode & 0o777 == 0o600  # it holds the seed
 
 
 @pytest.mark.parametrize("name", ["1", "week01_again", "../up", "week100", ""])

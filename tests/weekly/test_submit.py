@@ -44,6 +44,22 @@ def test_it_asks_which_file_to_send(desk):
     assert "week01.py" not in members(desk.root / "week01-ada.zip")
 
 
+def test_a_notebook_goes_with_what_it_imports_and_not_with_a_stale_script(desk):
+    desk.script.write_text(RIGHT)
+    for name in ("a.py", "b.py", "c.py", "d/e.py", "figure.py"):
+        (desk.week / name).parent.mkdir(exist_ok=True)
+        (desk.week / name).write_text("")
+    desk.write_notebook(
+        "import __main__ as week01, \\\n\ta",
+        "from b import week01; import d.e\nfrom matplotlib.figure import Figure",
+        "%run -i ./c.py",
+        SUMMED,
+    )
+    output = desk("submit", 1, "--student", "a", "--file", "week01.ipynb")
+    assert "Packed week01.ipynb, a.py, b.py, d/e.py and c.py for" in output
+    assert "Still failing: mse." in output
+
+
 def test_a_broken_check_does_not_stop_a_submission(desk):
     desk.script.write_text(RIGHT)
     (desk.week / "test_public.py").unlink()

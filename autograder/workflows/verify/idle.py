@@ -47,7 +47,7 @@ def idle_answers(week: Week, exercise: str) -> dict[str, str]:
     for position, parameter in list(enumerate(parameters))[first:]:
         taken = f"args[{position}] if len(args) > {position} else kwargs.get({parameter.arg!r})"
         bodies[f"returns {parameter.arg}"] = f"return {taken}"
-    reference = week.reference.read_text(encoding="utf-8")
+    reference = week.reference.read_text("utf-8-sig", "replace")
     return {
         label: reference + _WRAPPER.format(name=exercise, body=body, first=first)
         for label, body in bodies.items()

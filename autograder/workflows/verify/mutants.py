@@ -32,7 +32,7 @@ class Survey:
 
 
 def try_mutants(pool: Pool, week: Week, exercises: list[str], seed: str) -> Survey:
-    everything = mutants(week.reference.read_text(encoding="utf-8"))
+    everything = mutants(week.reference.read_text("utf-8-sig", "replace"))
     tasks = ((mutant, _task(week, mutant, exercises, seed)) for mutant in everything)
     survivors = []
     for mutant, outcome in pool.run(tasks):

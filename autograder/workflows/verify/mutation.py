@@ -102,10 +102,11 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
     if isinstance(node, ast.Call):
         function = copy.copy(node.func)
         field = "attr" if isinstance(function, ast.Attribute) else "id"
-        if (name := getattr(function, field, "")) in _FUNCTIONS and name != "sum" * (field == "id"):
+        name = getattr(function, field, "")
+        if name in _FUNCTIONS and (field, name) != ("id", "sum"):  # there is no built-in `mean`
             setattr(function, field, _FUNCTIONS[name])
             yield changed(func=function)
-        if name == "range":
+        if name == "range" and node.args:
             stop = min(len(node.args), 2) - 1
             shorter = ast.BinOp(node.args[stop], ast.Sub(), ast.Constant(1))
             yield changed(args=[*node.args[:stop], shorter, *node.args[stop + 1 :]])

@@ -8,21 +8,20 @@ from autograder.workflows.verify.answers import Tally
 
 
 def try_notebooks(
-    week: Week, seed: str, seeds: int, jobs: int | None
+    week: Week, seeds: list[str], jobs: int | None
 ) -> tuple[dict[str, Tally], list[str]]:
     """Grading the handout rehearses every test on the solution first."""
     handout = {name: (week.assignment / name).read_bytes() for name in week.notebooks}
     faults: dict[str, str] = {}
     free: dict[str, float] = {}
-    confined = can_confine_freely()
+    seed, confined = seeds[0], can_confine_freely()
     with Pool(week, seed, jobs, confined) as pool:
-        every_seed = [seed, *(f"{seed}/{number}" for number in range(2, seeds + 1))]
-        for _, outcome in pool.run((one, Task(handout, one)) for one in every_seed):
+        for _, outcome in pool.run((one, Task(handout, one)) for one in seeds):
             faults |= {r.name: r.fault for r in outcome.result.exercises if r.fault}
             free |= {r.name: r.score for r in outcome.result.exercises if r.score}
         [(_, timed)] = pool.run([(0, Task(solution_files(week), seed, timed=True))])
         points = pool.outline()
-    exercises = [name for name in points if name not in {q.name for q in week.written}]
+    exercises = [name for name in points if name not in week.written_names]
     problems = [f"{fault} Fix the test or the solution." for fault in faults.values()]
     solved = int(week.reference.exists())
     if week.public_tests.exists():

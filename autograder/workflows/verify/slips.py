@@ -1,4 +1,4 @@
-"""Slips in a suite's text that pytest would pass over in silence, or explain badly."""
+"""Slips in a week's text that running it would pass over in silence, or explain badly."""
 
 import ast
 import difflib
@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.course import Week
+from autograder.kit.imports import imported_modules
 from autograder.suite.variants import find_definition, functions, parse_file
 
 
 def find_slips(week: Week) -> list[str]:
     stub = parse_file(week.stub)
-    problems = []
+    problems = list(_imported_neighbours(week))
     for path in (*sorted(week.hidden.rglob("*.py")), week.public_tests):
         if not path.exists():
             continue
@@ -31,6 +32,17 @@ def find_slips(week: Week) -> list[str]:
                     slips += [*_never_counts(test, path), *_unknown_exercise(mark, stub, week)]
                 problems += [f"{path}, line {test.lineno}: {slip}" for slip in slips]
     return problems
+
+
+def _imported_neighbours(week: Week) -> Iterator[str]:
+    """Such an import would work for a student's `check`, and cost points if one file is sent."""
+    beside = {path.stem for f in (week.assignment, week.solution) for path in f.glob("*.py")}
+    for path in (week.stub, week.reference):
+        for module in sorted(imported_modules(path) & beside):
+            yield (
+                f"{path} imports {module}.py, but is graded without it. "
+                "Write what it needs in both the stub and the reference."
+            )
 
 
 def _exercise_mark(test: ast.FunctionDef) -> ast.Call | None:

@@ -1,13 +1,16 @@
 """Check that the stub, which is the specification, agrees with the reference."""
 
 import ast
+import contextlib
 import copy
 import doctest
+import io
 import runpy
 from collections.abc import Iterator
 from typing import Any
 
 from autograder.course import Week
+from autograder.folders import inside
 from autograder.suite.variants import Definition, find_definition, parse_file
 
 _EXAMPLE_TOLERANCE = 1e-3
@@ -17,7 +20,7 @@ def check_stub(week: Week, exercises: list[str]) -> list[str]:
     stub, reference = parse_file(week.stub), parse_file(week.reference)
     problems = []
     lines = []
-    for name in (*exercises, *(question.name for question in week.written)):
+    for name in (*exercises, *week.written_names):
         ours, theirs = _definition(stub, name), _definition(reference, name)
         if not ours or (not theirs and name in exercises):
             file = week.reference if ours else week.stub
@@ -33,7 +36,9 @@ def check_stub(week: Week, exercises: list[str]) -> list[str]:
         problems.append(
             f"{week.hidden} tests the exercises in another order than the stub's. Reorder one."
         )
-    return problems or list(_failed_examples(week, stub))
+    # An answer finds the week's data files in its working folder.
+    with inside(week.assignment), contextlib.redirect_stdout(None):
+        return problems or list(_failed_examples(week, stub))
 
 
 def _definition(module: ast.Module, name: str) -> ast.stmt | None:
@@ -52,28 +57,42 @@ def _signature(node: ast.stmt) -> str:
 def _failed_examples(week: Week, stub: ast.Module) -> Iterator[str]:
     import numpy as np
 
-    from autograder.comparison import expect
-
     try:
         module = {"np": np, **runpy.run_path(str(week.reference))}
     except Exception as error:
         yield f"{week.reference} cannot be imported ({error!r}). Fix it."
         return
-    shown = {"np": np, "array": np.array, "nan": np.nan, "inf": np.inf}
     for node in ast.walk(stub):
         if not isinstance(node, Definition | ast.Module) or not ast.get_docstring(node):
             continue
         scope = dict(module)
         for example in doctest.DocTestParser().get_examples(ast.get_docstring(node, False) or ""):
             try:
-                actual = _run(example, scope)
-                if example.want and not example.exc_msg:
-                    expected = eval(example.want, shown)
-                    expect(actual, expected, "the reference's result", _EXAMPLE_TOLERANCE, 1e-4)
+                _try(example, scope)
             except Exception as error:
                 line = node.body[0].lineno + example.lineno
                 yield f"{week.stub}, line {line}: this example fails. {error} Correct it."
                 break
+
+
+def _try(example: doctest.Example, scope: dict[str, Any]) -> None:
+    import numpy as np
+
+    from autograder.comparison import expect
+
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        actual = _run(example, scope)
+    if not example.want or example.exc_msg:
+        return
+    if actual is None and (printed := output.getvalue().split()):
+        if printed != example.want.split():
+            raise AssertionError(f"It prints {' '.join(printed)!r}.")
+        return
+    try:
+        expected = eval(example.want, {"np": np, "array": np.array, "nan": np.nan, "inf": np.inf})
+    except Exception:
+        raise AssertionError(f"It gives {actual!r}, and what it shows is not Python.") from None
+    expect(actual, expected, "the reference's result", _EXAMPLE_TOLERANCE, 1e-4)
 
 
 def _run(example: doctest.Example, scope: dict[str, Any]) -> Any:

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable
 
-from autograder.workflows.verify import Verified
 from autograder.workflows.verify.answers import Tally
+from autograder.workflows.verify.week import Verified
 
 _HEADINGS = ("points", "right: pass", "wrong: fail", "own hint", "idle: zero", "slowest")
 _NAME_WIDTH = 28
