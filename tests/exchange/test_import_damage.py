@@ -42,6 +42,28 @@ class Point:
     def take(self, thing): return True
 """
 FULL = {"test_one": 1, "test_two": 1, "test_three": 1}
+#: Right answers to `one` that lean on how Jupyter runs cells. Each is a list of cells.
+AS_IN_JUPYTER = {
+    "future": [
+        "from __future__ import annotations",
+        "class Node:\n    def copy(self) -> Node: ...\n" + RIGHT["one"],
+    ],
+    "awaits": ["async def get(): return 1\ngot = await get()\ndef one(): return got"],
+    "pickles": [
+        "import pickle\nclass Box: size = 1",
+        "def one(): return pickle.loads(pickle.dumps(Box())).size",
+    ],
+    "appends": [
+        "%%writefile ./m.py\nN = 1",
+        "%%writefile -a m.py\none = N.__abs__",
+        "from m import *",
+    ],
+    "reloads": [
+        *("%%writefile p/m.py\n1 / 0", "import p.m", "%%writefile p/m.py\none = 0", "import p.m"),
+        "%%writefile p/m.py\n" + RIGHT["one"],
+        "import importlib\none = importlib.reload(p.m).one",
+    ],
+}
 
 
 def submissions(handout, secret):
@@ -54,8 +76,14 @@ def submissions(handout, secret):
     stripped = [{**one, "metadata": {}, "id": f"new-{n}"} for n, one in enumerate(right)]
     pasted = copy.deepcopy(right[at["one"]]) | {"source": "def one(): return 0", "id": "copy"}
     spin = "import time\nfor _ in range(10**9):\n    if time.process_time() > 20: break"
-    return {
+    leaning = {
+        name: [*map(cell, cells[:-1]), *changed(one=cells[-1])]
+        for name, cells in AS_IN_JUPYTER.items()
+    }
+    skipped = cell("del two", tags=["skip-execution"])
+    return leaning | {
         "right": right,
+        "skipped": [*right[: at["test_two"]], skipped, *right[at["test_two"] :]],
         "hanging_cell": changed(one=f"{RIGHT['one']}\n{spin}"),
         "hanging_answer": changed(one="def one():\n    " + spin.replace("\n", "\n    ")),
         "exiting_answer": changed(one="import os\ndef one():\n    os._exit(0)"),
@@ -114,7 +142,8 @@ def graded(tmp_path_factory):
     "student",
     [
         *("right", "hanging_cell", "exiting_cell", "slow_by_hand", "magics"),
-        *("stripped", "pasted", "moved", "deleted", "renamed", "odd_output"),
+        *("stripped", "pasted", "moved", "deleted", "renamed", "odd_output", "skipped"),
+        *AS_IN_JUPYTER,
     ],
 )
 def test_harmless_damage_costs_nothing(graded, student):

@@ -17,6 +17,7 @@ from autograder.child.sources import (
 
 MAX_CELLS = 2_000
 ROLE_KEY = "autograder"
+_TAGS_NOT_RUN = ("otter_ignore", "skip-execution")
 
 
 class Role(msgspec.Struct, omit_defaults=True):
@@ -70,7 +71,7 @@ def read_notebook(name: str, data: bytes, handout: bool = False) -> list[Cell]:
     return cells
 
 
-def recognise(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
+def _recognise(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
     """From each handout cell's position to the student's, where metadata or text shows it."""
     found: dict[int, int] = {}
     for field in ("grade_id", "id", "text"):
@@ -86,8 +87,8 @@ def recognise(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
 
 
 def align(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
-    """As `recognise`. An answer that has lost its metadata is found by its neighbours."""
-    found = recognise(cells, handout)
+    """As `_recognise`. An answer that has lost its metadata is found by its neighbours."""
+    found = _recognise(cells, handout)
     taken, start = set(found.values()), 0
     for position, original in enumerate(handout):
         if position not in found and (original.role.written or original.role.kind == "answer"):
@@ -117,7 +118,7 @@ def choose(files: dict[str, bytes], wanted: str, handout: list[Cell], others: li
             attention.append(f"{name} {problem}.")
             continue
         base = posixpath.basename(name)
-        shared = len(recognise(cells, handout)) / max(len(handout), 1)
+        shared = len(_recognise(cells, handout)) / max(len(handout), 1)
         named = wanted.rpartition(".")[0].lower() in base.lower()
         if named or shared > 0.5 or not others:
             worked_on = any(cell.text not in original for cell in cells)
@@ -142,9 +143,7 @@ def _as_script(notebook: str) -> str:
 
 def _cell(place: str, cell: _Cell, handout: bool) -> Cell:
     tags = _inside(cell.metadata, "tags")
-    ignored = (isinstance(tags, list) and "otter_ignore" in tags) or bool(
-        _inside(cell.metadata, "otter", "ignore")
-    )
+    tagged = isinstance(tags, list) and any(tag in tags for tag in _TAGS_NOT_RUN)
     outputs = cell.outputs if isinstance(cell.outputs, list) else []
     shown = (_inside(out, "text") or _inside(out, "data", "text/plain") for out in outputs[:50])
     return Cell(
@@ -153,7 +152,7 @@ def _cell(place: str, cell: _Cell, handout: bool) -> Cell:
         _text(cell.source).replace("\r\n", "\n").replace("\r", "\n").replace("\0", ""),
         _text(_inside(cell.metadata, "nbgrader", "grade_id")),
         _text(cell.id),
-        ignored,
+        tagged or bool(_inside(cell.metadata, "otter", "ignore")),
         "".join(map(_text, shown))[:5_000],
         msgspec.convert(_inside(cell.metadata, ROLE_KEY) or {}, Role) if handout else Role(),
     )

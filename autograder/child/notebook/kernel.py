@@ -16,6 +16,7 @@ from autograder.child.notebook.program import NotebookProgram
 from autograder.child.notebook.schedule import Schedule
 from autograder.child.notebook.touching import Toucher
 from autograder.child.plan import Problem
+from autograder.child.sources import Cell, written_modules
 from autograder.wire import protocol
 from autograder.wire.notebooks import Contents, Opening
 
@@ -39,7 +40,7 @@ class Kernel:
         orders = [schedule.as_submitted(), schedule.as_handed_out()]
         self._steps = orders[opening.rearranged]
         self._failed = ""  # the place of the cell whose remaining statements are left out
-        self._seeded = ""
+        self._begun = ""  # the place of the latest cell
         beside = posixpath.join(posixpath.dirname(choice.name), "")
         own = {n.removeprefix(beside): data for n, data in submitted.items() if n.endswith(".py")}
         modules = own | opening.modules
@@ -51,7 +52,8 @@ class Kernel:
             protocol.TOUCH: self._toucher.touch,
         }
         code = [statement for step in orders[0] + orders[1] for statement in step.statements]
-        helpers = b" ".join(modules.values())
+        written = written_modules([Cell(cell.place, cell.text) for cell in choice.cells])
+        helpers = b" ".join([*modules.values(), *map(str.encode, written.values())])
         contents = Contents(
             choice.name,
             [(step.cell.place, step.tests) for step in self._steps],
@@ -74,10 +76,10 @@ class Kernel:
         """A note, if the step failed. `left_out` says why it must not be tried again."""
         step = self._steps[index]
         place = step.cell.place
-        if place != self._seeded:
-            self._seeded = place
+        if place != self._begun:
+            self._begun = place
             self._seed()
-            self.program.begin_cell(step.cell.text if step.cell.is_code else "")
+            self.program.begin_cell(Cell(place, step.cell.text if step.cell.is_code else ""))
         if place == self._failed or not (step.statements or step.broken):
             return ""
         line = step.statements[0].lineno if step.statements else 1

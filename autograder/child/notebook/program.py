@@ -1,9 +1,10 @@
 """A notebook's namespace, in which cells run as they do in Jupyter."""
 
 import ast
-import re
+import codeop
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
@@ -12,9 +13,9 @@ from autograder.child.notebook import names, stand_ins
 from autograder.child.notebook.schedule import Step
 from autograder.child.plan import Module, Plan, Problem
 from autograder.child.program import Missing, Program, explain
+from autograder.child.sources import Cell, written_modules
 
 MAIN = "__main__"
-_WRITES_A_MODULE = re.compile(r"\s*%%(?:write)?file +(\S+\.py) *\n")
 
 
 class NotebookProgram(Program):
@@ -32,6 +33,18 @@ class NotebookProgram(Program):
         super().__init__(plan, libraries, {}, clock, {**overrides, **extras})
         self._files = modules
         self._lets_through = lets_through
+        self._writers: list[Cell] = []  # the `%%writefile` cells so far
+        self._compile: Any = codeop.Compile()  # a `__future__` import holds for later cells too
+        self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        # pickle, doctest and unittest look for the notebook's definitions there.
+        self._real_main, sys.modules[MAIN] = sys.modules[MAIN], self._modules[MAIN]
+        self._reloader = _Reloader(self._modules, self._run_file)
+        sys.meta_path.insert(0, self._reloader)
+
+    def close(self) -> None:
+        sys.meta_path.remove(self._reloader)
+        super().close()
+        sys.modules.setdefault(MAIN, self._real_main)
 
     def get(self, name: str) -> Any:
         root, _, attribute = name.partition(".")
@@ -46,8 +59,11 @@ class NotebookProgram(Program):
         if step.broken:
             return Problem(f"SyntaxError: {step.broken[0].message}", place, step.broken[0].line)
         try:
-            code = compile(ast.Module(step.statements, []), place, "exec", dont_inherit=True)
-            exec(code, self.namespace)
+            code = self._compile(ast.Module(step.statements, []), place, "exec")
+            if awaiting := eval(code, self.namespace):
+                import asyncio
+
+                asyncio.run(awaiting)
         except BaseException as error:
             if isinstance(error, TimeUp) or self._lets_through(error):
                 raise
@@ -64,9 +80,10 @@ class NotebookProgram(Program):
             lost = names.bound(step.statements) | {n for part in step.broken for n in part.names}
             self._problems.update(dict.fromkeys(lost - {"*"}, problem))
 
-    def begin_cell(self, text: str) -> None:
-        if found := _WRITES_A_MODULE.match(text):
-            self._files[found[1]] = text[found.end() :].encode()
+    def begin_cell(self, cell: Cell) -> None:
+        if written_modules([cell]):
+            self._writers.append(cell)
+            self._files |= {n: text.encode() for n, text in written_modules(self._writers).items()}
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")  # as Jupyter does once it has shown them
 
@@ -90,12 +107,34 @@ class NotebookProgram(Program):
         if name not in self._modules:
             if not self._has_module(name):
                 raise ModuleNotFoundError(f"No module named {name!r}")
-            module, path = self._new_module(name), name.replace(".", "/")
-            file = f"{path}.py" if f"{path}.py" in self._files else f"{path}/__init__.py"
-            module.__package__ = parent if file == f"{path}.py" else name
+            module = self._new_module(name)
             if owner:
                 setattr(owner, last, module)
-            source = self._files.get(file, b"")
-            self.plan.texts[file] = file, source.decode(errors="replace")
-            exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+            try:
+                self._run_file(module)
+            except BaseException:  # as in Python, the next import tries again
+                if sys.modules.get(name) is self._modules.pop(name):
+                    del sys.modules[name]
+                raise
         return self._modules[name]
+
+    def _run_file(self, module: ModuleType) -> None:
+        name = module.__name__
+        path = name.replace(".", "/")
+        if (file := f"{path}.py") not in self._files:
+            file, module.__package__, module.__path__ = f"{path}/__init__.py", name, []
+        source = self._files.get(file, b"")
+        self.plan.texts[file] = file, source.decode(errors="replace")
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+
+
+class _Reloader:
+    """Lets `importlib.reload` find the notebook's own modules, which are not on disk."""
+
+    def __init__(self, modules: dict[str, ModuleType], run: Callable[[ModuleType], None]) -> None:
+        self._modules = modules
+        self.exec_module = run
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        loader: Any = self
+        return ModuleSpec(name, loader) if target and target is self._modules.get(name) else None

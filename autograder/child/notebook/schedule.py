@@ -9,6 +9,9 @@ from autograder.child.notebook.cells import Cell, Role, align
 from autograder.child.parsing import Broken, parse
 
 MAX_ANSWER_CHARACTERS = 20_000
+#: Nearly every cell mentions these, so they do not show that one cell needs another.
+_USUAL_MODULES = frozenset({"np", "pd", "plt", "sns", "print"})
+_MOST_STEPS_IN_A_CELL = 100
 
 
 class Step(NamedTuple):
@@ -110,9 +113,6 @@ class Schedule:
         return steps[::-1]
 
 
-_USUAL_MODULES = frozenset({"np", "pd", "plt", "sns", "print"})
-
-
 def _split_at_checks(
     cell: Cell, statements: list[ast.stmt], broken: list[Broken], own_checks: bool
 ) -> list[Step]:
@@ -124,7 +124,7 @@ def _split_at_checks(
         match statement:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(), "check"), [ast.Constant(str(name))])):
                 steps.append(Step(cell, [statement], [], [name] if own_checks else []))
-            case _ if len(steps) >= 100:
+            case _ if len(steps) >= _MOST_STEPS_IN_A_CELL:
                 steps[-1].statements.append(statement)
             case _:
                 steps.append(Step(cell, [statement], [], []))

@@ -4,9 +4,8 @@ import re
 from types import ModuleType
 from typing import Any
 
-#: Their work is to show things, or to check answers in the student's own process.
-INERT_PACKAGES = ("otter", "IPython", "ipywidgets", "jupyterthemes")
-PACKAGES = (*INERT_PACKAGES, "nose")
+#: All but nose are inert: they show things, or check answers in the student's own process.
+PACKAGES = ("otter", "IPython", "ipywidgets", "jupyterthemes", "nose")
 
 
 class Inert:

@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from autograder.child.notebook.names import IMPORTS
 from autograder.errors import GraderError
@@ -105,3 +105,10 @@ class Notebook:
                 scope.close()
         if earned is not None and not earned >= student.points - 1e-9:
             raise formats.partial_credit(earned, student.points, printed.getvalue())
+
+
+def declared(name: str, modules: Iterable[object]) -> Notebook:
+    """What the suite's modules say about the notebook of this name, if they say anything."""
+    values = (value for module in dict.fromkeys(modules) for value in vars(module).values())
+    found = (value for value in values if isinstance(value, Notebook) and value.name == name)
+    return next(found, None) or Notebook(name)

@@ -77,8 +77,7 @@ class Bridge(Connection):
 
     def read(self, name: str) -> Any:
         if name not in self._read:
-            value = self.touch("get", (name,))
-            self._read[name] = value
+            self._read[name] = self.touch("get", (name,))
         return self._read[name]
 
     def touch(self, action: str, args: tuple[Any, ...], kwargs: Any = None) -> Any:

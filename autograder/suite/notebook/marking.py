@@ -10,7 +10,7 @@ from autograder.sandbox.host import Host
 from autograder.suite.attempt import Attempt, Bench
 from autograder.suite.feedback import grader_fault
 from autograder.suite.marking import Marked, outline
-from autograder.suite.notebook.authoring import Notebook
+from autograder.suite.notebook.authoring import declared
 from autograder.suite.notebook.bridge import Bridge
 from autograder.suite.notebook.formats import PartialCredit
 from autograder.suite.notebook.session import Session, homes
@@ -45,19 +45,11 @@ class NotebookMarker:
         self._cpu_seconds: dict[str, float] = {}
         self._habits = habits or {}
         self._points = outline(week, bench.suite.exercises)
-        places = homes(week)
-        self._homes = {name: places.get(name, week.notebooks[-1]) for name in self._points}
-        modules = (
-            getattr(t.item, "module", None) for e in bench.suite.exercises.values() for t in e.tests
-        )
-        declared = {
-            value.name: value
-            for module in dict.fromkeys(modules)
-            for value in vars(module).values()
-            if isinstance(value, Notebook)
-        }
+        self._homes = homes(week)
+        tests = (test for exercise in bench.suite.exercises.values() for test in exercise.tests)
+        modules = [getattr(test.item, "module", None) for test in tests]
         self._sessions = {
-            name: Session(week, declared.get(name) or Notebook(name), host, task, bench.seed)
+            name: Session(week, declared(name, modules), host, task, bench.seed)
             for name in week.notebooks
         }
         self._results: dict[str, ExerciseResult] = {}

@@ -11,7 +11,7 @@ from autograder.errors import InputError
 from autograder.folders import inside
 from autograder.sandbox.local import LocalHost
 from autograder.suite.collection import exercise_of
-from autograder.suite.notebook.authoring import Notebook
+from autograder.suite.notebook.authoring import declared
 from autograder.suite.notebook.bridge import Bridge
 from autograder.suite.notebook.session import Session, homes
 from autograder.suite.oracle import LiveOracle
@@ -33,18 +33,15 @@ def notebook_trial(item: Any, week: Week, public: bool) -> Trial:
 def _notebook_at(week: Week, exercise: str, module: object, public: bool, seed: str) -> Bridge:
     """The notebook, run as far as an exercise. It carries on from the test before, if it can."""
     places = homes(week)
-    name = places.get(exercise, week.notebooks[-1])
+    name = places[exercise]
     key = str(week.assignment), name, public
     if key in _running and _running[key][0] == exercise:
         return _running[key][1]
-    declared = (v for v in vars(module).values() if isinstance(v, Notebook) and v.name == name)
     files = solution_files(week)
     if public:
         files = {name: (week.assignment / name).read_bytes()}
-    session = Session(
-        week, next(declared, None) or Notebook(name), LocalHost(), Task(files, seed), seed
-    )
-    fresh = session.stops([*dict.fromkeys([*(n for n in places if places[n] == name), exercise])])
+    session = Session(week, declared(name, [module]), LocalHost(), Task(files, seed), seed)
+    fresh = session.stops([one for one, home in places.items() if home == name])
     atexit.register(fresh.close)
     with inside(week.assignment), contextlib.redirect_stdout(None):
         for stops in (_running[key][2] if key in _running else iter(()), fresh):

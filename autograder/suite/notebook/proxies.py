@@ -11,6 +11,7 @@ import numpy as np
 if TYPE_CHECKING:
     from autograder.suite.notebook.bridge import Bridge
 
+_FORWARDED = "setattr delattr getitem setitem delitem len iter next reversed str repr format dir"
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and_ or_ xor"
 _PLAIN_TYPES = (np.ndarray, list, dict, set, str, float)
 _DESCRIPTIVE = ("__doc__", "__name__", "__qualname__", "__module__", "__dict__", "__bases__")
@@ -163,9 +164,7 @@ def _arithmetic(action: str, reflected: bool = False) -> Callable[..., Any]:
     return method
 
 
-for (
-    _name
-) in "setattr delattr getitem setitem delitem len iter next reversed str repr format dir".split():  # noqa: SIM905
+for _name in _FORWARDED.split():
     setattr(Proxy, f"__{_name}__", _forwarded(_name))
 for _name in (*_ARITHMETIC.split(), "neg", "abs"):
     setattr(Proxy, f"__{_name.rstrip('_')}__", _arithmetic(_name))

@@ -2,10 +2,8 @@
 
 import contextlib
 import hashlib
-import os
 import random
-import shutil
-import tempfile
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
@@ -22,14 +20,13 @@ from autograder.sandbox.host import Host
 from autograder.sandbox.stream import StreamLink
 from autograder.suite.notebook.authoring import Notebook
 from autograder.suite.notebook.bridge import Bridge
+from autograder.suite.notebook.working_folder import working_folder
 from autograder.suite.tasks import Task
 from autograder.wire import protocol
 from autograder.wire.notebooks import Contents, Opening
 
 #: Each cell that hangs or crashes costs a new child, in which the cells before it run again.
 MAX_CELLS_LEFT_OUT = 10
-_LARGEST_COPY = 1 << 20
-_MOST_COPIES = 50
 
 
 class Session:
@@ -73,7 +70,7 @@ class Session:
         """
         self._opening.rearranged, self._left_out = rearranged, {}
         deadly: set[str] = set()
-        with _test_folder(self._week) as folder:
+        with working_folder(self._week) as folder:
             finished = False
             while not finished:
                 with self._opened(folder) as student:
@@ -166,8 +163,8 @@ class Session:
 
 
 def homes(week: Week) -> dict[str, str]:
-    """The notebook of each exercise and written question that a handout gives a place to."""
-    found: dict[str, str] = {}
+    """The notebook of each exercise and written question: the last, if no handout places it."""
+    found: dict[str, str] = defaultdict(lambda: week.notebooks[-1])
     for name in week.notebooks:
         path = week.assignment / name
         try:
@@ -176,29 +173,3 @@ def homes(week: Week) -> dict[str, str]:
             raise GraderError(f"{path}: {problem}. Mend it, or import the week again.") from None
         found |= {one: name for cell in cells for one in (*cell.role.tests, *cell.role.written)}
     return found
-
-
-@contextlib.contextmanager
-def _test_folder(week: Week) -> Iterator[Path]:
-    """The week's files, and the tests' own, where a test that writes cannot harm the course."""
-    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
-        entries = {e.name: e for e in (*week.assignment.iterdir(), *week.hidden.glob("files/*"))}
-        for name in entries.keys() - {*week.notebooks, week.public_tests.name, "__pycache__"}:
-            sources = (week.assignment / name, week.hidden / "files" / name)
-            _place([source for source in sources if source.exists()], Path(folder, name))
-        yield Path(folder)
-
-
-def _place(sources: list[Path], target: Path) -> None:
-    """Copy files or merge folders. What would be slow to copy for each student is linked."""
-    last = sources[-1]
-    inner = [entry for source in sources if source.is_dir() for entry in source.iterdir()]
-    large = len(inner) > _MOST_COPIES or (last.is_file() and last.stat().st_size > _LARGEST_COPY)
-    if large and len(sources) == 1 and os.name == "posix":
-        target.symlink_to(last)
-    elif last.is_file():
-        shutil.copyfile(last, target)
-    else:
-        target.mkdir()
-        for name in {entry.name for entry in inner}:
-            _place([s / name for s in sources if (s / name).exists()], target / name)

@@ -93,7 +93,7 @@ class Snippet:
         if isinstance(error, Mismatch) and not hidden:
             actual, expected = error.actual, error.expected
         elif authored and not hidden and [line for line, _ in self._sides] == [_line(error)] * 2:
-            actual, expected = (shown_value(value) for _, value in self._sides)
+            actual, expected = (_shown(value) for _, value in self._sides)
         return Mismatch(f"{advice} {words}".strip(), actual, expected)
 
     def _text_at(self, line: int) -> str:
@@ -118,7 +118,7 @@ class Snippet:
         return value
 
 
-def shown_value(value: Any) -> str:
+def _shown(value: Any) -> str:
     return "<an object>" if type(value) is Proxy else brief(value)
 
 

@@ -1,0 +1,39 @@
+"""The folder in which a notebook's tests run."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.course import Week
+
+_LARGEST_COPY = 1 << 20
+_MOST_COPIES = 50
+
+
+@contextlib.contextmanager
+def working_folder(week: Week) -> Iterator[Path]:
+    """The week's files, and the tests' own, where a test that writes cannot harm the course."""
+    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
+        entries = {e.name: e for e in (*week.assignment.iterdir(), *week.hidden.glob("files/*"))}
+        for name in entries.keys() - {*week.notebooks, week.public_tests.name, "__pycache__"}:
+            sources = (week.assignment / name, week.hidden / "files" / name)
+            _place([source for source in sources if source.exists()], Path(folder, name))
+        yield Path(folder)
+
+
+def _place(sources: list[Path], target: Path) -> None:
+    """Copy files or merge folders. What would be slow to copy for each student is linked."""
+    last = sources[-1]
+    inner = [entry for source in sources if source.is_dir() for entry in source.iterdir()]
+    large = len(inner) > _MOST_COPIES or (last.is_file() and last.stat().st_size > _LARGEST_COPY)
+    if large and len(sources) == 1 and os.name == "posix":
+        target.symlink_to(last)
+    elif last.is_file():
+        shutil.copyfile(last, target)
+    else:
+        target.mkdir()
+        for name in {entry.name for entry in inner}:
+            _place([s / name for s in sources if (s / name).exists()], target / name)
