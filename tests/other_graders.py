@@ -12,7 +12,7 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
-from support import autograder
+from support import SAMPLE_COURSE, autograder
 
 # Each tool takes seconds to import, so its commands are forked from one process that has.
 _FORKS = multiprocessing.get_context("forkserver")
@@ -25,6 +25,15 @@ def own_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+def sample_with_a_helper(folder):
+    """A copy of the sample course, whose hidden suite imports a module beside it."""
+    course = shutil.copytree(SAMPLE_COURSE, folder / "course")
+    suite = course / "tests/hidden/week01_basics/test_week01.py"
+    suite.with_name("helpers.py").write_text("ONE = 1\n")
+    suite.write_text("from helpers import ONE\n" + suite.read_text().replace("[1]", "[ONE]"))
+    return course
 
 
 def _as_child(function, arguments, folder, environment, log):

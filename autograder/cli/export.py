@@ -1,7 +1,8 @@
 """`autograder export`."""
 
 import shlex
-from enum import Enum
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,21 +10,15 @@ import typer
 
 from autograder.cli.app import CourseOption, JobsOption, WeekArgument, app
 from autograder.cli.grade import progress_bar, say
+from autograder.exchange.export.gradescope_visibility import Visibility
 
 if TYPE_CHECKING:
-    from autograder.course import Week
+    from autograder.workflows.export import Exported, Exporter
 
 export = typer.Typer(help="Take a week to nbgrader, Otter or Gradescope.", no_args_is_help=True)
 app.add_typer(export, name="export")
 
 _GRADESCOPE_ANSWER_MB = 512  # what its default 768 MB leaves for one answer
-
-
-class Visibility(str, Enum):
-    visible = "visible"
-    after_due_date = "after_due_date"
-    after_published = "after_published"
-    hidden = "hidden"
 
 
 @export.command()
@@ -34,17 +29,11 @@ def nbgrader(
     course: CourseOption = None,
 ) -> None:
     """Write the week as an nbgrader source assignment, in DIR/source."""
-    chosen, notebook = _export_notebook("nbgrader", week, out, jobs, course)
-    needs = shlex.quote(f"source/{chosen.name}/checker-requirements.txt")
-    say(
-        [
-            "Next, in the Python that nbgrader grades with:",
-            f"  cd {shlex.quote(str(out))}",
-            f"  pip install -r {needs}",
-            f"  nbgrader validate {notebook.relative_to(out).as_posix()}",
-            f"  nbgrader generate_assignment {chosen.name}",
-        ]
-    )
+    with _exporter(week, jobs, course) as exporter:
+        exported = exporter.to_nbgrader(out)
+    notebook = exported.path.relative_to(out)
+    steps = f"validate {notebook.as_posix()}", f"generate_assignment {notebook.parent.name}"
+    _say_next(exported, out, "that nbgrader grades with", *(f"nbgrader {step}" for step in steps))
 
 
 @export.command()
@@ -55,15 +44,9 @@ def otter(
     course: CourseOption = None,
 ) -> None:
     """Write the week as an Otter master notebook, with its files."""
-    _, notebook = _export_notebook("otter", week, out, jobs, course)
-    say(
-        [
-            "Next, in the Python that has Otter:",
-            f"  cd {shlex.quote(str(out))}",
-            "  pip install -r checker-requirements.txt",
-            f"  otter assign {notebook.name} dist",
-        ]
-    )
+    with _exporter(week, jobs, course) as exporter:
+        exported = exporter.to_otter(out)
+    _say_next(exported, out, "that has Otter", f"otter assign {exported.path.name} dist")
 
 
 @export.command()
@@ -77,13 +60,9 @@ def gradescope(
     course: CourseOption = None,
 ) -> None:
     """Write the week as a Gradescope autograder zip."""
-    from autograder.course import load_course
-    from autograder.workflows.export import export_gradescope
-
-    loaded = load_course(course)
-    chosen = loaded.week(week)
-    with progress_bar() as progress:
-        path, points = export_gradescope(loaded, chosen, out, visibility.value, jobs, progress)
+    with _exporter(week, jobs, course) as exporter:
+        path, points = exporter.to_gradescope(out, visibility)
+    chosen = exporter.week
     lines = [
         f"Wrote {path}. It holds the solutions: keep it from students.",
         f"Upload it to a programming assignment with {points:g} autograder points.",
@@ -94,15 +73,26 @@ def gradescope(
     say(lines)
 
 
-def _export_notebook(
-    tool: str, week: str, out: Path, jobs: int | None, course: Path | None
-) -> tuple["Week", Path]:
+@contextmanager
+def _exporter(week: str, jobs: int | None, course: Path | None) -> Iterator["Exporter"]:
     from autograder.course import load_course
-    from autograder.workflows.export import export_notebook
+    from autograder.workflows.export import Exporter
 
     loaded = load_course(course)
-    chosen = loaded.week(week)
     with progress_bar() as progress:
-        path, points = export_notebook(loaded, chosen, tool, out, jobs, progress)
-    say([f"Wrote {path}, with {points:g} tested points. It holds the solutions."])
-    return chosen, path
+        yield Exporter(loaded, loaded.week(week), jobs, progress)
+
+
+def _say_next(exported: "Exported", out: Path, which_python: str, *commands: str) -> None:
+    from autograder.exchange.export.material import REQUIREMENTS
+
+    needs = exported.path.relative_to(out).with_name(REQUIREMENTS).as_posix()
+    steps = f"cd {shlex.quote(str(out))}", f"pip install -r {needs}", *commands
+    say(
+        [
+            f"Wrote {exported.path}, with {exported.points:g} tested points. "
+            "It holds the solutions.",
+            f"Next, in the Python {which_python}:",
+            *(f"  {step}" for step in steps),
+        ]
+    )

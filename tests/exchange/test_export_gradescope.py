@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 from hosts import HIDE_LANDLOCK, python_for_all
-from other_graders import own_home  # noqa: F401
+from other_graders import own_home, sample_with_a_helper  # noqa: F401
 from submissions import notebook, script, with_mse
-from support import SAMPLE_COURSE, autograder
+from support import autograder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -32,7 +32,7 @@ ESCAPES = (
 
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
-    course = shutil.copytree(SAMPLE_COURSE, tmp_path_factory.mktemp("export") / "course")
+    course = sample_with_a_helper(tmp_path_factory.mktemp("export"))
     with open(course / "course.yaml", "a") as settings:
         settings.write("    written:\n      - {name: why, points: 2}\n")
     for folder in ("assignments", "solutions"):

@@ -1,12 +1,11 @@
 """Exports of the sample course: awkward answers, awkward weeks, and refusals."""
 
-import shutil
 import sys
 
 import pytest
-from other_graders import Nbgrader, own_home  # noqa: F401
+from other_graders import Nbgrader, own_home, sample_with_a_helper  # noqa: F401
 from submissions import script, with_mse
-from support import SAMPLE_COURSE, autograder
+from support import autograder
 
 from autograder.course import load_course
 from autograder.errors import GraderError
@@ -28,6 +27,12 @@ OTHERS = {
         "mse",
         with_mse("import autograder\nassert 'checker.pyz' in autograder.__file__"),
     ),
+    "own helpers": (
+        "mse",
+        "import importlib, pathlib\npathlib.Path('helpers.py').write_text('MINE = 1')\n"
+        "importlib.invalidate_caches()\nimport helpers\npathlib.Path('helpers.py').unlink()\n"
+        + with_mse("from helpers import MINE"),
+    ),
     "wrong entropy": ("entropy", script(entropy="def entropy(labels):\n    return 7")),
     "built on it": ("information_gain", ""),
     "no hidden tests": ("mse", "import os\nos.rename('hidden_tests.sealed', '../../moved')"),
@@ -38,7 +43,8 @@ OTHERS = {
 def exported(tmp_path_factory):
     pytest.importorskip("nbgrader")
     top = tmp_path_factory.mktemp("export")
-    course = load_course(shutil.copytree(SAMPLE_COURSE, top / "course"))
+    course = load_course(sample_with_a_helper(top))
+    (course.week("1").assignment / "by_mistake.csv").write_text("1")
     return Nbgrader(course, course.week("1"), top)
 
 
@@ -61,6 +67,10 @@ def test_the_tests_run_on_the_framework_that_the_export_carries(marked):
     assert marked["where from"][0] == 3, marked["where from"]
 
 
+def test_the_suite_and_the_student_each_get_their_own_helpers(marked):
+    assert marked["own helpers"][0] == 3, marked["own helpers"]
+
+
 def test_an_answer_that_builds_on_a_wrong_one_is_told_so(marked):
     assert "Fix entropy first" in marked["built on it"][1]
 
@@ -75,9 +85,12 @@ def test_an_export_is_replaced_only_while_nobody_has_edited_it(exported):
     before = path.read_bytes()
     autograder(*command, cwd=exported.week.root)
     assert path.read_bytes() == before
-    assert (exported.source / "table.csv").exists()
+    (exported.week.assignment / "by_mistake.csv").unlink()
+    (exported.source / "added.csv").write_text("1")
+    autograder(*command, cwd=exported.week.root)
+    assert {file.name for file in exported.source.glob("*.csv")} == {"added.csv", "table.csv"}
     assert "pandas" in (exported.source / "checker-requirements.txt").read_text()
-    path.write_bytes(before.replace(b"In bits.", b"In bits, please."))
+    path.write_bytes(path.read_bytes().replace(b"In bits.", b"In bits, please."))
     assert "may be someone's work" in autograder(*command, cwd=exported.week.root, expect=2)
     assert b"please" in path.read_bytes()
 

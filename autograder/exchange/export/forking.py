@@ -3,7 +3,6 @@
 import builtins
 import multiprocessing
 import os
-import random
 import signal
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -72,8 +71,7 @@ def _as_child(run: Run, fatal: dict[int, Stopped], seconds: float, pipe: Connect
         surroundings.detach_standard_streams()
         # The kernel's own input() and display() would use sockets that belong to the parent.
         vars(builtins).update(input=_no_input, display=surroundings.BUILTINS["display"])
-        random.seed(0)
-        surroundings.seed_numpy()
+        surroundings.seed_everything()
         reply = run(watch)
     except Exception as error:
         reply = str(error) if isinstance(error, GraderError) else repr(error)

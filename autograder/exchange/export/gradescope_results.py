@@ -1,11 +1,10 @@
 """A result in the form of Gradescope's results.json."""
 
-from typing import Any, Literal
+from typing import Any
 
+from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.records import ExerciseResult, Result
 from autograder.reports.wording import STATUS_LABELS
-
-Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 
 # Plain text throughout, since students' own words are quoted. Standard output is for staff.
 _FORMATS = {
@@ -25,7 +24,7 @@ def results(result: Result, visibility: Visibility) -> dict[str, Any]:
         "score": round(sum(exercise.score or 0.0 for exercise in result.exercises), 6),
         "output": "\n".join(lines),
         "tests": [
-            {"number": str(number), "visibility": visibility, **_test(exercise)}
+            {"number": str(number), "visibility": visibility.value, **_test(exercise)}
             for number, exercise in enumerate(result.exercises, 1)
         ],
     }

@@ -13,7 +13,8 @@ from autograder.atomic import write_atomically
 from autograder.child.sources import may_hold_code
 from autograder.course import Week
 from autograder.errors import GraderError
-from autograder.exchange.export.gradescope_results import Visibility, failure, results
+from autograder.exchange.export.gradescope_results import failure, results
+from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.formats.submit_archive import receipt
 from autograder.intake.model import Refused
 from autograder.intake.tree import on_disk
@@ -59,8 +60,9 @@ def try_reference(root: Path) -> int:
         print(f"GRADER ERROR: {error}")
         return 1
     failed = [one for one in result.exercises if one.status not in ("passed", "needs_marking")]
-    for one in failed if files else []:  # an imported week may have no reference
-        print(f"The reference fails {one.name} in this image. {one.feedback}")
+    if failed and files:  # an imported week may have no reference
+        for one in failed:
+            print(f"The reference fails {one.name} in this image. {one.feedback}")
         return 1
     print("The autograder works in this image.")
     return 0

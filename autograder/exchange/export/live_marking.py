@@ -3,13 +3,18 @@
 import contextlib
 import json
 import os
+import sys
 import tempfile
 import warnings
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import pytest
 
+from autograder.atomic import write_files
 from autograder.errors import GraderError
 from autograder.exchange.export.forking import Watch, in_a_fork
 from autograder.exchange.export.packs import Pack
@@ -38,22 +43,40 @@ def mark(
             contextlib.redirect_stdout(nowhere),
             contextlib.redirect_stderr(nowhere),
             np.errstate(all="ignore"),
+            pytest.MonkeyPatch.context() as imports,
         ):
-            return with_suite(
-                Path(folder, pack.tests),
-                lambda suite: _mark(pack, _watched(suite, watch), exercise, namespace, earlier),
-            )
+            tests = Path(folder, pack.tests)
+            if tests.is_dir():
+                _put_modules_first(tests, imports)
+
+            def use(suite: Suite) -> ExerciseResult:
+                imports.undo()
+                return _mark(pack, _watched(suite, watch), exercise, namespace, earlier)
+
+            return with_suite(tests, use)
 
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for name, content in pack.files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(content)
+        write_files(Path(folder), pack.files)
         seconds = pack.week.limits.wall_seconds
         result = in_a_fork(run, seconds) if can_fork() else run(lambda number: None)
     if result.status == "grader_error":
         raise GraderError(result.fault)
     return with_feedback(result)
+
+
+def _put_modules_first(folder: Path, patch: pytest.MonkeyPatch) -> None:
+    """A hidden suite's `helpers.py` must win over a student's file of the same name."""
+    own = {
+        script.relative_to(folder).parts[0].removesuffix(".py") for script in folder.rglob("*.py")
+    }
+    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+        patch.delitem(sys.modules, name)
+
+    def find_spec(name: str, *_: object) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, [str(folder)]) if name in own else None
+
+    patch.setattr(sys, "meta_path", [SimpleNamespace(find_spec=find_spec), *sys.meta_path])
 
 
 def _watched(suite: Suite, watch: Watch) -> Suite:

@@ -15,8 +15,9 @@ from autograder.errors import GraderError
 from autograder.exchange.export.answers import script
 from autograder.exchange.export.packs import CHECKER, HIDDEN_PACK, PUBLIC_PACK, Pack, seal
 from autograder.formats.submit_archive import zipped
-from autograder.kit.contents import files_in, imported_packages
+from autograder.kit.contents import files_in
 from autograder.kit.handout import readme
+from autograder.kit.imports import imported_packages
 from autograder.kit.leaks import leaks
 from autograder.kit.notebook import Cell, document, lesson, reworded
 from autograder.kit.wheel import requirements, student_wheel
@@ -36,8 +37,9 @@ SET_UP = Cell(
     + LOAD_CHECKER,
 )
 
-_PARTS = "exchange/__init__.py exchange/export/" + " exchange/export/".join(
-    ("__init__.py", "checker.py", "forking.py", "live_marking.py", "packs.py")
+_PARTS = (
+    "exchange/__init__.py exchange/export/__init__.py exchange/export/checker.py "
+    "exchange/export/forking.py exchange/export/live_marking.py exchange/export/packs.py"
 )
 _NEEDS = ("jinja2", "msgspec", "numpy", "packaging", "pytest")
 #: The notebook takes the place of these.

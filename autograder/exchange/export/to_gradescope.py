@@ -8,15 +8,16 @@ from pathlib import Path
 import msgspec
 
 from autograder.course import Week
-from autograder.exchange.export.gradescope_results import Visibility, failure
+from autograder.exchange.export.gradescope_results import failure
 from autograder.exchange.export.gradescope_run import COURSE, SETTINGS, Settings
+from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.exchange.export.material import packages_for_grading, placed
 from autograder.formats.submit_archive import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.wheel import student_wheel
 
 _PARTS = (
-    "exchange/__init__.py exchange/export/__init__.py exchange/export/gradescope_r*.py "
+    "exchange/__init__.py exchange/export/__init__.py exchange/export/gradescope_*.py "
     "formats/*.py intake/**/*.py"
 )
 _NEEDS = ("msgspec", "numpy", "packaging", "pyseccomp", "pytest")
