@@ -2,24 +2,26 @@
 
 import copy
 import logging
-import math
 from collections import Counter
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from nbgrader import preprocessors, utils
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import SCHEMA_VERSION, MetadataValidator
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.child.parsing import parse
 from autograder.errors import InputError
+from autograder.exchange.data_files import files_under, take_named_files
 from autograder.exchange.incoming import (
+    MAX_POINTS,
     Book,
     Case,
     Incoming,
     Question,
     as_node,
-    files_under,
     read_json_notebook,
     role_of,
 )
@@ -36,33 +38,44 @@ def read_assignment(path: Path) -> Incoming:
     folder = path if path.is_dir() else path.parent
     paths = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
     root = next((up for up in (folder, *folder.parents[:2]) if (up / _CONFIG_FILE).is_file()), None)
-    config = _configuration(root)
+    config, ignored = _configuration(root)
     with inside(root or folder.parent.parent):  # where nbgrader looks for headers and autotests
         books = [_book(one, config) for one in paths]
     _tell_apart(books)
+    incoming = Incoming(path.stem if path.is_file() else path.name, books)
     if path.is_dir():
-        files = files_under(path, path)
+        incoming.files = files_under(path, path)
     else:
-        text = "\n".join(cell["source"] for cell in books[0].handout["cells"])
-        named = [p for p in folder.iterdir() if p.name.removesuffix(".py") in text]
-        files = {name: file for p in named for name, file in files_under(p, folder).items()}
-    ours = {*(book.name for book in books), "autotests.yml", _CONFIG_FILE}
-    files = {name: file for name, file in files.items() if name not in ours}
-    notes = [
-        f"{name} was left out: it is not among the assignment's notebooks."
-        for name in files
-        if name.endswith(".ipynb")
-    ]
-    files = {name: file for name, file in files.items() if not name.endswith(".ipynb")}
-    return Incoming(path.stem if path.is_file() else path.name, books, files, notes=notes)
+        take_named_files(incoming, folder.iterdir())
+    for name in (*(one.name for one in paths), "autotests.yml", _CONFIG_FILE):
+        incoming.files.pop(name, None)
+    _hold_back(incoming, ignored)
+    return incoming
 
 
-def _configuration(root: Path | None) -> Any:
-    """A course may have its own markers for solutions and hidden tests."""
+def _configuration(root: Path | None) -> tuple[Any, list[str]]:
+    """A course may have its own markers, and its own patterns of files that are not released."""
     try:
-        return PyFileConfigLoader(_CONFIG_FILE, str(root)).load_config() if root else Config()
+        config = PyFileConfigLoader(_CONFIG_FILE, str(root)).load_config() if root else Config()
+        return config, CourseDirectory(config=config, log=_QUIET).ignore
     except Exception as error:
         raise InputError(f"{root}/{_CONFIG_FILE} cannot be read ({error!r}). Fix it.") from None
+
+
+def _hold_back(incoming: Incoming, ignored: list[str]) -> None:
+    """Students get no file that nbgrader would keep from them."""
+    reasons = {}
+    for name in list(incoming.files):
+        for place in (Path(name), *Path(name).parents[:-1]):
+            if any(fnmatch(place.name, pattern) for pattern in ignored):
+                reasons[place.as_posix()] = "nbgrader's `CourseDirectory.ignore` lists it"
+            elif place.suffix.lower() == ".ipynb":
+                reasons[place.as_posix()] = "it is not among the assignment's notebooks"
+            else:
+                continue
+            del incoming.files[name]
+            break
+    incoming.notes += [f"{place} was left out: {why}." for place, why in reasons.items()]
 
 
 def _book(path: Path, config: Any) -> Book:
@@ -128,9 +141,9 @@ def _validate(notebook: Any, path: Path) -> None:
             validator.validate_cell(cell)
             details = cell.metadata.get("nbgrader", {})
             if utils.is_task(cell) or utils.is_grade(cell):
-                if not (math.isfinite(details["points"]) and 0 <= details["points"] < 1e6):
+                if not 0 <= details["points"] < MAX_POINTS:
                     raise ValueError(f"{details['points']} is not a number of points")
-                details["grade_id"].strip()
+                details["grade_id"].strip()  # raises unless it is text
         except Exception as error:
             cause = shorten(str(getattr(error, "message", error)).split("\n")[0], 200)
             cause = f"it lacks {error}" if isinstance(error, KeyError) else cause

@@ -1,7 +1,6 @@
 """An assignment as it is read from another tool, before it becomes a week."""
 
 import json
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -13,8 +12,7 @@ from autograder.errors import InputError
 Json = dict[str, Any]
 
 MAX_NOTEBOOK_BYTES = 100 << 20
-MAX_DATA_BYTES = 1 << 30
-MAX_DATA_FILES = 20_000
+MAX_POINTS = 1e6
 
 
 @dataclass
@@ -50,6 +48,18 @@ class Book:
     seed: int | None = None
     seed_variable: str = ""
 
+    def __post_init__(self) -> None:
+        self.name = f"{Path(self.name).stem}.ipynb"  # the only ending that course.yaml takes
+
+    @property
+    def cell_text(self) -> str:
+        cells = (*self.handout["cells"], *(self.solution or {}).get("cells", ()))
+        return "\n".join(cell["source"] for cell in cells)
+
+    @property
+    def test_text(self) -> str:
+        return "\n".join(case.code for question in self.questions for case in question.cases)
+
     def mark_by_hand(self, question: Question) -> None:
         """Give a tested question to a person, with the answers that come just before its tests."""
         question.cases = []
@@ -80,7 +90,7 @@ def role_of(cell: Json) -> Json:
     return role
 
 
-def read_json_notebook(path: Path, roles: bool = False) -> Json:
+def read_json_notebook(path: Path, keep_roles: bool = False) -> Json:
     """With each cell's source as one string. Raises InputError unless it is a Python notebook."""
     if path.stat().st_size > MAX_NOTEBOOK_BYTES:
         raise InputError(f"{path} is over {MAX_NOTEBOOK_BYTES >> 20} MB. Clear its outputs.")
@@ -97,7 +107,9 @@ def read_json_notebook(path: Path, roles: bool = False) -> Json:
     for number, cell in enumerate(cells, 1):
         try:
             cell["source"] = "".join(cell["source"]).replace("\r\n", "\n")
-            cell.setdefault("metadata", {}).pop("" if roles else ROLE_KEY, None)
+            metadata = cell.setdefault("metadata", {})
+            if not keep_roles:
+                metadata.pop(ROLE_KEY, None)
             if cell["cell_type"] == "code":
                 cell.setdefault("outputs", [])
                 cell.setdefault("execution_count", None)
@@ -119,16 +131,3 @@ def notebook_bytes(notebook: Json) -> bytes:
     cells = [{**cell, "source": cell["source"].splitlines(True)} for cell in notebook["cells"]]
     text = json.dumps({**notebook, "cells": cells}, indent=1, ensure_ascii=False)
     return f"{text}\n".encode(errors="replace")
-
-
-def files_under(path: Path, root: Path) -> dict[str, Path]:
-    """A file, or those in a folder, by their paths from `root`. Clutter is left out."""
-    found = [path] if path.is_file() else []
-    for parent, folders, names in os.walk(path, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
-        if len(found) > MAX_DATA_FILES:
-            raise InputError(f"{path} holds over {MAX_DATA_FILES:,} files. Is it one assignment?")
-    if sum(file.stat().st_size for file in found) > MAX_DATA_BYTES:
-        raise InputError(f"{path} holds over {MAX_DATA_BYTES >> 30} GB. Is it one assignment?")
-    return {file.relative_to(root).as_posix(): file for file in sorted(found) if file.is_file()}

@@ -81,7 +81,7 @@ class Names:
         deleted: set[str] = set()
         for case in cases:
             statements = statements_of(case.kind, case.visible if public else case.code)
-            used |= used_names(case.kind, statements)
+            used |= _used_names(case.kind, statements)
             nodes = [node for statement in statements for node in ast.walk(statement)]
             hoisted |= {k: v for node in nodes for k, v in _imports(node).items()}
             if case.kind == "cell":
@@ -147,7 +147,7 @@ class Names:
         self._candidates |= offered
 
 
-def used_names(kind: str, statements: list[ast.stmt]) -> set[str]:
+def _used_names(kind: str, statements: list[ast.stmt]) -> set[str]:
     used = _globals_of(statements, inner_only=False) | names.bound(statements)
     if kind == "function" and isinstance(test := statements[-1], ast.FunctionDef):
         used |= {argument.arg for argument in test.args.args + test.args.kwonlyargs} - {"env"}

@@ -24,9 +24,9 @@ def suite_text(title: str, books: list[Book], demoted: Collection[str], public: 
     parts: list[str] = []
     taken: set[str] = set()
     for book in books:
-        chosen = [(q, [c for c in q.cases if not public or is_public(c)]) for q in book.questions]
+        chosen = [(q, [c for c in q.cases if not public or _is_public(c)]) for q in book.questions]
         if cases := [case for _, some in chosen for case in some]:
-            constant = _unique(f"{book.name.removesuffix('.ipynb')}", taken).upper()
+            constant = _unique(book.name.removesuffix(".ipynb"), taken).upper()
             constant = constant if constant[0].isalpha() else f"BOOK_{constant}"
             parts.append(_declaration(constant, book, cases, demoted, public))
             for question, some in chosen:
@@ -38,7 +38,7 @@ def suite_text(title: str, books: list[Book], demoted: Collection[str], public: 
     return "\n".join([heading, "\n\n".join(parts)]) if parts else ""
 
 
-def is_public(case: Case) -> bool:
+def _is_public(case: Case) -> bool:
     statements = statements_of(case.kind, case.visible)
     prose = (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant) for s in statements)
     return case.offered and not all(prose)
@@ -74,11 +74,11 @@ def _declaration(
 def _test(
     constant: str, question: Question, cases: list[Case], public: bool, taken: set[str]
 ) -> str:
-    points = sum(case.points for case in cases)
+    points = repr(float(sum(case.points for case in cases))).removesuffix(".0")
     title = cases[0].title if len(cases) == 1 else "Every test of this question, all or nothing"
     number = f"_{question.cases.index(cases[0]) + 1}" * (len(cases) < len(question.cases))
     lines = [
-        f"@exercise({_literal(question.name)}, points={float(points)!r})".replace(".0)", ")"),
+        f"@exercise({_literal(question.name)}, points={points})",
         f"def {_unique(f'test_{question.name}{number}', taken)}(student):",
         f'    ""{_literal(title.replace(chr(34), chr(39)))}""',
     ]

@@ -1,6 +1,5 @@
 """`import`: make a week of an nbgrader or Otter assignment, whole or not at all."""
 
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -13,15 +12,10 @@ from autograder.child.sources import Unreadable
 from autograder.course import COURSE_FILE, Course, Week, load_course
 from autograder.errors import InputError
 from autograder.exchange.extras import require
-from autograder.exchange.incoming import Incoming, read_json_notebook
+from autograder.exchange.incoming import Incoming
+from autograder.exchange.recognising import ACCEPTED, recognise
 from autograder.exchange.trying import Draft
-from autograder.text import listed
 from autograder.workflows.scaffold import free_week_name, with_week
-
-_ACCEPTED = (
-    "Name an nbgrader source assignment, an Otter master notebook, an Otter autograder zip, or a "
-    "folder of Otter tests."
-)
 
 
 class Imported(NamedTuple):
@@ -34,7 +28,7 @@ def import_week(course: Course, path: Path, wanted: str, solution: Path | None =
     name = free_week_name(course, wanted)
     for given in filter(None, (path, solution)):
         if not given.exists():
-            raise InputError(f"There is no {given}. {_ACCEPTED}")
+            raise InputError(f"There is no {given}. {ACCEPTED}")
     target = Week(str(course.root), name, name, course.settings.libraries)
     for folder in _folders(target):
         if folder.exists():
@@ -60,7 +54,7 @@ def import_week(course: Course, path: Path, wanted: str, solution: Path | None =
 
 
 def _read(path: Path, solution: Path | None, scratch: Path) -> Incoming:
-    kind, path = _recognise(path)
+    kind, path = recognise(path)
     if solution and kind in ("nbgrader", "master"):
         raise InputError(f"{path} holds its own solution. Leave out --solution.")
     if kind == "nbgrader":
@@ -69,53 +63,13 @@ def _read(path: Path, solution: Path | None, scratch: Path) -> Incoming:
 
         return read_assignment(path)
     require("otter")
-    from autograder.exchange import from_otter
+    from autograder.exchange.from_otter import built, master
 
     if kind == "master":
-        return from_otter.read_master(path, scratch)
+        return master.read_master(path, scratch)
     if kind == "zip":
-        return from_otter.read_zip(path, solution, scratch)
-    return from_otter.read_test_files(path, solution)
-
-
-def _recognise(path: Path) -> tuple[str, Path]:
-    if path.is_file() and path.suffix.lower() in (".zip", ".py"):
-        return "zip" if path.suffix.lower() == ".zip" else "tests", path
-    notebooks = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
-    kinds = {one: _kind_of_notebook(one) for one in notebooks if one.suffix.lower() == ".ipynb"}
-    masters = [one for one, kind in kinds.items() if kind == "master"]
-    if "nbgrader" in kinds.values():
-        return "nbgrader", path
-    zips = [*path.glob("*autograder*.zip"), *path.glob("autograder/*autograder*.zip")]
-    for kind, found in (("master", masters), ("zip", zips)):
-        if len(found) > 1:
-            raise InputError(f"{path} holds {listed(p.name for p in found)}. Name one of them.")
-        if found:
-            return kind, found[0]
-    for folder in (path, path / "tests"):
-        if any(
-            re.search(rb"(?m)^(OK_FORMAT|test) *=", p.read_bytes()) for p in folder.glob("*.py")
-        ):
-            return "tests", folder
-    inner = sorted(
-        {
-            one.parent
-            for pattern in ("source/*/*.ipynb", "*/*.ipynb")
-            for one in path.glob(pattern)
-            if "source" in one.parts[-3:-2]
-        }
-    )
-    if inner:
-        raise InputError(f"Name one assignment at a time: {listed(map(str, inner[:10]), 'or')}.")
-    raise InputError(f"{path} has neither nbgrader's metadata nor Otter's questions. {_ACCEPTED}")
-
-
-def _kind_of_notebook(path: Path) -> str:
-    cells = read_json_notebook(path)["cells"]
-    begins = re.compile(r"(?im)^#\s+BEGIN\s+QUESTION\s*$")
-    if any(cell["cell_type"] != "code" and begins.search(cell["source"]) for cell in cells):
-        return "master"
-    return "nbgrader" if any("nbgrader" in cell["metadata"] for cell in cells) else ""
+        return built.read_zip(path, solution, scratch)
+    return built.read_test_files(path, solution)
 
 
 def _install(course: Course, staged: Week, target: Week) -> None:

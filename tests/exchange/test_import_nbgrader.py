@@ -23,6 +23,8 @@ from imported import (
 )
 from support import autograder
 
+from autograder.course import load_course
+
 pytest.importorskip("nbgrader")
 pytestmark = pytest.mark.filterwarnings("ignore:Object of type")  # in nbgrader's own code
 
@@ -282,7 +284,7 @@ def test_the_hidden_suite_is_ordinary_pytest(lab):
     assert f"{len(QUESTIONS | DIFFERENCES)} passed" in done.stdout, done.stdout
 
 
-def test_a_courses_own_markers_and_ids_that_two_notebooks_share(tmp_path):
+def test_a_courses_own_configuration_and_ids_that_two_notebooks_share(tmp_path):
     course, source = new_course(tmp_path / "course"), tmp_path / "source/hw"
     for name, value in (("a", 11111), ("b", 22222)):
         test = f"assert x\n# SECRET FROM\nassert x == {value}\n# SECRET TO"
@@ -290,11 +292,39 @@ def test_a_courses_own_markers_and_ids_that_two_notebooks_share(tmp_path):
     (tmp_path / "nbgrader_config.py").write_text(
         "c.ClearHiddenTests.begin_test_delimeter = 'SECRET FROM'\n"
         "c.ClearHiddenTests.end_test_delimeter = 'SECRET TO'\n"
+        "c.CourseDirectory.ignore.append('answers*')\n"
     )
-    assert not bring(course, source, "1")
+    for name in ("answers.csv", "answers/1.txt", "feedback/ada.html", "data/rows.csv"):
+        (source / name).parent.mkdir(exist_ok=True)
+        (source / name).write_text("1" if name == "data/rows.csv" else "22222")
+    said = bring(course, source, "1").split("\n")
+    assert {note.split()[0] for note in said} == {"answers", "answers.csv", "feedback"}
+    assert (course / "assignments/week01/data/rows.csv").exists()
     for name in "ab":
         handout = cells_of(course / f"assignments/week01/{name}.ipynb")
         save(tmp_path / f"class/ada/{name}.ipynb", filled_in(handout, {"x": "x = 11111"}))
     card = grade(course, tmp_path / "class")["ada"]
     assert scores(card) == {"a/same": 1, "b/same": 0}
-    assert "22222" not in card["text"] + "".join(p.read_text() for p in course.glob("a*/*/*.*"))
+    assert "22222" not in card["text"] + "".join(p.read_text() for p in course.glob("a*/**/*.*"))
+
+
+def test_a_lone_notebook_brings_the_files_that_it_names_and_no_others(tmp_path):
+    course, folder = new_course(tmp_path / "course"), tmp_path / "downloads"
+    hidden = "### BEGIN HIDDEN TESTS\nassert x == open('key.txt').read()\n### END HIDDEN TESTS"
+    cells = [
+        cell("Write a solution from solutions that you know. ![](plot.png)", "markdown"),
+        cell("%%writefile made.py\nimport pandas"),
+        cell("import os, helpers, made"),
+        answer("x", "x = open('data/rows.csv').read()"),
+        check("t", hidden),
+    ]
+    save(folder / "HW.IPYNB", cells)
+    given = ["data/rows.csv", "helpers.py", "plot.png"]
+    for name in (*given, "key.txt", "solution.py", "a.py", "solutions/hw.txt"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("1")
+    assert not bring(course, folder / "HW.IPYNB", "1")
+    [week] = load_course(course).weeks
+    found = {path.relative_to(week.assignment).as_posix() for path in week.assignment.rglob("*.*")}
+    assert found == {"HW.ipynb", "README.md", *given}
+    assert (week.hidden / "files/key.txt").exists() and "pandas" in week.libraries

@@ -167,3 +167,21 @@ def test_a_bare_zip_or_the_test_files_do_too(built, tmp_path):
     same_as_otter(grade(course, folder / "class"), built)
     assert bool([*course.glob("assignments/*/sums.csv")]) == ("are secret" in said) == ok_format
     assert not any(b"31337" in path.read_bytes() for path in course.glob("assignments/**/*.*"))
+
+
+def test_no_test_file_is_passed_over_in_silence(tmp_path):
+    course, tests = new_course(tmp_path / "course"), tmp_path / "hw/tests"
+    tests.mkdir(parents=True)
+    code = """OK_FORMAT = False
+from otter.test_files import test_case
+name = "q1"
+@test_case(points=2)
+def test_x(x):
+    assert x == 1
+"""
+    (tests / "q1.py").write_text(code, "utf-8-sig")  # as Notepad saves it
+    (tests / "q2.py").write_text(code.partition("\n")[2])
+    assert "q2.py was left out" in bring(course, tests, "1")
+    assert (
+        '@exercise("q1", points=2)' in (course / "tests/hidden/week01/test_week01.py").read_text()
+    )

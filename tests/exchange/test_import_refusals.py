@@ -66,6 +66,7 @@ def refusal(tmp_path, source, **options):
         (question("name: [q"), "cell 1: the question's settings cannot be read"),
         (question("name: ../q1"), "cell 1: the question's settings cannot be read"),
         (question(end=False) + question("name: q2"), "cell number 2"),
+        ([cell("# ASSIGNMENT CONFIG\nautograder_files: [..]", "raw"), *question()], "not in its"),
     ],
 )
 def test_a_broken_notebook(tmp_path, cells, words):

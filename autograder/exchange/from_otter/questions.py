@@ -10,13 +10,8 @@ from otter.test_files.ok_test import OKTestFile
 
 from autograder.child.notebook import names
 from autograder.errors import InputError
-from autograder.exchange.incoming import Case, Question
+from autograder.exchange.incoming import MAX_POINTS, Case, Question
 from autograder.text import shorten
-
-
-def is_test_file(path: Path) -> bool:
-    pattern = rb"(?m)^OK_FORMAT *=|^test *= *\{"
-    return path.suffix == ".py" and path.is_file() and bool(re.search(pattern, path.read_bytes()))
 
 
 def read_tests(paths: list[Path], shown_as: str = "") -> list[Question]:
@@ -47,7 +42,7 @@ def _question(path: Path, place: str) -> Question:
         raise InputError(f"{place} is not a test file that Otter can read ({cause}).") from None
     cases = []
     for number, case in enumerate(test.test_cases, 1):
-        if not 0 <= case.points < 1e6:
+        if not 0 <= case.points < MAX_POINTS:
             raise InputError(f"{place}: test {number} is worth {case.points} points. Correct it.")
         code = case.body.strip("\n") if by_doctest else _function(text, case.body.test_func)
         title = f"{'Hidden' if case.hidden else 'Public'} test {number}"
