@@ -1,8 +1,9 @@
 """Seeded data for suites and experiments.
 
-Values are rounded to two decimals, so that a failing case is short enough to paste.
+Data is rounded to two decimals, so that a failing case is short enough to paste.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +23,20 @@ def nonzero_numbers(rng: Generator, *shape: int, low: float = 0.5, high: float =
     """Floats of either sign, with a size from `low` to `high`: none can hide a dropped term."""
     signed = rng.uniform(low - high, high - low, shape)
     return np.asarray(signed + np.copysign(low, signed)).round(2)
+
+
+def quarters(rng: Generator, *shape: int) -> Array:
+    """Multiples of 0.25 from -3 to 3. Their sums and products are exact, so a tie is a tie."""
+    return rng.integers(-12, 13, shape) / 4
+
+
+def uncorrelated(rng: Generator, n: int, d: int) -> Array:
+    """An (n, d) table with n > d, whose columns have mean 0, variance 1 and no correlation.
+
+    It is not rounded: mix the columns into a well-conditioned problem, and round that.
+    """
+    orthonormal = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, d))]))[0]
+    return np.asarray(math.sqrt(n) * orthonormal[:, 1:])
 
 
 def labels(rng: Generator, n: int, classes: Sequence[Any] | Array) -> Array:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.comparison import Mismatch, as_array
+from autograder.comparison import Mismatch, as_array, expect
 from autograder.display import brief
+
+T = TypeVar("T")
 
 FALSE_FAILURE_RATE = 1e-8
 _STEP = 1e-5
@@ -34,6 +36,20 @@ def expect_frequency(counts: Any, trials: int, probabilities: Any, message: str)
         )
 
 
+def expect_repeatable(run: Callable[[np.random.Generator], T], noun: str, seed: int = 7) -> T:
+    """Fail unless `run` gives one result from two equal generators. Returns that result."""
+    __tracebackhide__ = True
+    first, again = (run(np.random.default_rng(seed)) for _ in range(2))
+    try:
+        expect(again, first, rtol=1e-12, atol=0)
+    except Mismatch:
+        raise Mismatch(
+            f"The same seed gave two different {noun}s. Take every random number from rng, and "
+            "none from np.random."
+        ) from None
+    return first
+
+
 def expect_gradient(loss: Callable[[Any], Any], at: Any, gradient: Any, name: str) -> None:
     """Compare a student's gradient for the argument `name` with central differences of `loss`."""
     __tracebackhide__ = True
@@ -45,7 +61,7 @@ def expect_gradient(loss: Callable[[Any], Any], at: Any, gradient: Any, name: st
         step[place] = _STEP
         expected[place] = (float(loss(point + step)) - float(loss(point - step))) / (2 * _STEP)
     excess = np.abs(actual - expected) - (1e-5 + 1e-3 * np.abs(expected))
-    if (excess > 0).any():
+    if not (excess <= 0).all():  # so that a loss of NaN proves nothing
         place = tuple(int(i) for i in np.unravel_index(np.argmax(excess), point.shape))
         entry = f"{name}[{', '.join(map(str, place))}]" if place else name
         raise Mismatch(

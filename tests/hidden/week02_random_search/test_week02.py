@@ -18,13 +18,13 @@ from autograder import (
     picture,
     repeat,
 )
+from autograder.properties import expect_repeatable
 
 # With four or more coordinates, two proposals are never this close by chance, yet float32 copies
 # of one point always are. Past six, sampling directions by rejection would be too slow.
 SAME_POINT = 1e-4
 RADIUS_TOLERANCE = 1e-3
 HOT, COLD = 1e12, 1e-6
-USE_RNG = "Take every random number from rng: not from np.random, and not from a fixed seed."
 
 
 class Trail:
@@ -210,12 +210,14 @@ def test_step_direction(student, rng):
 def test_step_uses_rng(student, rng):
     """The same seed gives the same step, and another seed gives another."""
     point, seed = somewhere(rng), int(rng.integers(1000))
-    first, again, other = (
-        as_array(student.random_step(point, 1.0, np.random.default_rng(seed + offset)), (4,))
-        for offset in (0, 0, 1)
+
+    def step(own):
+        return as_array(student.random_step(point, 1.0, own), (4,))
+
+    first = expect_repeatable(step, "step", seed)
+    assert not np.allclose(first, step(np.random.default_rng(seed + 1))), (
+        "Two seeds gave the same step. Take every random number from rng, not from a fixed seed."
     )
-    assert np.allclose(first, again), f"The same seed gave two different steps. {USE_RNG}"
-    assert not np.allclose(first, other), f"Two seeds gave the same step. {USE_RNG}"
 
 
 def check_search(student, rng, start, radius, losses):
@@ -365,8 +367,7 @@ def test_annealing_acceptance_rate(student, rng):
 def test_annealing_uses_rng(student, rng):
     """The same seed gives the same run."""
     start, seed = somewhere(rng), int(rng.integers(1000))
-    first, again = (climb(student, np.random.default_rng(seed), start, 28) for _ in range(2))
-    assert np.allclose(first.points, again.points), f"One seed gave two different runs. {USE_RNG}"
+    expect_repeatable(lambda own: climb(student, own, start, 28).points, "run", seed)
 
 
 def check_branching(student, rng, start, branches, losses):

@@ -14,8 +14,7 @@ from autograder import (
     picture,
     repeat,
 )
-
-USE_RNG = "Take every random number from rng: not from np.random, and not from a fixed seed."
+from autograder.properties import expect_repeatable
 
 
 def row_numbers(value, what):
@@ -49,9 +48,9 @@ def expect_even_chances(outcomes, possible, message):
 
 def expect_seeded(split, rng):
     seed = int(rng.integers(1000))
-    first, again, other = (split(np.random.default_rng(seed + offset)) for offset in (0, 0, 1))
-    assert first == again, f"The same seed gave two different splits. {USE_RNG}"
-    assert first != other, f"Two seeds gave the same split. Shuffle the rows. {USE_RNG}"
+    assert expect_repeatable(split, "split", seed) != split(np.random.default_rng(seed + 1)), (
+        "Two seeds gave the same split. Shuffle the rows with rng, not with a fixed seed."
+    )
 
 
 def expect_refusal(function, *arguments, reason):

@@ -3,15 +3,11 @@ from itertools import combinations
 import numpy as np
 
 from autograder import Sketch, as_array, as_dict, datasets, exercise, picture
+from autograder.datasets import quarters
 
 # Sorted as text, these numbers would come in another order.
 NUMBERS = [10, -4, 9, 0, 25]
 WORDS = ["moth", "ant", "beetle", "fly"]
-
-
-def quarters(rng, *shape):
-    """Numbers whose sums and products are exact, so that a tie is a tie by any method."""
-    return rng.integers(-12, 13, shape) / 4
 
 
 @exercise("one_hot", points=1)
@@ -203,8 +199,7 @@ def test_zero_scores_and_tied_votes(compare, rng):
 
 def well_spread(rng, n, d):
     """Rows that are off centre, with columns far from collinear, so any solver is accurate."""
-    basis = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, d))]))[0][:, 1:]
-    mixed = np.sqrt(n) * basis @ (np.eye(d) + 0.3)
+    mixed = datasets.uncorrelated(rng, n, d) @ (np.eye(d) + 0.3)
     return (mixed + datasets.nonzero_numbers(rng, d, high=1)).round(2)
 
 

@@ -52,8 +52,7 @@ def test_far_from_the_step(compare, rng):
 
 def problem(rng, n, m, overlap=0.2):
     """(Phi, y): off centre and correlated, but conditioned so that any sound method is accurate."""
-    noise = rng.normal(size=(n, m))
-    uncorrelated = np.sqrt(n) * np.linalg.qr(noise - noise.mean(axis=0))[0]
+    uncorrelated = datasets.uncorrelated(rng, n, m)
     offsets = datasets.nonzero_numbers(rng, m, low=0.2, high=0.5)
     Phi = (uncorrelated @ (np.eye(m) + overlap) + offsets).round(2)
     # Weights of both signs, and a last one that an L1 penalty removes.

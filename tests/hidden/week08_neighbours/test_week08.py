@@ -78,9 +78,8 @@ def test_column_without_values(compare, rng):
 def correlated(rng, n, correlations, scales=3):
     """`(X, y)` whose columns have these correlations with y, in a random order."""
     d = len(correlations)
-    # Orthogonal to the column of ones, so centred, and to each other.
-    basis = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, d + 1))]))[0] * n**0.5
-    signal, noise, r = basis[:, 1], basis[:, 2:], np.array(correlations)
+    basis = datasets.uncorrelated(rng, n, d + 1)
+    signal, noise, r = basis[:, 0], basis[:, 1:], np.array(correlations)
     X = (np.outer(signal, r) + noise * np.sqrt(1 - r**2)) * scales + rng.uniform(-20, 20, d)
     return rng.permutation(X, axis=1).round(2), (3 * signal + 10).round(2)
 

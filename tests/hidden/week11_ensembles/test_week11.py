@@ -14,11 +14,8 @@ from autograder import (
     picture,
     repeat,
 )
-
-
-def quarters(rng, *shape):
-    """Numbers whose sums and squares are exact, so that a tie is a tie by any method."""
-    return rng.integers(-12, 13, shape) / 4
+from autograder.datasets import quarters
+from autograder.properties import expect_repeatable
 
 
 def pairs(X, y):
@@ -236,10 +233,7 @@ def test_fresh_draws(student, rng):
         "about half the time. Draw afresh at each node, from all the columns.",
     )
     X, y = np.tile(TWINS[0], 20), TWINS[1]
-    first, second = (student.grow_tree(X, y, 2, 1, np.random.default_rng(11)) for _ in range(2))
-    assert features_in(first) == features_in(second), (
-        "Two generators with the same seed gave different trees. Draw from rng alone."
-    )
+    expect_repeatable(lambda own: features_in(student.grow_tree(X, y, 2, 1, own)), "tree")
 
 
 def features_in(tree):
@@ -359,12 +353,8 @@ def test_bootstrap_samples(student, rng):
         f"Your four rows were left out of {left_out.tolist()} of the {len(copies)} samples. Each "
         "should miss about 63. Draw a new sample for each tree, from all rows, with replacement.",
     )
-    first, second = (
-        list(map(sample_of, forest_of(student, *SPELLING, 10, 0, 2, np.random.default_rng(11))))
-        for _ in range(2)
-    )
-    assert first == second, (
-        "Two generators with the same seed gave different forests. Draw from rng alone."
+    expect_repeatable(
+        lambda own: list(map(sample_of, forest_of(student, *SPELLING, 10, 0, 2, own))), "forest"
     )
 
 

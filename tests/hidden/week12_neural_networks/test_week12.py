@@ -13,6 +13,7 @@ from autograder import (
     expect_gradient,
     picture,
 )
+from autograder.properties import expect_repeatable
 
 MIXED = ["number", "label", "label"]
 GATES = {"and": all, "or": any, "xor": lambda bits: sum(bits) == 1}
@@ -377,12 +378,8 @@ def test_shuffling(student, rng):
         "Draw a new order from rng at the start of every epoch."
     )
     arguments, X, Y = problem(rng, 8, [1, 1], ["number"])
-    first, second = (
-        as_array(student.Network(*arguments).train(X, Y, 0.1, 3, 1, np.random.default_rng(7)))
-        for _ in range(2)
-    )
-    assert np.array_equal(first, second), (
-        "Two runs with equal generators differ. Take all randomness from rng, not from np.random."
+    expect_repeatable(
+        lambda own: as_array(student.Network(*arguments).train(X, Y, 0.1, 3, 1, own)), "run"
     )
 
 

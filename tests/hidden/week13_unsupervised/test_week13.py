@@ -12,6 +12,7 @@ from autograder import (
     picture,
     repeat,
 )
+from autograder.properties import expect_repeatable
 
 
 def squares(A, B):
@@ -118,12 +119,7 @@ def test_starts(student, rng):
         "ending. Draw the starting rows from rng, and make only `restarts` runs."
     )
     X = np.unique(datasets.numbers(rng, 20, 2), axis=0)
-    first, second = (
-        as_centres(student.kmeans(X, 8, 1, np.random.default_rng(7)), X, 8) for _ in range(2)
-    )
-    assert np.array_equal(first, second), (
-        "Two calls with equal generators differ. Take all randomness from rng, not from np.random."
-    )
+    expect_repeatable(lambda own: as_centres(student.kmeans(X, 8, 1, own), X, 8), "result")
 
 
 @exercise("kmeans", points=1.5)
@@ -235,10 +231,7 @@ def test_independent_noise(student, rng):
         "Draw a separate value, with mean 0, for every feature of every draw.",
     )
     data = datasets.numbers(rng, 6, 2)
-    first, second = (draws(student, data, 1.0, 12, np.random.default_rng(7)) for _ in range(2))
-    assert np.array_equal(first, second), (
-        "Two calls with equal generators differ. Take all randomness from rng, not from np.random."
-    )
+    expect_repeatable(lambda own: draws(student, data, 1.0, 12, own), "sample")
 
 
 def clear_of_threshold(X, data, held_out, bandwidth, rate):

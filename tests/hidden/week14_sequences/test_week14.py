@@ -10,6 +10,7 @@ from autograder import (
     expect_frequency,
     picture,
 )
+from autograder.properties import expect_repeatable
 
 
 @exercise("fit_markov", points=1)
@@ -347,7 +348,4 @@ def test_tied_actions(student, rng):
         f"You took action 1 {taken.count(1)} times, though one try shows that it is worse. With "
         "epsilon 0, choose only among the actions of highest value."
     )
-    first, second = (actions(25, 0.5, np.random.default_rng(7)) for _ in range(2))
-    assert first == second, (
-        "Two calls with equal generators differ. Take all randomness from rng, not from np.random."
-    )
+    expect_repeatable(lambda own: actions(25, 0.5, own), "run")
