@@ -57,6 +57,11 @@ class ExerciseResult(Struct, omit_defaults=True):
     signature: str = ""  # equal for students whose wrong outputs are equal
     fault: str = ""  # what lies behind a `grader_error`
 
+    @property
+    def is_fine(self) -> bool:
+        """Whether the machine found nothing wrong. A written answer may still await its marker."""
+        return self.status in ("passed", "needs_marking")
+
 
 #: The fields of an ExerciseResult that no scorecard may hold.
 STAFF_FIELDS = ("mistake", "signature", "fault")
