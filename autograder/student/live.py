@@ -1,27 +1,20 @@
 """`autograder.check()` in a notebook: test the live definitions, with no notebook file on disk."""
 
 import json
-import linecache
 import sys
-from collections.abc import Collection
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autograder.child.plan import Plan
-from autograder.child.program import Missing, Program
 from autograder.errors import GraderError, InputError
 from autograder.records import Files, Result
 from autograder.reports.notebook import result_html
 from autograder.reports.terminal import result_text
-from autograder.sandbox.local import LocalHost, LocalLink, LocalServer
 from autograder.student import check as terminal
+from autograder.student.live_host import LiveHost
 from autograder.student.public import PublicTests, with_public_tests
 from autograder.suite.tasks import PUBLIC_SEED, Task
 from autograder.workspace import work
 from autograder.workspace.layout import Assignment, find_assignments
-
-_UNSET = object()
 
 
 class Shown:
@@ -87,88 +80,3 @@ def _differences(assignment: Assignment, live: Result, files: Files) -> list[str
                 "Define all that it needs with plain Python, in this notebook."
             )
     return warnings
-
-
-class LiveHost(LocalHost):
-    def __init__(self, cpu_seconds: float, namespace: dict[str, Any]) -> None:
-        super().__init__(cpu_seconds)
-        self._server = partial(_LiveServer, namespace)
-
-    def start(self, uses: Collection[str] = ()) -> LocalLink:
-        return LocalLink(self._cpu_seconds, server=self._server)
-
-
-class _LiveServer(LocalServer):
-    def __init__(self, namespace: dict[str, Any], *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._namespace = namespace
-
-    def _load(
-        self, plan: bytes, name: str, libraries: list[str], substitutes: Any, seconds: float
-    ) -> list[str]:
-        self.program = self._live = _LiveProgram(
-            Plan.from_bytes(plan), libraries, {}, self._clock, {}
-        )
-        self._live.enter(self._namespace)
-        self._clock.allow(seconds)
-        return []
-
-    def _set(self, target: Any, name: str, value: object) -> None:
-        if target is None:
-            self._live.remember(name)
-        super()._set(target, name, value)
-
-    def _delete(self, target: Any, name: str) -> None:
-        if target is None:
-            self._live.remember(name)
-        super()._delete(target, name)
-
-
-class _LiveProgram(Program):
-    """The notebook's own names. Whatever a test changes among them is put back."""
-
-    def enter(self, namespace: dict[str, Any]) -> None:
-        self.namespace = namespace
-        self._before: dict[str, object] = {}
-        self._line = ""
-        if "print" not in namespace:  # thousands of calls would bury the result
-            self.remember("print")
-            namespace["print"] = _quiet_print
-
-    def remember(self, name: str) -> None:
-        self._before.setdefault(name, self.namespace.get(name, _UNSET))
-
-    def get(self, name: str) -> Any:
-        root, _, attribute = name.partition(".")
-        if root not in self.namespace:
-            raise Missing(f"{root} is not defined yet. Run the cell that defines it.")
-        return getattr(self.namespace[root], attribute) if attribute else self.namespace[root]
-
-    def why_undefined(self, name: str) -> None:
-        """An old cell's fault says nothing of the names as they are now."""
-
-    def locate(self, error: BaseException) -> tuple[str, int] | None:
-        found, entry = None, error.__traceback__
-        while entry:
-            code = entry.tb_frame.f_code
-            if entry.tb_frame.f_globals is self.namespace:
-                found = f"the cell of {code.co_name}", entry.tb_lineno or 1
-                self._line = linecache.getline(code.co_filename, found[1]).strip()
-            entry = entry.tb_next
-        return found
-
-    def source_line(self, place: str, line: int) -> str:
-        return self._line
-
-    def close(self) -> None:
-        super().close()
-        for name, value in self._before.items():
-            self.namespace[name] = value
-            if value is _UNSET:
-                del self.namespace[name]
-        self._before = {}
-
-
-def _quiet_print(*values: object, file: Any = None, **options: Any) -> None:
-    if file not in (None, sys.stdout, sys.stderr):
-        print(*values, file=file, **options)

@@ -1,5 +1,6 @@
 """A student's workspace, and a real kernel to run its notebook in."""
 
+import io
 import sys
 import zipfile
 
@@ -15,6 +16,11 @@ SUM_HINT = "You added the squares up."
 
 def with_mse(body):
     return RIGHT.replace("    return np.mean((y_true - y_pred) ** 2)", f"    {body}")
+
+
+def unpacked(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 class Desk:
@@ -37,6 +43,9 @@ class Desk:
     def check(self, code, expect=1, **options):
         self.script.write_text(code)
         return self("check", expect=expect, **options)
+
+    def packed(self, student):
+        return unpacked((self.root / f"week01-{student}.zip").read_bytes())
 
     def write_notebook(self, *sources):
         cells = [nbformat.v4.new_code_cell(source) for source in sources]

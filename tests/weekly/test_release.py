@@ -1,13 +1,11 @@
-import io
 import json
 import re
 import shutil
 import textwrap
-import zipfile
 
 import pytest
 from support import REPOSITORY, autograder
-from weekly.desk import RIGHT, SUMMED
+from weekly.desk import RIGHT, SUMMED, unpacked
 from weekly.test_check import run_pytest
 
 from autograder.cli import staff
@@ -23,11 +21,6 @@ from autograder.suite.recording import Recording
 REAL = load_course(REPOSITORY)
 WEEK = "assignments/week01_basics"
 ENTROPY = RIGHT[RIGHT.index("def entropy") : RIGHT.index("def information_gain")]
-
-
-def unpacked(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def edit(path, old, new):

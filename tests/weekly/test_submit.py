@@ -3,16 +3,10 @@ import os
 import re
 import subprocess
 import sys
-import zipfile
 
 import pytest
 from support import autograder
 from weekly.desk import RIGHT, SUMMED, with_mse
-
-
-def members(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def set_drop_folder(desk, folder):
@@ -28,7 +22,7 @@ def test_it_says_what_is_left_and_packs_only_the_work(desk):
     output = desk("submit", 1, "--student", "00417")
     assert "Not implemented: information_gain." in output
     assert "Still failing: mse." in output
-    packed = members(desk.root / "week01-00417.zip")
+    packed = desk.packed("00417")
     assert set(packed) == {"week01.py", "tools.py", "autograder-submission.json"}
     assert "for 00417" in desk("submit", 1)
 
@@ -40,8 +34,8 @@ def test_it_asks_which_file_to_send(desk):
     assert not list(desk.root.glob("*.zip"))
     command = [sys.executable, "-m", "autograder", "submit", "1"]
     subprocess.run(command, cwd=desk.root, input=b"week01.ipynb\nada\n", check=True)
-    assert set(members(desk.root / "week01-ada.zip")) >= {"week01.ipynb"}
-    assert "week01.py" not in members(desk.root / "week01-ada.zip")
+    assert set(desk.packed("ada")) >= {"week01.ipynb"}
+    assert "week01.py" not in desk.packed("ada")
 
 
 def test_a_notebook_goes_with_what_it_imports_and_not_with_a_stale_script(desk):
@@ -64,7 +58,7 @@ def test_a_broken_check_does_not_stop_a_submission(desk):
     desk.script.write_text(RIGHT)
     (desk.week / "test_public.py").unlink()
     assert "could not be checked" in desk("submit", 1, "--student", "a")
-    assert members(desk.root / "week01-a.zip")["week01.py"].decode() == RIGHT
+    assert desk.packed("a")["week01.py"].decode() == RIGHT
 
 
 @pytest.mark.skipif(os.name != "posix", reason="a drop folder needs files with owners")

@@ -20,7 +20,7 @@ from autograder.exchange.export.forking import Watch, in_a_fork
 from autograder.exchange.export.packs import Pack
 from autograder.records import ExerciseResult, Files
 from autograder.sandbox.launch import can_fork
-from autograder.student.live import LiveHost
+from autograder.student.live_host import LiveHost
 from autograder.suite.attempt import Bench
 from autograder.suite.collection import Suite, Test, with_suite
 from autograder.suite.feedback import with_feedback
