@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from autograder.comparison import expect as expect
     from autograder.properties import expect_frequency as expect_frequency
     from autograder.properties import expect_gradient as expect_gradient
+    from autograder.properties import expect_repeatable as expect_repeatable
     from autograder.sandbox.handles import repeat as repeat
     from autograder.sketch import Sketch as Sketch
     from autograder.student.live import check as check
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "comparison": ("as_array", "as_dict", "as_list", "as_number", "expect"),
-    "properties": ("expect_frequency", "expect_gradient"),
+    "properties": ("expect_frequency", "expect_gradient", "expect_repeatable"),
     "sandbox.handles": ("repeat",),
     "sketch": ("Sketch",),
     "student.live": ("check",),

@@ -29,7 +29,7 @@ class Checked(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return all(one.status in ("passed", "needs_marking") for one in self.result.exercises)
+        return all(one.is_fine for one in self.result.exercises)
 
     def text(self, colour: bool, width: int) -> str:
         text = result_text(self.result, colour, width)

@@ -65,12 +65,12 @@ def _check(assignment: Assignment, namespace: dict[str, Any], history: list[str]
 
 def _differences(assignment: Assignment, live: Result, files: Files) -> list[str]:
     """What passes here, but not when the grader's loader is given the cells that have been run."""
-    good = {one.name for one in live.exercises if one.status in ("passed", "needs_marking")}
+    good = {one.name for one in live.exercises if one.is_fine}
     if not good:
         return []
     warnings = []
     for loaded in terminal.run(assignment, files).result.exercises:
-        if loaded.name in good and loaded.status not in ("passed", "needs_marking"):
+        if loaded.name in good and not loaded.is_fine:
             failure = loaded.failure
             line = f" At: `{failure.source_line}`." if failure and failure.source_line else ""
             warnings.append(

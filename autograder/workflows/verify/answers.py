@@ -111,7 +111,7 @@ def try_public_tests(week: Week, exercises: list[str], confined: bool) -> list[s
         if found.name in known
         else f"{week.public_tests}: no hidden test is for {found.name!r}. Check the name."
         for found in result.exercises
-        if found.name not in known or found.status not in ("passed", "needs_marking")
+        if found.name not in known or not found.is_fine
     ]
 
 

@@ -16,5 +16,5 @@ def try_knock_on(pool: Pool, week: Week, seed: str) -> list[str]:
         f"Test {known.exercise} earlier in the week, and let no other test call it on the student."
         for known, outcome in pool.run(tasks)
         for result in outcome.result.exercises
-        if result.name != known.exercise and result.status not in ("passed", "needs_marking")
+        if result.name != known.exercise and not result.is_fine
     )
