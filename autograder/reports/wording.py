@@ -16,7 +16,7 @@ STATUS_LABELS: dict[Status, str] = {
 }
 
 #: The statuses that the student can do something about.
-FIXABLE = ("failed", "error", "timeout", "not_implemented")
+_FIXABLE = ("failed", "error", "timeout", "not_implemented")
 
 
 def points(value: float | None) -> str:
@@ -28,7 +28,7 @@ def points(value: float | None) -> str:
 
 def next_to_fix(exercises: Sequence[ExerciseResult]) -> ExerciseResult | None:
     """The earliest one that lost points, since later exercises build on it."""
-    return next((exercise for exercise in exercises if exercise.status in FIXABLE), None)
+    return next((exercise for exercise in exercises if exercise.status in _FIXABLE), None)
 
 
 def headline(exercises: Sequence[ExerciseResult]) -> str:
