@@ -64,5 +64,5 @@ for title, sets, marker in [("as collected", plain, "o"), ("augmented", augmente
 right.set(title="Three shapes, k = 1", xlabel="images collected", ylabel="test accuracy")
 right.legend()
 
-plt.savefig("experiment.png")
+figure.savefig("experiment.png")
 plt.show()

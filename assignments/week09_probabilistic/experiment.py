@@ -45,5 +45,5 @@ right.set(title="Averaging 121 thresholds", xlabel="x", ylabel="P(y = 1)")
 
 for ax in (left, middle, right):
     ax.legend()
-plt.savefig("experiment.png")
+figure.savefig("experiment.png")
 plt.show()

@@ -38,5 +38,5 @@ for ax, gamma in zip(bottom, [0.1, 2, 100], strict=True):
     draw(ax, f"gamma = {gamma}", *scores, alpha > 0)
     print(f"gamma = {gamma}: {np.sum(alpha > 0)} support vectors")
 
-plt.savefig("experiment.png")
+figure.savefig("experiment.png")
 plt.show()
