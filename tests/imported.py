@@ -83,10 +83,10 @@ def bring(course, source, name):
     return "\n".join(import_week(load_course(course), source, name).notes)
 
 
-def grade(course, source, week="1", **options):
+def grade(course, source, **options):
     """Each student's scorecard, with its exercises by name."""
     out = course / "out"
-    autograder("grade", week, source, "--out", out, "--jobs", "1", cwd=course, **options)
+    autograder("grade", 1, source, "--out", out, "--jobs", "1", cwd=course, **options)
     cards = {}
     for path in (out / "scorecards").glob("*.json"):
         card = json.loads(path.read_text())

@@ -48,8 +48,7 @@ def ours(tool):
     ]
     with Pool(week, seed, 1, can_confine_freely()) as pool:
         outcomes = dict(pool.run(enumerate(tasks)))
-        written = {question.name for question in week.written}
-        points = {name: worth for name, worth in pool.outline().items() if name not in written}
+        points = {n: worth for n, worth in pool.outline().items() if n not in week.written_names}
     scores = [outcomes[n].result.exercises[0].score for n in range(len(tasks))]
     return SimpleNamespace(mistakes=mistakes, answers=answers, scores=scores, points=points)
 
@@ -59,7 +58,7 @@ def test_the_reference_gets_full_marks_and_the_stubs_none(tool, ours):
     written = {}
     if tool.name == "nbgrader":  # `otter assign` has graded the reference already
         notebooks["solved"] = tool.solved().replace("YOUR ANSWER HERE", "It overfits.")
-        written = {question.name: None for question in tool.week.written}
+        written = dict.fromkeys(tool.week.written_names)
     scores = tool.grade(notebooks)
     assert scores.pop("stubs") == dict.fromkeys(ours.points | written, 0)
     assert all(solved == ours.points | written for solved in scores.values())

@@ -32,12 +32,12 @@ def question(settings="name: q1", end=True):
     return [cell(f"# BEGIN QUESTION\n{settings}", "raw"), *[cell("# END QUESTION", "raw")] * end]
 
 
-def refusal(tmp_path, source, **options):
+def refusal(tmp_path, source):
     """In this process, since each tool takes seconds to load."""
     course = new_course(tmp_path / "course")
     before = (course / "course.yaml").read_text()
     with pytest.raises(InputError) as raised:
-        import_week(load_course(course), source, "week01_hw", **options)
+        import_week(load_course(course), source, "week01_hw")
     assert [path.name for path in course.rglob("*") if path.is_file()] == ["course.yaml"]
     assert (course / "course.yaml").read_text() == before
     return str(raised.value)

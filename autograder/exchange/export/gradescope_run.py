@@ -59,7 +59,7 @@ def try_reference(root: Path) -> int:
     except GraderError as error:
         print(f"GRADER ERROR: {error}")
         return 1
-    failed = [one for one in result.exercises if one.status not in ("passed", "needs_marking")]
+    failed = [one for one in result.exercises if not one.is_fine]
     if failed and files:  # an imported week may have no reference
         for one in failed:
             print(f"The reference fails {one.name} in this image. {one.feedback}")
