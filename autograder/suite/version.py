@@ -15,12 +15,12 @@ _UNUSED_BY_GRADING = ("README.md", "figure.py", "figure.png", "experiment.py", "
 
 def framework_version() -> str:
     """Of the framework's own code, wherever it is installed."""
-    return _digest(_PACKAGE, [path for path in _files(_PACKAGE) if path.suffix == ".py"])
+    return _digest(_PACKAGE, [path for path in files_in(_PACKAGE) if path.suffix == ".py"])
 
 
 def suite_version(week: Week, seed: str, confined: bool) -> str:
-    files = [*_files(week.hidden), *_files(week.solution)]
-    files += [path for path in _files(week.assignment) if path.name not in _UNUSED_BY_GRADING]
+    files = [*files_in(week.hidden), *files_in(week.solution)]
+    files += [path for path in files_in(week.assignment) if path.name not in _UNUSED_BY_GRADING]
     settings = week.limits, week.libraries, week.written, week.notebooks, seed, confined
     parts = (
         _digest(Path(week.root), files),
@@ -32,12 +32,13 @@ def suite_version(week: Week, seed: str, confined: bool) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
 
 
-def _files(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
+    """Those behind links too, since a suite can read them."""
     found = []
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(found)
+    return sorted(filter(Path.is_file, found))
 
 
 def _digest(root: Path, files: list[Path]) -> str:

@@ -14,6 +14,7 @@ from autograder.gradebook.entries import Suite
 from autograder.gradebook.store import Gradebook
 from autograder.suite.pool import Pool
 from autograder.suite.version import suite_version
+from autograder.text import counted
 from autograder.workflows.publish import Published, default_out, editing, publish
 from autograder.workflows.receive import Received, enrol, receive
 
@@ -129,8 +130,16 @@ def _check_cluster_options(jobs: int | None, confined: bool) -> None:
 
 def _to_run(book: Gradebook, week: Week, suite: Suite, received: Received | None) -> list[str]:
     skip = {""} | book.finished(week.id, suite.version)
+    works = dict.fromkeys(attempt.work for attempt in standing_attempts(book, week.id))
     if received and not suite.confined:
         # Trusting one file is no reason to let the rest of the class out of the sandbox.
         skip |= book.finished(week.id, suite.confined_version) - received.works
-    works = dict.fromkeys(attempt.work for attempt in standing_attempts(book, week.id))
+        last = book.suite(week.id)
+        trusted = book.finished(week.id, last.version) if last and not last.confined else set()
+        if others := works.keys() - skip - received.works - trusted:
+            raise InputError(
+                f"That would also run {counted(len(others), 'stored submission')} with no sandbox, "
+                "for want of an up-to-date result. Nothing was run. First regrade the class with "
+                f"`autograder grade {week.id}`, adding --unconfined only if you trust all of it."
+            )
     return [work for work in works if work not in skip]
