@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ RTOL = 1e-4
 ATOL = 1e-5
 _RESULT = "your result"
 _NUMERIC = "biuf"
+_FLOATS = (float, np.float32)
+_FEW = 30
 
 
 class Mismatch(AssertionError):
@@ -89,9 +92,8 @@ def as_dict(value: Any, what: str = _RESULT) -> dict[Any, Any]:
 
 
 def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) -> None:
-    floats = isinstance(expected, float) and isinstance(actual, float | np.float32)
-    if floats and math.isfinite(expected) and _close(float(actual), float(expected), rtol, atol):
-        return  # the commonest case, without the cost of arrays
+    if _few_close_floats(actual, expected, rtol, atol):
+        return
     expected = _without_pandas(expected)
     if isinstance(expected, dict):
         _compare_keys(as_dict(actual, what).keys(), expected.keys(), what, "key")
@@ -120,6 +122,20 @@ def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) ->
             raise Mismatch(f"{what} is {brief(actual)}, but should be {brief(expected)}.")
     else:
         raise TypeError(f"cannot compare with {brief(expected)}: it is not plain data")
+
+
+def _few_close_floats(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
+    """The commonest right answers, without the cost of numpy. False proves nothing."""
+    if isinstance(expected, float):
+        floats = isinstance(actual, _FLOATS) and math.isfinite(expected)
+        return floats and bool(_close(float(actual), float(expected), rtol, atol))
+    if type(expected) is not np.ndarray or expected.ndim != 1 or not 0 < len(expected) <= _FEW:
+        return False
+    if type(actual) is np.ndarray and actual.shape == expected.shape:
+        actual = actual.tolist()
+    if type(actual) is not list or len(actual) != len(expected) or expected.dtype.kind != "f":
+        return False
+    return all(map(_few_close_floats, actual, expected.tolist(), repeat(rtol), repeat(atol)))
 
 
 def _close(actual: Any, expected: Any, rtol: float, atol: float) -> Any:

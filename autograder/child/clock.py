@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from autograder.wire.protocol import TIME_UP_EXIT_CODE
 
@@ -35,11 +36,10 @@ class Clock:
     def expired(self) -> bool:
         return self._late_ticks > 0
 
-    def listen_for_timer(self) -> None:
+    def prepare_timer(self) -> Callable[[], object]:
+        """Returns what starts it. A fork keeps the handler, but not the timer."""
         signal.signal(signal.SIGPROF, self._tick)
-
-    def start_timer(self) -> None:
-        signal.setitimer(signal.ITIMER_PROF, _TICK_SECONDS, _TICK_SECONDS)
+        return partial(signal.setitimer, signal.ITIMER_PROF, _TICK_SECONDS, _TICK_SECONDS)
 
     def tick_by_thread(self) -> None:
         """For systems with no processor timer. Only the main thread can be interrupted."""

@@ -4,12 +4,12 @@ import __future__
 
 import ast
 import builtins
-import dis
 import re
 from collections.abc import Iterator
 from types import CodeType
 
 from autograder.child import clutter
+from autograder.child.bytecode import name_operations
 from autograder.child.effects import Effects, last_name
 from autograder.child.parsing import parse
 from autograder.child.plan import ALWAYS, Problem, Statement
@@ -20,16 +20,6 @@ _DECLARATIONS = (*_DEFINITIONS, ast.Import, ast.ImportFrom)
 _SETTINGS = ("setrecursionlimit", "seterr", "seed", "filterwarnings", "simplefilter")
 _RUN_MAGIC = re.compile(r"(?m)^%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$")
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
-_NAME_OPERATIONS = {
-    dis.opmap[name]: role
-    for role, names in {
-        "read": ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS"),
-        "bind": ("STORE_NAME", "STORE_GLOBAL"),
-        "import": ("IMPORT_NAME",),
-    }.items()
-    for name in names
-    if name in dis.opmap
-}
 
 
 class SourceFile:
@@ -259,7 +249,7 @@ def _analyse(node: ast.stmt, code: CodeType, changes: set[str]) -> Statement:
     later: set[str] = set()
     imports: set[str] = set()
     certain = _certainly_bound(node)
-    for role, name in _name_operations(code):
+    for role, name in name_operations(code):
         if role == "bind":
             binds.add(name)
         elif role == "import":
@@ -269,7 +259,7 @@ def _analyse(node: ast.stmt, code: CodeType, changes: set[str]) -> Statement:
     nested = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
     for inner in nested:
         nested += [constant for constant in inner.co_consts if isinstance(constant, CodeType)]
-        for role, name in _name_operations(inner):
+        for role, name in name_operations(inner):
             if role != "bind":
                 (imports if role == "import" else later).add(name)
     if isinstance(node, ast.ImportFrom):
@@ -299,13 +289,6 @@ def _certainly_bound(node: ast.stmt) -> set[str]:
         targets += [item.optional_vars for item in getattr(node, "items", []) if item.optional_vars]
     names = (n for target in targets for n in ast.walk(target) if isinstance(n, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
-
-
-def _name_operations(code: CodeType) -> Iterator[tuple[str, str]]:
-    # `dis` prints each constant, and Python refuses to print a huge number.
-    for instruction in dis.get_instructions(code.replace(co_consts=(0,) * len(code.co_consts))):
-        if role := _NAME_OPERATIONS.get(instruction.opcode):
-            yield role, instruction.argval
 
 
 def _affects_everything(node: ast.stmt) -> bool:

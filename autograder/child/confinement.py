@@ -4,9 +4,13 @@ import contextlib
 import math
 import os
 import resource
+from collections.abc import Callable
+from functools import partial
 
 from autograder.child import landlock, linux, seccomp
 from autograder.child.serving import Settings
+
+Step = Callable[[], object]
 
 CHANNEL = 3  # the one descriptor that a child is given
 MAX_FILE_BYTES = 8 << 20
@@ -26,59 +30,60 @@ class Confinement:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._mode = settings.confinement
-        self._parent = os.getpid()
-        self._throwaway = 60_000 + self._parent % 5_000
-        self._ruleset: int | None = None
+        self._throwaway = 60_000 + os.getpid() % 5_000
         if self._mode != "none":
             self._filter = seccomp.Filter(may_write=self._mode == "landlock")
             linux.forbid_new_privileges()
 
-    def prepare_to_fork(self) -> None:
-        """Called once the libraries are loaded."""
-        settings = self._settings
+    def prepare_to_fork(self) -> list[Step]:
+        """Called once the libraries are loaded. Returns what each child must do, in order.
+
+        That leaves it with only `CHANNEL` and the standard descriptors.
+        """
+        steps = self._change_of_user() if self._mode == "user" else []
+        steps.append(partial(linux.die_with_parent, os.getpid()))  # a change of user undoes this
         if self._mode == "landlock":
-            if not settings.preload:
-                self._ruleset = self._build_ruleset()
-            if os.getuid() == 0:
-                # No limit on threads binds a process whose real user is root.
-                with contextlib.suppress(OSError):  # a container may map no other user
-                    os.setresuid(self._throwaway, 0, 0)
-            linux.keep_only_capabilities(_READ_ANY_FOLDER)
+            steps.append(self._restriction())
+            self._give_up_privileges()
+        steps.append(partial(os.closerange, CHANNEL + 1, 1024))
+        for kind, wanted in self._limits().items():
+            limit = _within_own_limit(kind, wanted)
+            steps.append(partial(resource.setrlimit, kind, (limit, limit)))
+        return steps if self._mode == "none" else [*steps, self._filter.load]
+
+    def _change_of_user(self) -> list[Step]:
+        ids = [self._throwaway] * 3
+        return [partial(os.setgroups, []), partial(os.setresgid, *ids), partial(os.setresuid, *ids)]
+
+    def _restriction(self) -> Step:
+        def build(*also_readable: str) -> Step:
+            readable = [*self._settings.readable, *also_readable]
+            writable = [self._settings.scratch, os.devnull]
+            return landlock.restriction(landlock.build_ruleset(readable, writable))
+
+        # Some libraries read their own memory map, and only the child can name it.
+        return (lambda: build("/proc/self/maps")()) if self._settings.preload else build()
+
+    def _give_up_privileges(self) -> None:
+        if os.getuid() == 0:
+            # No limit on threads binds a process whose real user is root.
+            with contextlib.suppress(OSError):  # a container may map no other user
+                os.setresuid(self._throwaway, 0, 0)
+        linux.keep_only_capabilities(_READ_ANY_FOLDER)
+
+    def _limits(self) -> dict[int, int]:
         with open("/proc/self/statm") as sizes, open("/proc/loadavg") as load:
             present = int(sizes.read().split()[0]) * resource.getpagesize()
             # The limit counts all of a user's threads, which are at most the machine's.
             threads = int(load.read().split()[3].partition("/")[2])
-        wanted = {
-            resource.RLIMIT_AS: present + (settings.memory_mb << 20),
-            resource.RLIMIT_CPU: hard_cpu_limit(settings.cpu_seconds),
+        return {
+            resource.RLIMIT_AS: present + (self._settings.memory_mb << 20),
+            resource.RLIMIT_CPU: hard_cpu_limit(self._settings.cpu_seconds),
             resource.RLIMIT_NPROC: MAX_THREADS + (0 if os.geteuid() == 0 else threads),
             resource.RLIMIT_NOFILE: MAX_DESCRIPTORS,
             resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
             resource.RLIMIT_CORE: 0,
         }
-        self._limits = [(kind, _within_own_limit(kind, limit)) for kind, limit in wanted.items()]
-
-    def enter(self, channel: int) -> None:
-        """Called in a new child. It keeps only `channel` and the standard descriptors."""
-        if self._mode == "user":
-            os.setgroups([])
-            os.setresgid(self._throwaway, self._throwaway, self._throwaway)
-            os.setresuid(self._throwaway, self._throwaway, self._throwaway)
-        linux.die_with_parent(self._parent)
-        if self._mode == "landlock":
-            # Some libraries read their own memory map, and only this process can name it.
-            landlock.restrict_self(self._ruleset or self._build_ruleset("/proc/self/maps"))
-        os.dup2(channel, CHANNEL)
-        os.closerange(CHANNEL + 1, 1024)
-        for kind, limit in self._limits:
-            resource.setrlimit(kind, (limit, limit))
-        if self._mode != "none":
-            self._filter.load()
-
-    def _build_ruleset(self, *also_readable: str) -> int:
-        settings = self._settings
-        readable = [*settings.readable, *also_readable]
-        return landlock.build_ruleset(readable, [settings.scratch, os.devnull])
 
 
 def _within_own_limit(kind: int, wanted: int) -> int:

@@ -6,7 +6,7 @@ import stat
 import struct
 from collections.abc import Iterable
 
-from autograder.child.linux import syscall
+from autograder.child.linux import Call, prepared_syscall, syscall
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1 << 1, 1 << 2, 1 << 3, 1 << 14
@@ -36,9 +36,9 @@ def build_ruleset(readable: Iterable[str], writable: Iterable[str]) -> int:
     return ruleset
 
 
-def restrict_self(ruleset: int) -> None:
+def restriction(ruleset: int) -> Call:
     """Each caller gets a domain of its own, even from a shared ruleset."""
-    syscall(_RESTRICT_SELF, ruleset)
+    return prepared_syscall(_RESTRICT_SELF, ruleset)
 
 
 def _create() -> tuple[int, int]:

@@ -3,12 +3,14 @@
 import ctypes
 import os
 import signal
+from collections.abc import Callable
+
+#: A system call with its arguments, yet to be made.
+Call = Callable[[], int]
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
 _fork = ctypes.PyDLL(None, use_errno=True).fork  # PyDLL keeps the GIL
-_syscall.argtypes = [ctypes.c_long] + [ctypes.c_void_p] * 4
-_prctl.argtypes = [ctypes.c_int] + [ctypes.c_void_p] * 4
 
 _SET_PARENT_DEATH_SIGNAL, _SET_SECCOMP, _SET_NO_NEW_PRIVILEGES = 1, 22, 38
 _CAPABILITY_VERSION = 0x20080522
@@ -20,8 +22,18 @@ def _checked(result: int) -> int:
     return result
 
 
-def syscall(number: int, a: object = 0, b: object = 0, c: object = 0, d: object = 0) -> int:
-    return _checked(_syscall(number, a, b, c, d))
+def _prepared(function: Callable[..., int], *arguments: int | bytes) -> Call:
+    """Converting the arguments ahead of a fork spares each child the pages that it would copy."""
+    words = [ctypes.c_void_p.from_param(word) for word in (*arguments, 0, 0, 0, 0)[:5]]
+    return lambda: _checked(function(*words))
+
+
+def prepared_syscall(number: int, *arguments: int | bytes) -> Call:
+    return _prepared(_syscall, number, *arguments)
+
+
+def syscall(number: int, *arguments: int | bytes) -> int:
+    return prepared_syscall(number, *arguments)()
 
 
 def plain_fork() -> int:
@@ -29,18 +41,21 @@ def plain_fork() -> int:
     return _checked(_fork())
 
 
+_ask_to_die_with_parent = _prepared(_prctl, _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
 def die_with_parent(parent: int) -> None:
-    _checked(_prctl(_SET_PARENT_DEATH_SIGNAL, int(signal.SIGKILL), 0, 0, 0))
+    _ask_to_die_with_parent()
     if os.getppid() != parent:
         os._exit(1)
 
 
 def forbid_new_privileges() -> None:
-    _checked(_prctl(_SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0))
+    _prepared(_prctl, _SET_NO_NEW_PRIVILEGES, 1)()
 
 
-def load_seccomp_program(address: int) -> None:
-    _checked(_prctl(_SET_SECCOMP, 2, address, 0, 0))
+def seccomp_loader(header: bytes) -> Call:
+    return _prepared(_prctl, _SET_SECCOMP, 2, header)
 
 
 def keep_only_capabilities(mask: int) -> None:

@@ -9,7 +9,7 @@ import socket
 import struct
 import termios
 
-from autograder.child.linux import load_seccomp_program
+from autograder.child.linux import seccomp_loader
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
@@ -41,11 +41,7 @@ class Filter:
         """`may_write` is for when Landlock decides which files."""
         self._program = ctypes.create_string_buffer(code := _compile(may_write), len(code))
         header = struct.pack("HP", len(code) // 8, ctypes.addressof(self._program))
-        self._header = ctypes.create_string_buffer(header)
-        self._address = ctypes.addressof(self._header)
-
-    def load(self) -> None:
-        load_seccomp_program(self._address)
+        self.load = seccomp_loader(header)
 
 
 def _compile(may_write: bool) -> bytes:

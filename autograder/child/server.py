@@ -63,6 +63,10 @@ class Server(End):
         }
 
     def handle(self, request: bytes) -> bytes:
+        return self.attempt(request)[0]
+
+    def attempt(self, request: bytes) -> tuple[bytes, bool]:
+        """The reply, and whether it holds a value."""
         (operation, *arguments), generators = self.decode(request)
         was_running, self._clock.running = self._clock.running, True
         try:
@@ -71,13 +75,13 @@ class Server(End):
                 reply = self.encode((protocol.RETURNED, value, tuple(map(get_state, generators))))
                 if self._clock.expired:
                     raise TimeUp
-                return reply.message
+                return reply.message, True
             finally:
                 self._clock.running = was_running
         except BaseException as error:
             if self.lets_through(error):
                 raise
-            return self.encode(self._report(error)).message
+            return self.encode(self._report(error)).message, False
 
     def lets_through(self, error: BaseException) -> bool:
         """Whether an exception is not the student's, and is none of our business."""

@@ -1,7 +1,6 @@
 """A child's life: answer requests until the other end goes."""
 
 import os
-import random
 from typing import NoReturn
 
 import msgspec
@@ -10,7 +9,9 @@ from autograder.child import surroundings
 from autograder.child.clock import Clock
 from autograder.child.program import Builtins
 from autograder.child.server import Server
-from autograder.wire.channel import REPLY, Channel, open_channel
+from autograder.wire.channel import REPLY, SERIES, Channel, open_channel
+
+_decode_series = msgspec.msgpack.Decoder(list[bytes]).decode
 
 
 class Settings(msgspec.Struct):
@@ -31,9 +32,13 @@ def new_server(channel: Channel, settings: Settings, clock: Clock) -> Server:
 
 def serve(server: Server, channel: Channel) -> NoReturn:
     try:
-        random.seed(0)
         while True:
-            channel.send(REPLY, server.handle(channel.receive()[1]))
+            kind, message = channel.receive()
+            for request in _decode_series(message) if kind == SERIES else [message]:
+                reply, returned = server.attempt(request)
+                channel.send(REPLY, reply)
+                if not returned:
+                    break
     finally:
         os._exit(0)
 

@@ -69,10 +69,13 @@ def set_up(packages: Collection[str], preload: Collection[str]) -> None:
         _blank_the_screen()
     sys.dont_write_bytecode = True
     sys.stdout = sys.stderr = _NOWHERE
-    seed_numpy()
+    seed_everything()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=seed_everything)  # Python reseeds `random` there
 
 
-def seed_numpy() -> None:
+def seed_everything() -> None:
+    random.seed(0)
     # An unseeded default_rng() draws from here, so that a regrade repeats.
     entropy = random.Random(0)
     vars(np.random.bit_generator)["randbits"] = entropy.getrandbits

@@ -10,9 +10,11 @@ import os
 import shutil
 import signal
 import socket
+import struct
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 import msgspec
@@ -25,6 +27,12 @@ from autograder.child.serving import Settings, new_server, serve
 from autograder.child.warm_up import warm_up
 from autograder.wire.channel import open_channel
 from autograder.wire.protocol import COMMAND, END, END_ALL, FORK, NAME, REPORT
+
+#: All that a child does, given the descriptor to serve on.
+Life = Callable[[int], NoReturn]
+
+_DESCRIPTOR = struct.Struct("i")
+_KILL = int(signal.SIGKILL)
 
 
 def main() -> None:
@@ -40,70 +48,77 @@ def main() -> None:
             surroundings.set_up(settings.packages, settings.preload)
             warm_up()
             threading.stack_size(1 << 20)  # stacks count against the memory limit
-            confinement.prepare_to_fork()
+            life = _life_of_a_child(settings, confinement)
         except Exception as error:
             control.send(f"{type(error).__name__}: {error}".encode())
             return
         control.send(b"ready")
-        _obey(control, settings, confinement)
+        # Other libraries than numpy may have threads.
+        _obey(control, os.fork if settings.preload else plain_fork, life)
     finally:
         shutil.rmtree(os.path.dirname(settings.scratch), ignore_errors=True)
         os._exit(0)
 
 
-def _obey(control: socket.socket, settings: Settings, confinement: Confinement) -> None:
+def _obey(control: socket.socket, fork: Callable[[], int], live: Life) -> None:
+    """After each fork, every page that this loop touches is copied. So it does little."""
     children: dict[int, int] = {}
-    become_child = _child_maker(settings, confinement)
-    fork = os.fork if settings.preload else plain_fork  # other libraries may have threads
+    room = socket.CMSG_LEN(_DESCRIPTOR.size)
     gc.freeze()
     while True:
-        message, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 1)
+        message, enclosed, _, _ = control.recvmsg(COMMAND.size, room)
         command, token = COMMAND.unpack(message) if message else (END_ALL, 0)
-        report = b""
+        descriptor = _DESCRIPTOR.unpack(enclosed[0][2])[0] if enclosed else -1
         if command == FORK:
-            children[token] = fork()
-            if not children[token]:
-                become_child(descriptors[0])
+            if not (pid := fork()):
+                live(descriptor)
+            children[token] = pid
         elif command == NAME:
-            report = REPORT.pack(children[token], 0)
+            _report(descriptor, children[token])
         elif command == END:
-            report = _end(children.pop(token))
+            _end(children.pop(token), descriptor)
         else:
             while children:
-                _end(children.popitem()[1])
-            report = REPORT.pack(0, 0)
-        for descriptor in descriptors:
-            if report:
-                with contextlib.suppress(OSError):
-                    os.write(descriptor, report)
+                _end(children.popitem()[1], -1)
+            _report(descriptor, 0)
+        if enclosed:
             os.close(descriptor)
         if not message:
             return
 
 
-def _child_maker(settings: Settings, confinement: Confinement) -> Callable[[int], NoReturn]:
+def _life_of_a_child(settings: Settings, confinement: Confinement) -> Life:
     """Whatever is made here, once, need not be made in every child."""
     clock, channel = Clock(own_process=True), open_channel(CHANNEL, CHANNEL)
-    clock.listen_for_timer()
     server = new_server(channel, settings, clock)
-    readable = (settings.scratch, os.devnull, *settings.readable)
-    watcher = audit.watcher(server.ask, settings.scratch, readable)
+    steps = [*confinement.prepare_to_fork(), clock.prepare_timer()]
+    if settings.confinement != "none":
+        readable = (settings.scratch, os.devnull, *settings.readable)
+        watcher = audit.watcher(server.ask, settings.scratch, readable)
+        steps.append(partial(sys.addaudithook, watcher))
 
-    def become_child(descriptor: int) -> NoReturn:
+    def live(descriptor: int) -> NoReturn:
         try:
-            confinement.enter(descriptor)
-            clock.start_timer()
-            if settings.confinement != "none":
-                sys.addaudithook(watcher)
+            os.dup2(descriptor, CHANNEL)
+            for step in steps:
+                step()
             serve(server, channel)
         finally:  # a failure to confine must not look like the student's own exit
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), _KILL)
             os._exit(1)
 
-    return become_child
+    return live
 
 
-def _end(pid: int) -> bytes:
-    os.kill(pid, signal.SIGKILL)
-    _, status, usage = os.wait4(pid, 0)
-    return REPORT.pack(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)
+def _end(pid: int, descriptor: int) -> None:
+    os.kill(pid, _KILL)
+    if descriptor < 0:
+        os.waitpid(pid, 0)
+    else:
+        _, status, usage = os.wait4(pid, 0)
+        _report(descriptor, os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)
+
+
+def _report(descriptor: int, number: int, seconds: float = 0.0) -> None:
+    with contextlib.suppress(OSError):  # nobody may be waiting for it
+        os.write(descriptor, REPORT.pack(number, seconds))

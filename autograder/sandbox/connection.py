@@ -1,6 +1,8 @@
 """The one interface to an answer, wherever it runs: call, get, set, delete."""
 
 import inspect
+import math
+from collections.abc import Mapping
 from typing import Any, Protocol
 
 import msgspec
@@ -23,6 +25,9 @@ class Link(Asker, Protocol):
     """A running answer. `ask` raises Stopped if it has gone."""
 
     cpu_seconds: float
+
+    def announce(self, requests: list[bytes]) -> None:
+        """These will be asked next, in order, until one of them fails."""
 
     def create_file(self, name: str) -> None: ...
 
@@ -68,6 +73,17 @@ class Connection(End):
     def request(self, *request: object) -> Any:
         sent = self.encode(request)
         return self.interpret(self.exchange(sent.message), sent)
+
+    def load(
+        self,
+        plan: bytes,
+        exercise: str,
+        libraries: list[str],
+        seconds: float = math.inf,
+        substitutes: Mapping[str, Substitute] | None = None,
+    ) -> Any:
+        """Run what an exercise needs. Returns notes on what was left out."""
+        return self.request(protocol.LOAD, plan, exercise, libraries, substitutes or {}, seconds)
 
     def exchange(self, message: bytes) -> bytes:
         if self.stopped:

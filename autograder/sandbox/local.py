@@ -1,6 +1,7 @@
 """An answer in this very process: the reference, or a student checking their own work."""
 
 import bdb
+import math
 from collections.abc import Callable, Collection, Mapping
 
 from autograder.child.clock import Clock
@@ -8,8 +9,6 @@ from autograder.child.server import Server
 from autograder.errors import GraderError
 from autograder.sandbox.faults import Stopped
 from autograder.wire.channel import Serve
-
-_NO_LIMIT = float("inf")
 
 
 class LocalServer(Server):
@@ -32,7 +31,7 @@ class LocalLink:
 
     def __init__(
         self,
-        cpu_seconds: float = _NO_LIMIT,
+        cpu_seconds: float = math.inf,
         overrides: Mapping[str, object] | None = None,
         server: Callable[..., Server] = LocalServer,
         own_process: bool = False,
@@ -41,13 +40,16 @@ class LocalLink:
         self.cpu_seconds = cpu_seconds
         self._callbacks = _Callbacks()
         self._clock = Clock(own_process)
-        if cpu_seconds != _NO_LIMIT:
+        if cpu_seconds != math.inf:
             self._clock.tick_by_thread()
         self.server = server(self._callbacks, self._clock, cpu_seconds, overrides or {})
 
     def ask(self, request: bytes, serve: Serve) -> bytes:
         self._callbacks.serve = serve
         return self.server.handle(request)
+
+    def announce(self, requests: list[bytes]) -> None:
+        """There is no journey to save."""
 
     def create_file(self, name: str) -> None:
         """Nothing asks: local code makes its own files."""
@@ -59,7 +61,7 @@ class LocalLink:
 
 
 class LocalHost:
-    def __init__(self, cpu_seconds: float = _NO_LIMIT) -> None:
+    def __init__(self, cpu_seconds: float = math.inf) -> None:
         self._cpu_seconds = cpu_seconds
 
     def start(self, uses: Collection[str] = ()) -> LocalLink:

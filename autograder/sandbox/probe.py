@@ -52,7 +52,7 @@ def prove_confinement(sandbox: Sandbox, secrets: list[str]) -> None:
             path.chmod(0o777)
         try:
             plan, *_ = connection.request(protocol.PREPARE, {"p.py": _SOURCE}, "p", ["probe"], "")
-            connection.request(protocol.LOAD, plan, "probe", [], {}, 2.0)
+            connection.load(plan, "probe", [], 2.0)
             escapes, unreadable = connection.module.probe(secrets, needed, str(canary))
         except (Stopped, StudentError) as error:
             raise refusal(f"the test of the sandbox did not run ({error})") from None

@@ -19,6 +19,7 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 _TICK_SECONDS = 0.25
+_MOST_SERIES_BYTES = 1 << 20
 _MOST_PATIENCE = 30  # times the wall-clock limit, however busy the machine
 
 
@@ -51,6 +52,10 @@ class StreamLink:
             return self._channel.ask(request, serve)
         except (EOFError, ConnectionError):
             raise self._why_it_ended() from None
+
+    def announce(self, requests: list[bytes]) -> None:
+        # What the child holds counts against its memory limit.
+        self._channel.announce(requests if sum(map(len, requests)) <= _MOST_SERIES_BYTES else [])
 
     def create_file(self, name: str) -> None:
         self._scratch.create(name)

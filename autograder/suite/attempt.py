@@ -57,6 +57,10 @@ class Bench(NamedTuple):
         result.failure = shown.failure() if thorough else None
         return Attempt(result, transcript, shown)
 
+    def has_scripts_for(self, names: list[str]) -> bool:
+        tests = (t for name, e in self.suite.exercises.items() if name in names for t in e.tests)
+        return all(test.number in (self.scripts or ()) for test in tests)
+
     def _run(self, test: Test, trial: Trial) -> BaseException | None:
         if self.scripts and test.number in self.scripts:
             return trial.follow(self.scripts[test.number])

@@ -1,11 +1,15 @@
 """Answers in a process that was started for them, in surroundings like the grader's."""
 
-import random
 import warnings
 from collections.abc import Collection, Mapping
 
 from autograder.child import surroundings
+from autograder.child.prepare import Prepared
+from autograder.course import Week
 from autograder.sandbox.local import LocalHost, LocalLink
+from autograder.suite.attempt import Bench
+from autograder.suite.marking import Marked, Marker
+from autograder.suite.tasks import Task
 
 
 class SteadyHost(LocalHost):
@@ -16,7 +20,14 @@ class SteadyHost(LocalHost):
         self._overrides = {**surroundings.BUILTINS, **(overrides or {})}
 
     def start(self, uses: Collection[str] = ()) -> LocalLink:
-        random.seed(0)
-        surroundings.seed_numpy()
+        surroundings.seed_everything()
         warnings.simplefilter("ignore")
         return LocalLink(self._cpu_seconds, self._overrides, own_process=True)
+
+
+def mark_here(
+    week: Week, bench: Bench, task: Task, names: list[str], ready: Prepared | None = None
+) -> list[Marked]:
+    """Only for the course's own code."""
+    marker = Marker(week, bench, SteadyHost(week.limits.cpu_seconds), task, None)
+    return list(marker.mark(names, [], ready))

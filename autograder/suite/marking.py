@@ -104,9 +104,9 @@ class Marker:
         connection = connection or Connection(self._host.start(uses))
         try:
             seconds = self._week.limits.cpu_seconds * self._task.share_of_time
-            request = protocol.LOAD, prepared.plan, name, self._week.libraries, substitutes, seconds
+            libraries = self._week.libraries
             with contextlib.suppress(Stopped, StudentError):  # the first test will meet it again
-                notes = connection.request(*request)
+                notes = connection.load(prepared.plan, name, libraries, seconds, substitutes)
                 _add(self._about.notes, notes if isinstance(notes, list) else [])
             yield connection
         finally:
@@ -118,7 +118,7 @@ class Marker:
     ) -> Attempt:
         owner = exercise.name.partition(".")[0]
         reached = {*prepared.uses[exercise.name], owner}
-        failed = [r for r in earlier if r.status not in ("passed", "needs_marking")]
+        failed = [r for r in earlier if not r.is_fine]
         culprits = [r for r in failed if r.name.partition(".")[0] in reached and r.name != owner]
         names = [result.name for result in culprits]
         if not culprits or not self._reference:

@@ -2,15 +2,12 @@
 
 from typing import Any, Protocol
 
-from autograder.child.prepare import Prepared, prepare
+from autograder.child.prepare import prepare
 from autograder.course import Week
-from autograder.sandbox.connection import Connection
+from autograder.sandbox.connection import Connection, Link
 from autograder.sandbox.local import LocalLink
 from autograder.suite.tasks import solution_files
-from autograder.wire import protocol
 from autograder.wire.references import Encoded
-
-_NO_LIMIT = float("inf")
 
 
 class Oracle(Protocol):
@@ -28,12 +25,7 @@ class Oracle(Protocol):
 
 class LiveOracle:
     def __init__(self, week: Week, exercises: list[str]) -> None:
-        self.prepared: Prepared = prepare(
-            solution_files(week),
-            week.id,
-            exercises,
-            f"{week.solution}/",
-        )
+        self.prepared = prepare(solution_files(week), week.id, exercises, f"{week.solution}/")
         #: Replies to calls that held nothing but data. A class shares its data, so they repeat.
         self.known: dict[bytes, bytes] = {}
         self._week = week
@@ -61,11 +53,10 @@ class LiveOracle:
             self.known[sent.message] = reply
         return sent, reply
 
-    def load(self, exercise: str, private: bool = False) -> Connection:
+    def load(self, exercise: str, private: bool = False, link: Link | None = None) -> Connection:
         """A fresh copy of the reference, in this process."""
-        connection = Connection(LocalLink(), private)
-        plan, libraries = self.prepared.plan, self._week.libraries
-        connection.request(protocol.LOAD, plan, exercise, libraries, {}, _NO_LIMIT)
+        connection = Connection(link or LocalLink(), private)
+        connection.load(self.prepared.plan, exercise, self._week.libraries)
         return connection
 
     def _connect(self) -> Connection:

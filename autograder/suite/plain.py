@@ -18,7 +18,6 @@ from autograder.suite.recording import Recording, ReplayingOracle
 from autograder.suite.tasks import PUBLIC_SEED
 from autograder.suite.trial import Trial
 from autograder.suite.verdict import judge
-from autograder.wire import protocol
 from autograder.workspace.copies import hand_out
 from autograder.workspace.layout import find_assignments, named
 from autograder.workspace.work import edited, with_helpers
@@ -69,7 +68,7 @@ def _start(item: pytest.Item) -> Trial:
     patch.chdir(week.assignment)  # where an answer finds the week's data files
     student = Connection(local.LocalLink(server=_DebuggingServer))
     item.addfinalizer(student.link.close)
-    student.request(protocol.LOAD, plan, exercise, week.libraries, {}, float("inf"))
+    student.load(plan, exercise, week.libraries)
     oracle: Oracle
     if assignment.kit:
         recording = _read_recording(assignment.recording())

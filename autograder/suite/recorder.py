@@ -9,18 +9,17 @@ from msgspec import Struct
 
 from autograder.course import Week
 from autograder.errors import GraderError
-from autograder.sandbox.connection import Connection, Link
 from autograder.sandbox.local import LocalLink
 from autograder.suite import variants
 from autograder.suite.attempt import Bench
 from autograder.suite.collection import Suite, with_suite
 from autograder.suite.errand import run_errand, serve_errand
 from autograder.suite.feedback import with_feedback
-from autograder.suite.in_process import SteadyHost
-from autograder.suite.marking import Marked, Marker
+from autograder.suite.in_process import mark_here
+from autograder.suite.mistakes import transcript_of
 from autograder.suite.oracle import LiveOracle
 from autograder.suite.recording import Exchange, RecordedMistake, Recording, ReplayingOracle, Tape
-from autograder.suite.tasks import HANGING_SHARE_OF_TIME, Task
+from autograder.suite.tasks import Task
 from autograder.suite.transcripts import Transcript
 from autograder.wire import protocol, values
 from autograder.wire.channel import Serve
@@ -53,16 +52,17 @@ def main() -> NoReturn:
 def _record(job: _Job, suite: Suite) -> Recording:
     week, recording = job.week, Recording()
     seed = f"{job.seed} {week.id}"
-    live = Bench(suite, RecordingOracle(week, list(suite.exercises), recording), seed)
+    oracle = LiveOracle(week, list(suite.exercises))
+    live = Bench(suite, _RecordingOracle(oracle, next(iter(suite.exercises), ""), recording), seed)
     replay = Bench(suite, ReplayingOracle(recording), seed)
-    reference = week.reference.read_bytes()
+    task = Task({week.stub.name: week.reference.read_bytes()}, "", explain=False)
     for name, exercise in suite.exercises.items():
         for bench, when in ((live, ""), (replay, " when its answers are replayed")):
-            result = with_feedback(_mark(week, bench, name, reference, 1).result)
+            result = with_feedback(mark_here(week, bench, task, [name])[0].result)
             if result.status != "passed":
                 why = result.fault or result.feedback
                 raise GraderError(f"{job.tests}: the reference fails {name}{when}. {why}")
-        live.pictures(exercise, _reference(week, name, LocalLink()))
+        live.pictures(exercise, oracle.load(name, private=True))
         recording.mistakes[name] = run_mistakes(week, replay, name)
     return recording
 
@@ -71,20 +71,11 @@ def run_mistakes(week: Week, bench: Bench, exercise: str) -> list[RecordedMistak
     found = []
     for mistake in variants.mistakes(week):
         if mistake.exercise == exercise:
-            source = variants.submission(week, [mistake]).encode()
-            transcript = _mark(week, bench, exercise, source, HANGING_SHARE_OF_TIME).transcript
+            transcript = transcript_of(mistake, week, bench)
             # One that these tests let through can never match an answer that fails them.
             if not all(passed for passed, _ in transcript):
                 found.append(RecordedMistake(mistake.name, mistake.hint, _steady(transcript)))
     return found
-
-
-def _mark(week: Week, bench: Bench, exercise: str, source: bytes, share: float) -> Marked:
-    task = Task({week.stub.name: source}, "", explain=False, share_of_time=share)
-    [marked] = Marker(week, bench, SteadyHost(week.limits.cpu_seconds), task, None).mark(
-        [exercise], []
-    )
-    return marked
 
 
 def _steady(transcript: Transcript) -> Transcript:
@@ -109,13 +100,13 @@ def _without_source(message: bytes) -> bytes:
     return values.encode((kind, details[0], words, "", ""), list)
 
 
-class RecordingOracle:
+class _RecordingOracle:
     """The live reference. All that it is asked, and all that it answers, goes on tape."""
 
-    def __init__(self, week: Week, exercises: list[str], recording: Recording) -> None:
+    def __init__(self, live: LiveOracle, exercise: str, recording: Recording) -> None:
         self._recording = recording
         self._link = _RecordingLink()
-        self._connection = _reference(week, exercises[0], self._link)
+        self._connection = live.load(exercise, private=True, link=self._link)
 
     def begin_test(self, name: str, number: int) -> None:
         self._link.tape = self._recording.tapes[number] = Tape(name)
@@ -150,10 +141,3 @@ class _RecordingLink(LocalLink):
         reply = super().ask(request, note_and_serve)
         exchange.reply = _without_source(reply)
         return reply
-
-
-def _reference(week: Week, exercise: str, link: Link) -> Connection:
-    connection = Connection(link, private=True)
-    plan = LiveOracle(week, [exercise]).prepared.plan
-    connection.request(protocol.LOAD, plan, exercise, week.libraries, {}, float("inf"))
-    return connection

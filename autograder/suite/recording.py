@@ -137,6 +137,9 @@ class _ReplayLink:
     def _unrecorded(self) -> Exchange:
         raise GraderError(f"{self._test} asks the reference something that was not recorded.")
 
+    def announce(self, requests: list[bytes]) -> None:
+        pass
+
     def create_file(self, name: str) -> None:
         pass
 

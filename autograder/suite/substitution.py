@@ -25,12 +25,9 @@ class StandIns:
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if not self._connection:
-            plan, week = self._reference.plan, self._week
-            self._connection = Connection(
-                self._host.start(self._reference.uses[name]), private=True
-            )
-            seconds = week.limits.cpu_seconds
-            self._connection.request(protocol.LOAD, plan, name, week.libraries, {}, seconds)
+            reference, week = self._reference, self._week
+            self._connection = Connection(self._host.start(reference.uses[name]), private=True)
+            self._connection.load(reference.plan, name, week.libraries, week.limits.cpu_seconds)
         self._connection.log.clear()
         if "." in name:
             return self._connection.request(protocol.CALL_ON_STATE, name, *args)

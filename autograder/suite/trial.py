@@ -3,7 +3,7 @@
 import functools
 from typing import Any, NamedTuple
 
-from autograder.comparison import ATOL, RTOL, Mismatch, expect
+from autograder.comparison import ATOL, RTOL, expect
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.handles import SecretGenerator, seeded_generator
@@ -36,7 +36,7 @@ class Trial:
         self.oracle = oracle
         self.exercise = exercise
         #: The smallest case that `compare` found wrong, and its place in the student's log.
-        self.mismatch: tuple[Mismatch, int] | None = None
+        self.mismatch: tuple[Exception, int] | None = None
         self.cases: list[Case] = []
         self._seed = seed
         self._test = test
@@ -58,7 +58,7 @@ class Trial:
             return  # the test has failed already, on a case that is no larger
         try:
             expect(actual, _expected(case.wanted), rtol=case.rtol, atol=case.atol)
-        except Mismatch as mismatch:
+        except Exception as mismatch:  # of any kind: the answer has gone on to the next case
             self.mismatch = mismatch, len(log) - 1
 
     def script(self) -> list[Case] | None:
@@ -71,11 +71,14 @@ class Trial:
 
     def follow(self, script: list[Case]) -> BaseException | None:
         """Do what the test would do. Returns what it would raise."""
+        self.student.link.announce([case.sent.message for case in script])
         try:
             for case in script:
                 self.put(case)
         except (Exception, Stopped) as error:
             return error
+        finally:
+            self.student.link.announce([])
         return None
 
 

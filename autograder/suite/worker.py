@@ -29,6 +29,9 @@ def main() -> NoReturn:
 
             die_with_parent(setup.parent)
             limit_memory()
+            # A process that is woken then waits its turn, so a child answers a series in one go.
+            with contextlib.suppress(OSError):
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         try:
             # The nursery imports numpy while this process imports pytest.
             with contextlib.closing(new_nursery(setup.week)) as nursery:

@@ -4,13 +4,16 @@ import os
 import struct
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
+
+import msgspec
 
 from autograder.wire import WireError
 
 Serve = Callable[[bytes], bytes]
 
-REQUEST, REPLY = 1, 2
+#: A series is a list of requests. Each gets its own reply, until one of them fails.
+REQUEST, REPLY, SERIES = 1, 2, 3
 _HEADER = struct.Struct("<BI")
 _CHUNK = 1 << 16
 NO_LIMIT = 1 << 32  # for when the other end is trusted
@@ -23,15 +26,25 @@ class Asker(Protocol):
 
 class Channel:
     def __init__(
-        self, read: Callable[[int], bytes], write: Callable[[memoryview], int], limit: int
+        self, read: Callable[[int], bytes], write: Callable[[Any], int], limit: int
     ) -> None:
         self._read = read
         self._write = write
         self._limit = limit
         self._buffer = bytearray()
+        self.announce([])
+
+    def announce(self, requests: list[bytes]) -> None:
+        """These will be asked next, in order, so they can all go with the first."""
+        self._series, self._asked = requests, 0
 
     def ask(self, request: bytes, serve: Serve) -> bytes:
-        self.send(REQUEST, request)
+        if self._asked < len(self._series) and request is self._series[self._asked]:
+            if not self._asked:
+                self.send(SERIES, msgspec.msgpack.encode(self._series))
+            self._asked += 1
+        else:
+            self.send(REQUEST, request)
         while True:
             kind, message = self.receive()
             if kind == REPLY:
@@ -39,15 +52,16 @@ class Channel:
             self.send(REPLY, serve(message))
 
     def send(self, kind: int, message: bytes) -> None:
-        rest = memoryview(_HEADER.pack(kind, len(message)) + message)
-        while rest:
-            rest = rest[self._write(rest) :]
+        frame = _HEADER.pack(kind, len(message)) + message
+        sent = self._write(frame)
+        while sent < len(frame):
+            sent += self._write(memoryview(frame)[sent:])
 
     def receive(self) -> tuple[int, bytes]:
         """The next message. Raises EOFError once the other end has gone."""
         self._fill(_HEADER.size)
         kind, size = _HEADER.unpack_from(self._buffer)
-        if kind not in (REQUEST, REPLY) or size > self._limit:
+        if kind not in (REQUEST, REPLY, SERIES) or size > self._limit:
             raise WireError("a message that is malformed or too large")
         end = _HEADER.size + size
         self._fill(end)

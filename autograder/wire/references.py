@@ -1,5 +1,7 @@
 """What is not data: functions and objects cross as handles, random generators by their state."""
 
+from __future__ import annotations  # or inner functions evaluate theirs for every message
+
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -27,7 +27,7 @@ MAX_DEPTH = 100
 
 Tree = Any
 LIST, TUPLE, SET, DICT, BYTES, BIG_INT, COMPLEX, ARRAY, SCALAR, OBJECTS, PANDAS, SLICE = range(12)
-FROZEN_SET = 12
+FROZEN_SET, FLOAT64 = 12, 13
 #: These tags belong to the two ends of a connection. See `references.py`.
 FIRST_REFERENCE_TAG = 20
 
@@ -79,6 +79,8 @@ class _Packer:
             return self._array(ARRAY, value, depth)
         if kind is tuple:
             return self._container(TUPLE, value, depth)
+        if kind is np.float64:  # the commonest of numpy's scalars, without the cost of an array
+            return [FLOAT64, float(value)]
         if kind is int:
             return value if -(1 << 63) <= value < 1 << 63 else [BIG_INT, hex(value)]
         if kind is list:
@@ -157,15 +159,10 @@ class _Unpacker:
         if type(tree) is not list or depth > MAX_DEPTH + 1:
             raise ValueError
         tag = tree[0]
+        if tag == FLOAT64 and type(tree[1]) is float:
+            return np.float64(tree[1])
         if tag in (ARRAY, SCALAR):
-            dtype, shape = _named_dtype(tree[1]), tree[2:]
-            data = self._take(self._count(shape) * dtype.itemsize)
-            array = np.ndarray(shape, dtype, data).copy()
-            if (
-                dtype.kind == "U"
-                and np.frombuffer(data, tree[1][0] + "u4").max(initial=0) > 0x10FFFF
-            ):
-                raise ValueError
+            array = self._array(tree[1], tree[2:])
             return array if tag == ARRAY else array[()]
         depth += 1
         items = [x if type(x) in _SCALARS else self.unpack(x, depth) for x in tree[1:]]
@@ -180,15 +177,22 @@ class _Unpacker:
             return self._resolve([tag, *items])
         return self._unusual(tag, items)
 
+    def _array(self, dtype: str, shape: list[Any]) -> np.ndarray[Any, Any]:
+        # numpy refuses a malformed shape, but its own check of the length can overflow.
+        view = self._checked(np.ndarray(shape, _named_dtype(dtype), self._message, self._offset))
+        self._advance(view.nbytes)
+        if dtype[1] == "U" and np.frombuffer(view, dtype[0] + "u4").max(initial=0) > 0x10FFFF:
+            raise ValueError
+        return view.copy()
+
     def _unusual(self, tag: int, items: list[Any]) -> Any:
         if tag == OBJECTS:
             shape, *cells = items
-            self._count(shape)
-            return np.fromiter(cells, object, len(cells)).reshape(shape)
+            return self._checked(np.fromiter(cells, object, len(cells)).reshape(tuple(shape)))
         if tag == PANDAS:
             return frames.put_together(*items)
         if tag == BYTES:
-            return self._take(self._count(items))
+            return self._message[self._advance(*items) : self._offset]
         if tag == BIG_INT:
             return int(items[0], 16)
         if tag == COMPLEX:
@@ -199,22 +203,22 @@ class _Unpacker:
             return set(items) if tag == SET else frozenset(items)
         raise ValueError
 
-    def _count(self, shape: Sequence[Any]) -> int:
-        if len(shape) > 32 or not all(type(n) is int and n >= 0 for n in shape):
+    def _checked(self, array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+        if array.ndim > 32:
             raise ValueError
-        count: int = math.prod(shape)
-        if not count:
+        if not array.size:
             # A (10**12, 0) array takes no bytes, until somebody loops over it.
-            self._empty_rows += math.prod(n or 1 for n in shape)
+            self._empty_rows += math.prod(n or 1 for n in array.shape)
             if self._empty_rows > MAX_ITEMS:
                 raise WireError(_TOO_LARGE)
-        return count
+        return array
 
-    def _take(self, size: int) -> bytes:
+    def _advance(self, size: int) -> int:
+        """Use up some of the heap. Returns where that part starts."""
         start, self._offset = self._offset, self._offset + size
-        if self._offset > len(self._message):
+        if not start <= self._offset <= len(self._message):
             raise ValueError
-        return self._message[start : self._offset]
+        return start
 
 
 @functools.lru_cache(256)

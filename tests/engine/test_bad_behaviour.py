@@ -1,5 +1,6 @@
 """Whatever `mse` does costs `mse`, and nothing else."""
 
+import numpy as np
 import pytest
 from submissions import (
     RIGHT_VALUE,
@@ -140,6 +141,11 @@ CASES = {
         "error",
         "malformed",
     ),
+    "array whose length overflows": (
+        forging("send([1, 'returned', [7, '<U1', 2**61 - 1], [1]], bytes(8))"),
+        "error",
+        "malformed",
+    ),
     "object array": (
         forging("send([1, 'returned', [7, '|O', 1], [1]], bytes(8))"),
         "error",
@@ -155,6 +161,17 @@ CASES = {
         "error",
         "ended the program",
     ),
+}
+
+#: The first test's arrays have 30, 2 and 7 rows. Each answer's score, and the rows shown.
+PART_WAY = {
+    "raises, then would hang": (
+        with_mse(f"assert len(y_true) != 2\nif len(y_true) == 7:\n    exec({spinning('pass')!r})"),
+        (1, 2),
+    ),
+    "crashes at the last case": (with_mse("if len(y_true) == 7: __import__('os').abort()"), (0, 7)),
+    "sleeps at the second": (with_mse("if len(y_true) == 2: __import__('time').sleep(60)"), (0, 2)),
+    "upsets the comparison": (with_mse("if len(y_true) == 2: return [{}, np.eye(2)]"), (1, 2)),
 }
 
 HARMLESS = {
@@ -173,7 +190,7 @@ HARMLESS = {
 def cards(request, module_course):
     if request.param == "in a fork":
         need_pytest_for_each_student(module_course)
-    sources = {name: case[0] for name, case in CASES.items()}
+    sources = {name: case[0] for name, case in (CASES | PART_WAY).items()}
     return grade_class(module_course, sources | HARMLESS)
 
 
@@ -194,6 +211,14 @@ def test_it_costs_mse_alone(cards, name):
     assert scores(cards[name]) == [0, 3, 4]
     assert cards[name]["mse"]["status"] == status
     assert words in cards[name]["mse"]["feedback"]
+
+
+@pytest.mark.parametrize("name", PART_WAY)
+def test_a_fault_part_way_through_a_test_is_shown_with_its_own_call(cards, name):
+    score, rows = PART_WAY[name][1]
+    assert scores(cards[name]) == [score, 3, 4]
+    call = cards[name]["mse"]["failure"]["call"]
+    assert eval(call, {"np": np, "mse": lambda y_true, y_pred: len(y_true)}) == rows
 
 
 @pytest.mark.parametrize("name", HARMLESS)

@@ -1,11 +1,16 @@
 """Properties of the loader, on generated files."""
 
+import argparse
+import dis
+import inspect
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from submissions import notebook
 
+from autograder.child.bytecode import name_operations
 from autograder.child.clock import Clock
 from autograder.child.plan import Plan
 from autograder.child.prepare import prepare
@@ -126,3 +131,15 @@ def test_extreme_code_is_prepared_beside_a_copy(name):
 def test_an_extreme_answer_is_only_a_mismatch(actual, expected):
     with pytest.raises(Mismatch):
         expect(actual, expected)
+
+
+def test_names_are_read_from_bytecode_as_dis_reads_them():
+    many = "".join(f"import m{n}; v{n} = w{n}\n" for n in range(300))
+    source = f"{inspect.getsource(argparse)}{many}def f(): return {', '.join(many.split()[4::5])}"
+    pending = [compile(source, "", "exec")]
+    roles = {"LOAD": "read", "STORE": "bind", "IMPORT": "import"}
+    for code in pending:
+        pending += filter(inspect.iscode, code.co_consts)
+        named = (i for i in dis.get_instructions(code) if i.opname.endswith(("_NAME", "_GLOBAL")))
+        wanted = [(roles[i.opname.partition("_")[0]], i.argval) for i in named]
+        assert list(name_operations(code)) == wanted

@@ -23,7 +23,7 @@ NUMERIC = st.sampled_from(["?", "i1", "u8", "<i8", ">i4", "f2", "f4", "f8", "c16
 ARRAYS = arrays.arrays(NUMERIC, arrays.array_shapes(min_dims=0, min_side=0, max_side=3))
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary() | ARRAYS
 VALUES = st.recursive(
-    LEAVES | st.sets(st.integers()) | st.complex_numbers(),
+    LEAVES | st.sets(st.integers()) | st.complex_numbers() | st.floats().map(np.float64),
     lambda inner: (
         st.lists(inner, max_size=4)
         | st.tuples(inner, inner)

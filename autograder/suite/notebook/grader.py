@@ -30,11 +30,11 @@ class NotebookGrader(Grader):
         self._faults = dict.fromkeys(self._suite.exercises, "")
         if not self._week.reference.exists():
             return
-        rehearsed, error = self._isolated(self._on_solution)
+        rehearsed, error = self._bench.run(self._on_solution)
         if isinstance(error, HeavyNurseryNeeded):
             self._sandbox.end_all()
             self._sandbox.start_heavy_nursery()
-            rehearsed, error = self._isolated(self._on_solution)
+            rehearsed, error = self._bench.run(self._on_solution)
         if error:
             self._sandbox.end_all()
             self._faults = dict.fromkeys(self._faults, f"On the solution: {error}")
