@@ -1,6 +1,5 @@
 """All that a dask worker is sent, so that it needs no shared disk."""
 
-import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +11,7 @@ from autograder.course import Week
 from autograder.records import Files
 from autograder.sandbox.libraries import locate, with_dependencies
 from autograder.sandbox.secrets import secret_paths
+from autograder.suite.version import files_in
 
 
 class Parcel(msgspec.Struct):
@@ -40,12 +40,11 @@ class Parcel(msgspec.Struct):
 
 def pack(week: Week, secrets: Iterable[Path]) -> bytes:
     locate(week.libraries)  # one that is missing here would have no version to hold workers to
-    files = {}
-    for folder in _folders(week):
-        for parent, folders, names in os.walk(folder, followlinks=True):
-            folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-            for path in filter(Path.is_file, (Path(parent, name) for name in names)):
-                files[path.relative_to(week.root).as_posix()] = path.read_bytes()
+    files = {
+        path.relative_to(week.root).as_posix(): path.read_bytes()
+        for folder in _folders(week)
+        for path in files_in(folder)
+    }
     paths = list(map(str, secret_paths(week, secrets)))
     return msgspec.msgpack.encode(Parcel(week, files, _versions(week), paths))
 
