@@ -75,6 +75,34 @@ def test_one_student_is_told_from_a_class(name, files, students, take, tmp_path)
     assert list(take(save(files, tmp_path / name)).work) == students
 
 
+@pytest.mark.parametrize(
+    ("names", "enrolled", "expected", "doubts"),
+    [
+        ("fay_week01.py|fay_week01 (1).py", "", {"fay": "fay_week01 (1).py"}, 0),
+        ("fay-hw1(10).py|fay-hw1(2).py", "", {"fay": "fay-hw1(10).py"}, 0),
+        ("fay_week01.py|fay_week01-2.py", "", {"fay": "fay_week01-2.py"}, 0),
+        ("week01_fay (1).py", "", {"fay": "week01_fay (1).py"}, 0),
+        ("fay.py|fay.pdf|fay (1).pdf", "fay", {"fay": "fay (1).pdf|fay.py"}, 0),
+        ("fay.py|fay_week02 (1).py", "", {"fay": "fay.py"}, 1),
+        # Nothing shows that these are one student's.
+        ("hw.py|hw (1).py", "", {"hw": "hw.py", "hw (1)": "hw (1).py"}, 1),
+        ("team.py|team-2.py", "team", {"team": "team.py", "team-2": "team-2.py"}, 1),
+        ("ML_hw1 (1).py", "fay", {"ML_hw1 (1)": "ML_hw1 (1).py"}, 1),
+        ("Copy of week01 (1).py", "", {"Copy of week01 (1)": "Copy of week01 (1).py"}, 0),
+    ],
+)
+def test_a_browsers_numbered_downloads(names, enrolled, expected, doubts, take, tmp_path):
+    source = save(dict.fromkeys(names.split("|"), b""), tmp_path / "class")
+    intake = take(source, listed(enrolled) if enrolled else None)
+    assert {own: "|".join(files) for own, files in intake.work.items()} == expected
+    assert len(intake.unmatched) == doubts
+
+
+def test_a_submit_archive_that_was_downloaded_twice(take, tmp_path):
+    files = {"week01-a_b.zip": archive("a b"), "week01-a_b (1).zip": archive("a b", ANSWER)}
+    assert take(save(files, tmp_path / "class")).work == {"a b": ANSWER}
+
+
 def test_one_file(take, tmp_path):
     save({"ada.py": b"1", "week01.py": b"2"}, tmp_path)
     assert take(tmp_path / "ada.py").work == {"ada": {"ada.py": b"1"}}

@@ -39,7 +39,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
     for user, uploads in users.items():
         name = names[user]
         own = f"{name} ({user})" if namesakes[name] > 1 else name
-        for attempt in _attempts(list(uploads.values()), context.week.id):
+        for attempt in _attempts(list(uploads.values()), context.week.number):
             attempt.people, attempt.group = [Person(own, name, {"brightspace": user})], name
             download.attempts.append(attempt)
     download.notices.append(f"Brightspace's times were read as {context.zone.key} time.")
@@ -62,26 +62,26 @@ def _time(text: str, zone: ZoneInfo) -> datetime | None:
     return moment(zone, *day, hour, int(found["minute"]), 0)
 
 
-def _attempts(uploads: list[Attempt], module: str) -> list[Attempt]:
+def _attempts(uploads: list[Attempt], week: int) -> list[Attempt]:
     """Uploads may be parts of one answer, so an earlier file stays unless it was replaced."""
     if any(upload.at is None for upload in uploads):
         files = [node for upload in uploads for node in upload.uploads]
         return [Attempt([], uploads[0].entry, files)]
     uploads = sorted(uploads, key=lambda upload: upload.at or 0)
     for before, upload in pairwise(uploads):
-        roles = {_role(node.name, module) for node in upload.uploads}
-        if kept := [node for node in before.uploads if _role(node.name, module) not in roles]:
+        roles = {_role(node.name, week) for node in upload.uploads}
+        if kept := [node for node in before.uploads if _role(node.name, week) not in roles]:
             also = listed(node.name for node in kept[:10])
             upload.note = f"Your last upload was graded together with {also}, sent earlier."
             upload.uploads += kept
     return uploads
 
 
-def _role(name: str, module: str) -> str:
+def _role(name: str, week: int) -> str:
     """Equal for a file and its replacement: `hw1.py` and `hw1 (2).py`, or any two answers."""
     stem, _, suffix = name.casefold().partition(".")
     if re.search(r"(ipynb|zip|tar|tgz)(\.\w+)?$", suffix) or (
-        suffix.startswith("py") and re.search(rf"week\W?0*{int(module[4:])}(?!\d)", stem)
+        suffix.startswith("py") and re.search(rf"week\W?0*{week}(?!\d)", stem)
     ):
         return "the answer"
     version = r"([ _-]+(\(\d+\)|v?\d{1,2}|final|fixed|new|copy))+$"

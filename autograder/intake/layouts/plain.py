@@ -17,7 +17,11 @@ from autograder.intake.unpack import unpack
 _STAFF_FILE = re.compile(
     r"[.~].*|.*\.(csv|tsv|xlsx?)|(readme|licen[cs]e)(\.\w+)?|(index|report)\.html", re.IGNORECASE
 )
-_NO_ONE = re.compile(r"|\(\d+\)|submission|archive|\d{4}_\d\d_\d\dT[\d_]+", re.IGNORECASE)
+_NO_ONE = re.compile(r"|\(\d+\)|submission|archive|copy of|\d{4}_\d\d_\d\dT[\d_]+", re.IGNORECASE)
+# Safari's `-2` counts only after a week's number, since `team-2` is a name.
+_DOWNLOADED_AGAIN = re.compile(
+    rf"(.+?) ?\((\d\d?)\)|(.+[ _-](?:{WORK})[ _-]?\d+)-(\d)", re.IGNORECASE
+)
 
 
 def stem(node: Node) -> str:
@@ -38,71 +42,127 @@ def is_staff_file(node: Node) -> bool:
 
 
 def read(folder: Node, nodes: list[Node], context: Context) -> Download:
-    directory = Directory(context.people)
-    groups = {squashed(person.group) for person in context.people} - {""}
-
-    def is_known(name: str) -> bool:
-        return bool(directory.search(Person(name))[1]) or squashed(name) in groups
-
+    names = _Names(context)
     work = []
     download = Download("folder", [])
     for node in nodes:
-        if is_staff_file(node) and not is_known(stem(node)):
+        if is_staff_file(node) and not names.is_known(stem(node)):
             download.unmatched.append(Unmatched(node.name, "it does not look like a submission"))
         else:
             work.append(node)
     clones = [node.name for node in work if node.is_clone]
-    prefixes = [""]
     if 2 * len(clones) > len(work) or folder.name.endswith("-submissions"):
-        prefixes = _repository_prefixes(folder.name, clones or [node.name for node in work])
+        names.prefix = max(
+            _repository_prefixes(folder.name, clones or [node.name for node in work]),
+            key=lambda prefix: sum(names.is_known(name.removeprefix(prefix)) for name in clones),
+        )
         download.layout = "git clones" if clones else "folder"
-    prefix = max(prefixes, key=lambda p: sum(is_known(n.removeprefix(p)) for n in clones))
     students: defaultdict[str, list[Node]] = defaultdict(list)
     nameless = []
     for node in work:
-        name = stem(node)
-        if not is_known(name):
-            name = _without_week(name.removeprefix(prefix), context.week)
-        if folder.name and _of_another_week(name, context.week) and not is_known(name):
+        name = names.student(node)
+        if folder.name and _of_another_week(name, context.week) and not names.is_known(name):
             why = f"it is named for another week. Rename it if it is {context.week.id}'s"
             download.unmatched.append(Unmatched(node.name, why))
         elif _NO_ONE.fullmatch(name):
             nameless.append(node)
-        elif node.is_archive and "_" in name and node.name.startswith(f"{context.week.id}-"):
-            # `submit` spells an id's odd characters as underscores.
-            claim = _claim(node)
-            own_name = submit_archive.file_name(context.week.id, claim) == node.name
-            students[claim if own_name else name].append(node)
         else:
             students[name].append(node)
-    for name in [name for name in students if students[name][0].is_clone and not is_known(name)]:
+    for name in [n for n in students if students[n][0].is_clone and not names.is_known(n)]:
         # GitHub Classroom numbers a repository whose name was taken.
         login = re.sub(r"-\d$", "", name)
-        if login not in students and is_known(login):
+        if login not in students and names.is_known(login):
             download.notices.append(f"{students[name][0].name} was taken to be {login}'s.")
             students[login] = students.pop(name)
+    for name, (node, *_) in students.items():
+        if (other := names.doubts.get(name)) and (other in students or names.is_known(other)):
+            why = f"if it is a later download of {other}'s work, use `gradebook assign`"
+            download.unmatched.append(Unmatched(node.name, why, graded_as=name))
     for node in nameless:
         claim = _claim(node)
         if claim in students:
             download.notices.append(f"{node.name} says it is {claim}'s, who has other work here.")
         students[claim if claim and claim not in students else stem(node)].append(node)
-    for name, uploads in students.items():
+    for name, found in students.items():
+        uploads = _last_downloads(found, download.notices)
         entry = ", ".join(node.name for node in uploads)
         download.attempts.append(Attempt([Person(name)], entry, uploads, group=name))
     return download
 
 
+class _Names:
+    """Reads an entry's name as its student's."""
+
+    def __init__(self, context: Context) -> None:
+        self._week, self._directory = context.week, Directory(context.people)
+        self._ids = {person.id for person in context.people}
+        self._groups = {squashed(person.group) for person in context.people} - {""}
+        self._class_is_listed = not all(person.bare for person in context.people)
+        self.prefix = ""  # that every repository has
+        self.doubts: dict[str, str] = {}  # `fay (1)` was kept apart, but may be `fay`
+
+    def is_known(self, name: str) -> bool:
+        return bool(self._directory.named(name)) or squashed(name) in self._groups
+
+    def student(self, node: Node) -> str:
+        name = self._read(stem(node), node)
+        first, number = _numbered(node)
+        if not number or name in self._ids or _NO_ONE.fullmatch(owner := self._read(first, node)):
+            return name
+        # `hw.py` and `hw (1).py` may be two students' files, so it takes a sign of whose it is.
+        if self._class_is_listed:
+            people = self._directory.named(owner)
+            certain = (len(people) == 1 and not people[0].bare) or squashed(owner) in self._groups
+        else:
+            certain = owner != first
+        if certain or _of_another_week(owner, self._week):
+            return owner
+        self.doubts[name] = owner
+        return name
+
+    def _read(self, text: str, node: Node) -> str:
+        if self.is_known(text):
+            return text
+        name = _without_week(text.removeprefix(self.prefix), self._week)
+        if node.is_archive and "_" in name and text.startswith(f"{self._week.id}-"):
+            # `submit` spells an id's odd characters as underscores.
+            claim = _claim(node)
+            if submit_archive.file_name(self._week.id, claim) == f"{text}.zip":
+                return claim
+        return name
+
+
+def _numbered(node: Node) -> tuple[str, int]:
+    """The stem without the number that a browser gives a second download, and that number."""
+    found = None if node.is_clone else _DOWNLOADED_AGAIN.fullmatch(stem(node))
+    return (found[1] or found[3], int(found[2] or found[4])) if found else (stem(node), 0)
+
+
+def _last_downloads(uploads: list[Node], notices: list[str]) -> list[Node]:
+    """One student's entries, without those that were downloaded again."""
+    last: dict[tuple[str, str], Node] = {}
+    for node in sorted(uploads, key=lambda node: _numbered(node)[1]):
+        key = _numbered(node)[0], node.name.removeprefix(stem(node))
+        if key in last:
+            notices.append(
+                f"{node.name} was taken for a later download of {last[key].name}, and replaces "
+                "it. If that is wrong, rename or remove one."
+            )
+        last[key] = node
+    return list(last.values())
+
+
 def _without_week(name: str, week: Week) -> str:
     """`aquill` for `week01_aquill` or `aquill-hw1`, so that the id is the same next week."""
     topic = "[ _-]".join(week.name.split("_")[1:])
-    mark = rf"(?:{WORK})[ _-]?0*{int(week.id[4:])}(?:[ _-]{topic})?"
+    mark = rf"(?:{WORK})[ _-]?0*{week.number}(?:[ _-]{topic})?"
     return re.sub(rf"^{mark}(?:[ _-]+|$)|[ _-]+{mark}$", "", name, count=1, flags=re.IGNORECASE)
 
 
 def _of_another_week(name: str, week: Week) -> bool:
     """Last week's `aquill_week01.py` is not a new student."""
     found = re.search(r"^week(\d\d)[_-].|.[ _-]week(\d\d)$", name, re.IGNORECASE)
-    return found is not None and (found[1] or found[2]) != week.id[4:]
+    return found is not None and int(found[1] or found[2]) != week.number
 
 
 def _repository_prefixes(folder: str, names: list[str]) -> list[str]:
