@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.app import CourseOption, JobsOption, app
-from autograder.cli.grade import progress_bar, say
+from autograder.cli.output import progress_bar, say
 from autograder.errors import GraderError
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, JobsOption, WeekArgument, app
-from autograder.cli.grade import progress_bar, say
+from autograder.cli.output import progress_bar, say
 from autograder.exchange.export.gradescope_visibility import Visibility
 
 if TYPE_CHECKING:

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import app
-from autograder.cli.grade import say, say_waiting
-from autograder.errors import InputError
+from autograder.cli.output import say, say_waiting
 from autograder.text import printable
 
 if TYPE_CHECKING:
@@ -43,9 +42,9 @@ TableOption = Annotated[
 @contextmanager
 def desk_for(course: Path | None, week: str, by: str | None = None) -> Iterator["Desk"]:
     from autograder.course import load_course
+    from autograder.gradebook.stamps import login
     from autograder.workflows.decide import Desk
     from autograder.workflows.publish import editing
-    from autograder.workflows.receive import login
 
     loaded = load_course(course)
     chosen = loaded.week(week)
@@ -76,9 +75,6 @@ def show_table(rows: Sequence[Sequence["Cell"]], out: Path | None = None) -> Non
     from autograder.reports.wording import points
 
     if out:
-        if out.suffix.lower() not in (".csv", ".xlsx"):
-            raise InputError(f"End --out in .csv or .xlsx, not {out.name!r}.")
-        out.parent.mkdir(parents=True, exist_ok=True)
         write_table(out, [str(heading) for heading in rows[0]], rows[1:])
         say([f"Wrote {out}."])
         return

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
-from autograder.cli.grade import say
 from autograder.cli.gradebook import (
     ByOption,
     StudentArgument,
@@ -19,6 +18,7 @@ from autograder.cli.gradebook import (
     republish,
     show_table,
 )
+from autograder.cli.output import say
 from autograder.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
-from autograder.cli.grade import say, say_waiting
 from autograder.cli.gradebook import TableOption, commands, desk_for, reading, show_table
+from autograder.cli.output import say, say_waiting
 from autograder.errors import GraderError, InputError
 
 if TYPE_CHECKING:
@@ -49,6 +49,8 @@ def export(
     from autograder.workflows.hand_back import Sent, export_table, export_to_lms
     from autograder.workflows.publish import last_out
 
+    if not lms_export and (column is not None or out_of is not None):
+        raise InputError("--column and --out-of are for an LMS's grades file. Name the EXPORT.")
     with desk_for(course, week) as desk:
         name = f"upload{lms_export.suffix}" if lms_export else "grades.csv"
         path = out or last_out(desk.book, desk.course, desk.week) / name

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
-from autograder.cli.grade import say
 from autograder.cli.gradebook import ByOption, StudentArgument, commands, desk_for, republish
 from autograder.cli.gradebook_decisions import record
+from autograder.cli.output import say
 from autograder.text import counted, listed
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
-from autograder.cli.grade import say, say_waiting
 from autograder.cli.gradebook import StudentArgument, commands, desk_for, republish, show_table
+from autograder.cli.output import say, say_waiting
 from autograder.text import counted
 
 if TYPE_CHECKING:

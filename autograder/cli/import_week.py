@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.app import CourseOption, app
-from autograder.cli.grade import say
+from autograder.cli.output import say
 from autograder.text import counted, listed
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.app import CourseOption, JobsOption, WeekArgument, app
-from autograder.cli.grade import progress_bar, say
+from autograder.cli.output import progress_bar, say
 
 
 @app.command()

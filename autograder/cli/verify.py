@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.app import CourseOption, JobsOption, app
-from autograder.cli.grade import progress_bar, say
+from autograder.cli.output import progress_bar, say
 from autograder.errors import GraderError, InputError
 from autograder.text import counted
 from autograder.workflows.verify import DEFAULT_SEEDS

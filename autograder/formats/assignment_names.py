@@ -21,7 +21,7 @@ def week_numbers(title: str) -> set[int]:
 
 def titles_of_week(titles: Iterable[str], week: Week) -> set[str]:
     """Those that have the week's number and its title; failing that, those that have either."""
-    number, own = int(week.id[4:]), _spaced(week.title)
+    number, own = week.number, _spaced(week.title)
     numbered, named = set(), set()
     for title in titles:
         if _OTHER_WORK.search(_spaced(title).replace(own, " ")):

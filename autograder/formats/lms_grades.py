@@ -71,7 +71,7 @@ def fill_export(
     if lms == "Moodle worksheet":
         target = table.require(column or "Grade", "Grade")
         # A worksheet is for one assignment, and only its file's name says which.
-        if column is None and week_numbers(export.name) - {int(week.id[4:])}:
+        if column is None and week_numbers(export.name) - {week.number}:
             raise InputError(
                 f"By its name, {export} is not the worksheet for {week.name}. If it is, add "
                 "--column Grade."

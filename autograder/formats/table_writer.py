@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from autograder.atomic import write_atomically
+from autograder.atomic import write_files
+from autograder.errors import InputError
 from autograder.text import printable, shorten
 
 Cell = str | int | float | None
@@ -19,17 +20,19 @@ _WIDEST = 70
 
 
 def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Write xlsx if the name ends in `.xlsx`, and otherwise UTF-8 CSV, whole or not at all.
+    """Write xlsx or UTF-8 CSV, as the name says, whole or not at all.
 
     Pass numbers as numbers: the text `-1` is kept from being read as a formula, like any other.
     """
-    write_atomically(path, table_bytes(headings, rows, xlsx=path.suffix.lower() == ".xlsx"))
+    writers = {".csv": _csv, ".xlsx": _xlsx}
+    if path.suffix.lower() not in writers:
+        raise InputError(f"End the table's name in .csv or .xlsx, not {path.name!r}.")
+    write_files(path.parent, {path.name: writers[path.suffix.lower()](chain([headings], rows))})
 
 
-def table_bytes(
-    headings: Sequence[str], rows: Iterable[Sequence[Cell]], *, xlsx: bool = False
-) -> bytes:
-    return (_xlsx if xlsx else _csv)(chain([headings], rows))
+def exercise_headings(exercises: Iterable[str], others: Container[str]) -> list[str]:
+    """An exercise called `score` must not pass for the table's own column."""
+    return [f"{name} (exercise)" if name in others else name for name in exercises]
 
 
 def unguarded(text: str) -> str:

@@ -1,7 +1,4 @@
-"""Read a table as people save it, and write it back in the same form. Every cell is text.
-
-Our own tables are written by `write_table`.
-"""
+"""Read a table as people save it, and write it back in the same form. Every cell is text."""
 
 import codecs
 import csv
@@ -14,10 +11,8 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.formats import workbooks
-from autograder.formats.table_writer import table_bytes, unguarded, write_table
+from autograder.formats.table_writer import unguarded
 from autograder.text import listed, printable, shorten
-
-__all__ = ["Row", "Table", "heading_key", "read_table", "table_bytes", "write_table"]
 
 MAX_BYTES = 100 * 2**20  # for a workbook, once unzipped
 MAX_ROWS = 200_000

@@ -1,10 +1,12 @@
 """The xlsx side of `tables`: sheets as text, and one column filled in."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from datetime import datetime, time
 from typing import Any
 
 
@@ -32,8 +34,14 @@ def sheets(content: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
             yield sheet.title, (list(map(_cell_text, cells)) for cells in sheet.iter_rows())
 
 
+def _shows_time(cell: Any) -> bool:
+    return "h" in re.sub(r'"[^"]*"|\[\$[^]]*]', "", cell.number_format.lower())
+
+
 def _cell_text(cell: Any) -> str:
     value = cell.value
+    if isinstance(value, datetime) and value.time() == time() and not _shows_time(cell):
+        return str(value.date())  # a day alone, which is not the same as its first moment
     if isinstance(value, int | float) and not isinstance(value, bool):
         # Excel shows 417 as 00417 under the format 00000, and 0.5 as 50% under 0%.
         if cell.number_format.endswith("%"):

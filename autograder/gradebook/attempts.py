@@ -32,6 +32,16 @@ def standing(history: Sequence[Attempt]) -> Attempt | None:
     return None if current.action == "removed" else current
 
 
+def unreadable_last(history: Sequence[Attempt]) -> Attempt | None:
+    """The student's last attempt, if it holds no code and staff have made no choice since."""
+    last, seen = history[0], {history[0].work}
+    for new in history[1:]:
+        if new.action != "seen" or _is_later(new, last, bool(new.work) and new.work in seen):
+            last = new
+        seen.add(new.work)
+    return last if last.action == "seen" and not last.readable else None
+
+
 def is_news(new: Attempt, history: Sequence[Attempt]) -> bool:
     """False if its source showed just this the last time."""
     seen = (old for old in reversed(history) if old.action == "seen")
@@ -52,6 +62,10 @@ def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
         return new.readable
     if not new.work or not current.work:
         return not current.work
+    return _is_later(new, current, seen_before)
+
+
+def _is_later(new: Attempt, current: Attempt, seen_before: bool) -> bool:
     if new.submitted_at and current.submitted_at and new.submitted_at != current.submitted_at:
         return new.submitted_at > current.submitted_at
     if new.sequence and current.sequence and new.sequence != current.sequence:

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from autograder.formats.people import Person
+from autograder.scoring.decisions import Rulings
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
@@ -34,6 +35,10 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     def readable(self) -> bool:
         """Whether there is any code to grade."""
         return bool(self.work) and not self.no_code
+
+    def handed_in(self, rulings: Rulings) -> datetime | None:
+        """The time that staff entered, or else the source's."""
+        return rulings.submitted_at(self.work) or self.submitted_at
 
 
 class Stray(Struct, frozen=True, omit_defaults=True):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from autograder.course import load_course
+from autograder.formats.table_writer import exercise_headings
 from autograder.gradebook.ledger import late_ledger
 from autograder.gradebook.marks import WeekMarks, graded_weeks
 from autograder.gradebook.store import open_gradebook
@@ -46,12 +47,12 @@ def gradebook_frame(
                         *(person.id, person.name, each.id, mark.state, mark.score, marks.max_score),
                         sum(adjustment.points for adjustment in card.adjustments) if card else None,
                         late.days if late else 0,
-                        marks.submitted_at(attempt) if attempt else None,
+                        attempt.handed_in(marks.rulings(person.id)) if attempt else None,
                         attempt.group if attempt else "",
                         *(scores.get(name) for name in exercises),
                     )
                 )
-    names = [f"{name} (exercise)" if name in _COLUMNS else name for name in exercises]
+    names = exercise_headings(exercises, _COLUMNS)
     types = _COLUMNS | dict.fromkeys(names, "float64")
     frame = pd.DataFrame(rows, columns=list(types)).astype(types)
     return frame.sort_values(["week", "student"], ignore_index=True)

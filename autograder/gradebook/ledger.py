@@ -21,7 +21,7 @@ def late_ledger(book: Gradebook, course: Course) -> Ledger:
             rulings = Rulings(decisions.get(student, ()))
             if rulings.get("excusal") or not attempt.readable:
                 continue
-            handed_in = rulings.submitted_at(attempt.work) or attempt.submitted_at
+            handed_in = attempt.handed_in(rulings)
             pool = pools.get(student, policy.free_days)
             if late := charge(handed_in, attempt.late_unknown, rulings.due(due), pool, policy):
                 ledger[week][student] = late

@@ -1,23 +1,24 @@
 """A week's marks, derived afresh from the stored results, the decisions and today's policy."""
 
-from collections.abc import Iterator
-from datetime import datetime, timezone
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.formats.people import Person
-from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.attempts import standing, standing_attempts, unreadable_last
 from autograder.gradebook.entries import Attempt, Stray
 from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.records import ExerciseResult, Result, Scorecard, Status
+from autograder.reports import scorecard
 from autograder.reports.scorecard import Standing
 from autograder.scoring.adjusting import adjust
 from autograder.scoring.decisions import Rulings
 
-LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
+_LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
 
 
 class Mark(Struct):
@@ -75,9 +76,11 @@ class WeekMarks:
     def __iter__(self) -> Iterator[Mark]:
         expected = self._absent | self._roster
         absent = {student: Person(student) for student in self._decisions} | expected
-        for attempt in standing_attempts(self._book, self._week.id):
-            enrolled = absent.pop(attempt.person.id, None)
-            yield self._mark(enrolled if enrolled and enrolled.name else attempt.person, attempt)
+        for student, history in self._book.histories(self._week.id):
+            if attempt := standing(history):
+                enrolled = absent.pop(student, None)
+                person = enrolled if enrolled and enrolled.name else attempt.person
+                yield self._mark(person, attempt, _passed_over(attempt, history))
         candidates = {student for stray in self.strays for student in stray.candidates}
         for person in absent.values():
             rulings = self.rulings(person.id)
@@ -90,14 +93,11 @@ class WeekMarks:
 
     def _absence(self, rulings: Rulings) -> Standing:
         due = self._week.due
-        waiting = due and rulings.get("extension") and rulings.due(due) > datetime.now(timezone.utc)
+        waiting = due and rulings.get("extension") and rulings.due(due) > now()
         return "extended" if waiting else "missing"
 
     def rulings(self, student: str) -> Rulings:
         return Rulings(self._decisions.get(student, ()))
-
-    def submitted_at(self, attempt: Attempt) -> datetime | None:
-        return self.rulings(attempt.person.id).submitted_at(attempt.work) or attempt.submitted_at
 
     def result(self, attempt: Attempt | None) -> Result:
         """What the machine made of it, before any person had a say."""
@@ -120,13 +120,14 @@ class WeekMarks:
             for name, points in self.suite.outline.items()
         ]
 
-    def _mark(self, person: Person, attempt: Attempt | None) -> Mark:
+    def _mark(self, person: Person, attempt: Attempt | None, urgent: Sequence[str] = ()) -> Mark:
         rulings = self.rulings(person.id)
         result = Result([]) if rulings.get("excusal") and not attempt else self.result(attempt)
         late = self._charges.get(person.id)
         work = attempt.work if attempt else ""
         final = adjust(result.exercises, self.max_score, work, self._week.due, rulings, late)
-        notes = [*result.attention, *(attempt.notes if attempt else ()), *result.notes]
+        urgent = [*urgent, *result.attention]  # for the student and for staff
+        notes = [*urgent, *(attempt.notes if attempt else ()), *result.notes]
         card = Scorecard(
             student=person.id,
             week=self._week.id,
@@ -139,21 +140,22 @@ class WeekMarks:
             receipt=attempt.receipt if attempt else "",
             adjustments=final.adjustments,
         )
-        attention = [*result.attention, *(attempt.warnings if attempt else ()), *final.attention]
+        attention = [*urgent, *(attempt.warnings if attempt else ()), *final.attention]
         unknown = late is not None and late.days is None and not rulings.get("override")
         if unknown:
-            attention.append(LATE_UNKNOWN)
-        statuses = {exercise.status for exercise in card.exercises}
+            attention.append(_LATE_UNKNOWN)
         nothing_ran = not result.file and not any(exercise.score for exercise in card.exercises)
-        state: Standing = "graded"
-        if rulings.get("excusal"):
-            state = "excused"
-        elif "grader_error" in statuses:
-            state = "grader_error"
-        elif "needs_marking" in statuses:
-            state = "needs_marking"
-        elif nothing_ran and not rulings.overrides():
+        state = scorecard.standing(card)
+        if state == "graded" and nothing_ran and not rulings.overrides():
             state = "unreadable"
-        elif unknown and self._course.settings.late.percent_per_day:
+        elif state == "graded" and unknown and self._course.settings.late.percent_per_day:
             state = "late_unknown"
         return Mark(person, state, attempt, card, attention, result.refused)
+
+
+def _passed_over(graded: Attempt, history: Sequence[Attempt]) -> list[str]:
+    last = unreadable_last(history) if graded.readable else None
+    if last is None:
+        return []
+    why = last.problem or "It holds no script or notebook."
+    return [f"The last attempt could not be graded, so an earlier one counts. {why}"]

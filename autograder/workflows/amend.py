@@ -4,14 +4,14 @@ from msgspec.structs import replace
 
 from autograder.course import Week
 from autograder.errors import InputError
-from autograder.formats.people import Person
+from autograder.formats.people import Person, names_disagree
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt, Run
+from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.scoring.adjusting import clock
 from autograder.scoring.decisions import Rulings
 from autograder.workflows.decide import Desk, Rows
-from autograder.workflows.receive import now
 
 
 def runs_table(desk: Desk) -> Rows:
@@ -29,7 +29,7 @@ def attempts_table(desk: Desk, wanted: str) -> Rows:
     rulings = Rulings(desk.book.decisions(desk.week.id).get(student, ()))
     table: Rows = [["attempt", "counts", "handed_in", "receipt", "entry", "source"]]
     for number, attempt in enumerate(attempts, 1):
-        moment = rulings.submitted_at(attempt.work) or attempt.submitted_at
+        moment = attempt.handed_in(rulings)
         when = (
             clock(moment.astimezone(desk.course.zone)) if moment else "late" * attempt.late_unknown
         )
@@ -55,14 +55,11 @@ def undo(book: Gradebook, week: Week, number: int | None) -> Run:
 def _attempts_of(book: Gradebook, week: Week, student: str) -> tuple[list[Attempt], int | None]:
     """Each different thing that the student handed in, and the number of the one that counts."""
     history = book.history(week.id, student)
-    works = dict.fromkeys(attempt.work for attempt in history)
-    distinct = [
-        attempt
-        for work in works
-        if (attempt := standing([a for a in history if a.work == work and a.action != "removed"]))
-    ]
+    kept = [attempt for attempt in history if attempt.action != "removed"]
+    works = list(dict.fromkeys(attempt.work for attempt in kept))
+    distinct = (standing([attempt for attempt in kept if attempt.work == work]) for work in works)
     current = standing(history)
-    return distinct, list(works).index(current.work) + 1 if current else None
+    return list(filter(None, distinct)), works.index(current.work) + 1 if current else None
 
 
 def _one_student(desk: Desk, wanted: str) -> str:
@@ -94,6 +91,10 @@ def reassign(desk: Desk, graded_as: str, owner: str | None) -> str:
     if person.id == wrong:
         raise InputError(f"That submission is already {wrong}'s.")
     moved = replace(_chosen(attempt), person=Person(person.id, person.name, person.ids))
+    roster = desk.book.roster()
+    enrolled = roster and any(other.id == wrong for other in roster.people)
+    if enrolled or names_disagree(attempt.person, person):
+        moved = replace(moved, feedback_name="")  # the LMS would show the page to the uploader
     return _record(desk, f"give the submission of {wrong} to {person.id}", [*changes, moved])
 
 

@@ -13,12 +13,12 @@ from autograder.formats.table_writer import Cell
 from autograder.gradebook.attempts import standing_attempts
 from autograder.gradebook.ledger import late_ledger
 from autograder.gradebook.marks import WeekMarks
+from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import find_students, known_people
 from autograder.scoring.adjusting import clock
 from autograder.scoring.decisions import Decision, Kind, Rulings, answer_digest
 from autograder.text import counted, listed, printable
-from autograder.workflows.receive import now
 
 #: A table's headings, then its rows.
 Rows = list[list[Cell]]

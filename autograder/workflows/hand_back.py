@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.atomic import write_atomically
+from autograder.atomic import write_files
 from autograder.errors import InputError
 from autograder.formats.feedback_zip import feedback_zip
 from autograder.formats.lms_grades import Grade, fill_export
-from autograder.formats.table_writer import Cell, write_table
+from autograder.formats.table_writer import Cell, exercise_headings, write_table
 from autograder.gradebook.marks import Mark
 from autograder.records import Scorecard
 from autograder.reports.scorecard import Standing, scorecard_html
@@ -72,12 +72,10 @@ def export_to_lms(
     sent.notices += [f"Not in the upload: {who.label}, as {why}." for who, why in upload.unmatched]
     if upload.ungraded:
         sent.held["missing"] += [person.label for person in upload.ungraded]
-    _save(sent.path, upload.content)
+    write_files(sent.path.parent, {sent.path.name: upload.content})
 
 
 def export_table(desk: Desk, sent: Sent) -> None:
-    if sent.path.suffix.lower() not in (".csv", ".xlsx"):
-        raise InputError(f"End --out in .csv or .xlsx, not {sent.path.name!r}.")
     marks = desk.marks()
     outline = list(marks.suite.outline)
     rows: list[list[Cell]] = []
@@ -93,8 +91,7 @@ def export_table(desk: Desk, sent: Sent) -> None:
         sent.count += score is not None
     rows.sort(key=lambda row: str(row[0]).casefold())
     first = ["student", "name", "email", "score", "max_score", "status"]
-    names = [f"{name} (exercise)" if name in (*first, "adjustment") else name for name in outline]
-    sent.path.parent.mkdir(parents=True, exist_ok=True)
+    names = exercise_headings(outline, [*first, "adjustment"])
     write_table(sent.path, [*first, *names, "adjustment"], rows)
 
 
@@ -105,7 +102,7 @@ def export_feedback(desk: Desk, sent: Sent) -> None:
             f"{desk.week.id} did not come from Canvas or Moodle, and only they take a feedback "
             "zip. Hand out the pages in the week's scorecards folder instead."
         )
-    _save(sent.path, feedback_zip(_pages(desk, sent, names)))
+    write_files(sent.path.parent, {sent.path.name: feedback_zip(_pages(desk, sent, names))})
 
 
 def _feedback_names(desk: Desk) -> dict[str, str]:
@@ -151,8 +148,3 @@ def _for_group(cards: list[Scorecard], group: str) -> Scorecard:
     note = "This is the group's score, before any member's late days, extension or override."
     notes = [*card.notes, note]
     return replace(card, student=group, name="", score=score, adjustments=[], notes=notes)
-
-
-def _save(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content)

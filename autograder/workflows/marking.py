@@ -7,7 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.formats.tables import Row, Table, read_table, write_table
+from autograder.formats.table_writer import write_table
+from autograder.formats.tables import Row, Table, read_table
 from autograder.reports.filenames import plain_stem
 from autograder.scoring.decisions import Decision, Rulings, answer_digest, in_conflict
 from autograder.workflows.decide import Desk
@@ -86,7 +87,6 @@ def write_sheets(desk: Desk, markers: Sequence[str], folder: Path, suffix: str) 
             for key, a in todo[start:end]
         ]
         if rows:
-            folder.mkdir(parents=True, exist_ok=True)
             path = _unused(folder, f"{desk.week.id}-{plain_stem(marker)}", suffix)
             write_table(path, _HEADINGS, rows)
             sheets[path] = len(rows)

@@ -1,6 +1,5 @@
 """Record what a source holds in the gradebook, all at once or not at all."""
 
-import getpass
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from itertools import chain
@@ -14,6 +13,7 @@ from autograder.course import Course, Week
 from autograder.formats.people import Roster
 from autograder.gradebook.attempts import is_news, standing, was_seen
 from autograder.gradebook.entries import Attempt, Run, Stray
+from autograder.gradebook.stamps import login, now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import known_people
 from autograder.intake import Intake, Refused, Submission, collect
@@ -28,17 +28,6 @@ class Received:
     works: set[str] = field(default_factory=set)
     replaced: list[str] = field(default_factory=list)  # this source's attempt took over
     kept: list[str] = field(default_factory=list)  # another attempt stands
-
-
-def now() -> datetime:
-    return datetime.now(timezone.utc).replace(microsecond=0)
-
-
-def login() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "staff"
 
 
 def receive(

@@ -62,6 +62,45 @@ def test_a_file_that_cannot_be_read_does_not_displace_one_that_can(ta):
     said = ta("grade", 1, ta.write("again/ada.zip", "PK broken").parent)
     assert "unreadable (1): ada" in said
     assert ta.scores() == {"ada": 10}
+    [note] = ta.card("ada")["notes"]
+    assert note.startswith(
+        "The last attempt could not be graded, so an earlier one counts. ada.zip"
+    )
+    assert "an earlier one counts" in (ta.out() / "scorecards/ada.html").read_text("utf-8")
+    ta("grade", 1, ta.folder("mended", ada=SIX))
+    assert ta.card("ada")["notes"] == []
+
+
+def test_an_unreadable_attempt_is_mentioned_only_if_it_is_the_last(ta):
+    ta("grade", 1, ta.timed("first", ada=(TEN, "2027-01-18 12:00"), bo=(TEN, "2027-01-18 12:00")))
+    for who, hour in (("ada", 11), ("bo", 13)):
+        ta.write(f"second/{who}+hw1+2027-01-18 {hour}:00:00.000000 UTC/work.pdf", "%PDF")
+    ta("grade", 1, ta.root / "second")
+    assert ta.card("ada")["notes"] == []
+    assert ta.card("bo")["notes"][0].endswith("It holds no script or notebook.")
+
+
+def test_a_browsers_second_download_is_its_students_later_work(ta):
+    source = ta.write("in/fay_week01.py", SIX).parent
+    ta("grade", 1, source)
+    ta.write("in/fay_week01 (1).py", TEN)
+    assert "taken for a later download of fay_week01.py" in ta("grade", 1, source)
+    assert ta.scores() == {"fay": 10}
+    assert "later download of fay's work" in ta(
+        "grade", 1, ta.write("fay (2).py", FOUR), "--jobs", 1
+    )
+    assert ta.scores() == {"fay": 10, "fay (2)": 4}
+    ta.book("assign", 1, "fay (2)", "fay")
+    assert ta.scores() == {"fay": 4}
+
+
+def test_attempts_keep_their_numbers_after_a_removal_outlives_its_run(ta):
+    ta("grade", 1, ta.folder("wrong", ada=FOUR))
+    number = ta.book("runs", 1).splitlines()[1].split()[0]
+    ta.book("remove", 1, "ada")
+    ta.book("undo", 1, number)
+    ta("grade", 1, ta.folder("right", ada=TEN))
+    assert ta.book("attempts", 1, "ada").splitlines()[1].split()[:2] == ["1", "yes"]
 
 
 def test_work_with_no_code_to_run_is_held_back_and_a_pdf_displaces_none(ta):

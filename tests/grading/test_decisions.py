@@ -1,5 +1,8 @@
 """Lateness and what staff decide, through to the scorecard and the term's total."""
 
+from datetime import date, datetime
+
+import openpyxl
 import pytest
 from grading.classroom import ESSAYS, FOUR, SIX, TEN, rows
 from lms_downloads import DUE, Upload, download, gradebook, make_class
@@ -119,6 +122,20 @@ def test_times_come_from_moodles_worksheet(ta):
     assert "New times: 0" in ta.book("submitted", 1, "--from", sheet)
 
 
+def test_a_workbooks_date_without_a_time_is_not_midnight(ta):
+    ta("grade", 1, ta.folder("in", ada=TEN))
+
+    def enter(cell, expect):
+        book = openpyxl.Workbook()
+        book.active.append(["id", "submitted"])
+        book.active.append(["ada", cell])
+        book.save(ta.root / "times.xlsx")
+        return ta.book("submitted", 1, "--from", ta.root / "times.xlsx", expect=expect)
+
+    assert "'2027-01-19' has no time of day" in enter(date(2027, 1, 19), 2)
+    assert "ada: 10 -> 9" in enter(datetime(2027, 1, 20), 0)
+
+
 def test_the_term_weights_drops_and_waits(ta):
     ta.edit("course.yaml", "    written:", "    weight: 3\n    written:")
     ta("grade", 1, ta.folder("one", ada=SIX, bo=TEN, cy=FOUR, di=TEN, ed=TEN))
@@ -163,6 +180,7 @@ def test_the_gradebook_as_a_data_frame(ta):
         ("mark 1 ada double 1", "no written answer"),
         ("sheets 1", "no `written` questions"),
         ("feedback 1", "did not come from Canvas or Moodle"),
+        ("export 1 --out-of 20", "Name the EXPORT"),
         ("export 1 --out grades.pdf", ".csv or .xlsx"),
     ],
 )

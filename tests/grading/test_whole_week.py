@@ -121,6 +121,16 @@ def test_the_feedback_zip_keeps_a_members_affairs_from_the_group(ta, lms, expect
         assert [r for r in ("Agreed in the lab", "Did not take part") if r in page] == reasons
 
 
+def test_reassigned_work_sends_no_scorecard_to_whoever_uploaded_it(ta):
+    ada, bo, cy = students = make_class(3)
+    source = download("canvas", [Upload(ada, work(SIX)), Upload(cy, work(TEN))], ta.root / "in.zip")
+    ta("grade", 1, source, "--roster", gradebook("canvas", students, ta.root / "export.csv"))
+    ta.book("assign", 1, ada.canvas, bo.canvas)
+    assert f"({bo.canvas}) is not in the zip" in ta.book("feedback", 1)
+    with zipfile.ZipFile(ta.out() / "feedback.zip") as archive:
+        assert [name.split("_")[1] for name in archive.namelist()] == [cy.canvas]
+
+
 def test_a_workbook_keeps_ids_as_text(ta):
     ta("grade", 1, ta.folder("in", **{"00417": SIX, "=cmd": TEN}))
     ta.book("export", 1, "--out", ta.root / "grades.xlsx")

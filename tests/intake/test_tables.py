@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from autograder.errors import InputError
 from autograder.formats.rosters import read_roster
-from autograder.formats.tables import read_table, write_table
+from autograder.formats.table_writer import write_table
+from autograder.formats.tables import read_table
 
 CLEAN = 'Student ID,Name,Email\n00417,"Núñez, José",j@example.edu\n00418,Zoë Øster,z@example.edu\n'
 PEOPLE = [("00417", "Núñez, José"), ("00418", "Zoë Øster")]
