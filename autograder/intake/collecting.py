@@ -29,6 +29,7 @@ def collect(
     roster: Roster | None = None,
     *,
     drop_folder: bool = False,
+    may_be_empty: bool = False,
     known: Sequence[Person] = (),
 ) -> Iterator[Intake]:
     """The submissions in `source`, which can be read until the block ends.
@@ -39,7 +40,7 @@ def collect(
     context = Context(week, zone, [*(roster.people if roster else ()), *known])
     with ExitStack() as stack:
         download = read_source(source, context, stack, drop_folder)
-        if not download.attempts:
+        if not download.attempts and not may_be_empty:
             passed_over = [item.entry for item in download.unmatched[:5]]
             only = f", only {listed(passed_over)}" if passed_over else ""
             raise InputError(f"{source} holds no submissions for {week.id}{only}.")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from autograder.child.sources import may_hold_code
 from autograder.course import Course, Week
 from autograder.formats.people import Roster
-from autograder.gradebook.attempts import is_news, standing, was_seen
+from autograder.gradebook.attempts import is_news, standing, standing_attempts, was_seen
 from autograder.gradebook.entries import Attempt, Run, Stray
 from autograder.gradebook.stamps import login, now
 from autograder.gradebook.store import Gradebook
@@ -43,7 +43,17 @@ def receive(
     known = list(known_people(book, course, week, remembered).values())
     name = printable(str(source.resolve()))
     news, all_timed = [], True
-    with collect(source, week, course.zone, listed, drop_folder=drop_folder, known=known) as intake:
+    # The drop folder is read unasked, so it must not stand in the way of a regrade.
+    regrade = drop_folder and any(standing_attempts(book, week.id))
+    with collect(
+        source,
+        week,
+        course.zone,
+        listed,
+        drop_folder=drop_folder,
+        may_be_empty=regrade,
+        known=known,
+    ) as intake:
         received = Received()
         downloaded_at = _downloaded_at(source, intake)
         for submission in intake.submissions:

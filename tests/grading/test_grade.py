@@ -120,6 +120,8 @@ def test_the_drop_folder_is_the_default_source(ta):
     ta.edit("course.yaml", "2199-01-18", "2020-01-18")  # the file's own time is now very late
     ta("grade", 1)
     assert list(ta.scores().values()) == [0]
+    archive.unlink()
+    assert "1 student graded" in ta("grade", 1)
 
 
 @pytest.mark.parametrize(
