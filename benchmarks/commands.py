@@ -103,11 +103,12 @@ def classes(root: Path, weeks: list[Week]) -> None:
 
 def weeks(root: Path, weeks: list[Week]) -> None:
     for week in weeks:
-        right = [(0, {week.stub.name: week.reference.read_bytes()})]
+        right = {week.stub.name: week.reference.read_bytes()}
         with Pool(week, "benchmark", jobs=1) as pool:
-            list(pool.grade(right))
+            pool.grade(right)
             began = time.perf_counter()
-            list(pool.grade(right * 20))
+            for _ in range(20):
+                pool.grade(right)
         each = (time.perf_counter() - began) / 20
         label = f"{week.name}: {1000 * each:.0f} ms for a right one. 100 of the demo's students"
         grade(label, root, week, made_up_class(week, 100))

@@ -41,10 +41,11 @@ def main() -> None:
         }
         with Pool(week, "floor", jobs=1) as pool:
             for title, texts in classes.items():
-                submissions = [(0, {"week01.py": text.encode()}) for text in texts]
-                list(pool.grade(submissions[:1]))
+                submissions = [{"week01.py": text.encode()} for text in texts]
+                pool.grade(submissions[0])
                 before = used()
-                list(pool.grade(submissions))
+                for files in submissions:
+                    pool.grade(files)
                 print(f"\n| {title} | Python | Kernel | Page faults |\n| --- | --- | --- | --- |")
                 for part, old, new in zip(PARTS, before, used(), strict=True):
                     faults, user, kernel = (

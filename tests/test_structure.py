@@ -15,7 +15,7 @@ TIERS = (
     "__init__ __main__ cli",
     "workflows intake kit student exchange cluster similarity",
     "suite sandbox workspace gradebook reports sketch formats",
-    "scoring course typed_yaml comparison properties display datasets child",
+    "scoring course typed_yaml out_folder comparison properties display datasets child",
     "records wire errors text atomic folders",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}

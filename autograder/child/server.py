@@ -13,7 +13,7 @@ from autograder.child.clock import Clock, TimeUp
 from autograder.child.plan import Plan
 from autograder.child.prepare import prepare
 from autograder.child.program import Missing, NotLoaded, Program, explain
-from autograder.wire import WireError, protocol
+from autograder.wire import WireError, encodable, protocol
 from autograder.wire.channel import Asker
 from autograder.wire.references import End, get_state, set_state
 
@@ -192,8 +192,7 @@ class Server(End):
             message, where = cause.problem.message, (cause.problem.place, cause.problem.line)
         location = f"{where[0]}, line {where[1]}" if where else ""
         line = program.source_line(*where)[:300] if program and where else ""
-        texts = (text.encode(errors="replace").decode() for text in (message, location, line))
-        message, location, line = texts
+        message, location, line = map(encodable, (message, location, line))
         return outcome, protocol.builtin_base(error), _without_paths(message), location, line
 
 

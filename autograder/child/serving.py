@@ -33,14 +33,18 @@ def new_server(channel: Channel, settings: Settings, clock: Clock) -> Server:
 def serve(server: Server, channel: Channel) -> NoReturn:
     try:
         while True:
-            kind, message = channel.receive()
-            for request in _decode_series(message) if kind == SERIES else [message]:
-                reply, returned = server.attempt(request)
-                channel.send(REPLY, reply)
-                if not returned:
-                    break
+            answer(server, channel)
     finally:
         os._exit(0)
+
+
+def answer(server: Server, channel: Channel) -> None:
+    kind, message = channel.receive()
+    for request in _decode_series(message) if kind == SERIES else [message]:
+        reply, returned = server.attempt(request)
+        channel.send(REPLY, reply)
+        if not returned:
+            break
 
 
 def serve_spawned() -> NoReturn:

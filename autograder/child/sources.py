@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from autograder.wire import encodable
+
 T = TypeVar("T")
 
 MAX_CODE_CHARACTERS = 1_000_000
@@ -44,12 +46,12 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
     if is_notebook(name) or text.lstrip().startswith("{"):
         notebook = notebook_as(_Notebook, text)
         cells = [
-            Cell(f"{name}, cell {number}", _tidy("".join(cell.source)))
+            Cell(f"{name}, cell {number}", tidy("".join(cell.source)))
             for number, cell in enumerate(notebook.cells, 1)
             if cell.cell_type == "code"
         ]
     else:
-        cells = [Cell(name, _COLAB_TIMED_CELL.sub(_uncomment, _tidy(text)))]
+        cells = [Cell(name, _COLAB_TIMED_CELL.sub(_uncomment, tidy(text)))]
     check_size(cell.text for cell in cells)
     return cells
 
@@ -85,9 +87,8 @@ def is_notebook(name: str) -> bool:
     return ".ipynb" in name.lower()
 
 
-def _tidy(text: str) -> str:
-    text = text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+def tidy(text: str) -> str:
+    return encodable(text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
 def _uncomment(cell: re.Match[str]) -> str:

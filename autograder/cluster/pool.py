@@ -11,7 +11,6 @@ from autograder.cluster.connecting import connect
 from autograder.cluster.dispatch import Dispatcher, Job
 from autograder.cluster.parcel import pack
 from autograder.course import Week
-from autograder.records import Files, Result
 from autograder.suite.tasks import Outcome, Task
 
 K = TypeVar("K")
@@ -23,13 +22,11 @@ class ClusterPool:
     def __init__(
         self,
         week: Week,
-        seed: str,
         address: str,
         secrets: Iterable[Path] = (),
         tell: Callable[[str], None] = lambda line: None,
     ) -> None:
         parcel = pack(week, secrets)
-        self._seed = seed
         self._client = connect(address)
         self._loop: asyncio.AbstractEventLoop = self._client.loop.asyncio_loop
         self._news: queue.SimpleQueue[tuple[Any, Outcome] | None] = queue.SimpleQueue()
@@ -49,13 +46,8 @@ class ClusterPool:
             self._wait()
         return self._dispatcher.outline
 
-    def grade(self, submissions: Iterable[tuple[K, Files]]) -> Iterator[tuple[K, Result]]:
-        """Results come as they are ready, in any order, and each once."""
-        tasks = ((key, Task(files, self._seed)) for key, files in submissions)
-        return ((key, outcome.result) for key, outcome in self.run(tasks))
-
     def run(self, tasks: Iterable[tuple[K, Task]]) -> Iterator[tuple[K, Outcome]]:
-        """Reads only as many tasks ahead as the workers can hold."""
+        """Each outcome comes once. Only as many tasks are read ahead as the workers can hold."""
         jobs, under_way = (Job(*task) for task in tasks), 0
         while True:
             while under_way <= self._dispatcher.capacity and (job := next(jobs, None)):

@@ -141,7 +141,7 @@ class Draft:
         """The visible part of a test may not stand without the hidden part, or Otter's seed."""
         while self.week.public_tests.exists() and self.week.reference.exists():
             with Pool(self.week, PUBLIC_SEED, 1, can_confine_freely(), public=True) as pool:
-                [(_, result)] = pool.grade([(0, {})])
+                result = pool.grade({})
             failed = {one.name for one in result.exercises if one.fault}
             if not failed:
                 return

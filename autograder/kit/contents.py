@@ -10,7 +10,7 @@ import msgspec
 from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.kit.handout import handout_html
-from autograder.kit.imports import imported_packages
+from autograder.kit.imports import needed_packages
 from autograder.kit.notebook import notebook
 from autograder.kit.wheel import student_wheel
 from autograder.records import Files
@@ -61,7 +61,7 @@ def contents(course: Course, week: Week, exercises: list[str]) -> Contents:
         tests=digest_of_tests(week),
         originals=originals,
         wheel=wheel_name,
-        requirements=imported_packages(week, own),
+        requirements=needed_packages(week, own),
         drop_folder=os.path.normpath(course.root / Path(drop).expanduser()) if drop else "",
     )
     hidden = {name: own.pop(name) for name in originals}

@@ -1,10 +1,10 @@
 """What a week's scripts import."""
 
-import ast
 import sys
 from importlib import metadata
 from pathlib import Path
 
+from autograder.child.notebook.names import imported_packages
 from autograder.course import Week
 from autograder.kit.wheel import DEPENDENCIES
 from autograder.records import Files
@@ -13,16 +13,10 @@ from autograder.suite.variants import parse_file
 
 def imported_modules(path: Path) -> set[str]:
     """By their top-level names."""
-    modules = set()
-    for node in ast.walk(parse_file(path)):
-        if isinstance(node, ast.Import):
-            modules |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            modules.add(node.module)
-    return {module.partition(".")[0] for module in modules}
+    return imported_packages(parse_file(path).body)
 
 
-def imported_packages(week: Week, own: Files) -> list[str]:
+def needed_packages(week: Week, own: Files) -> list[str]:
     """The installed packages that the week's scripts import, beyond the framework's own needs."""
     scripts = (name for name in own if name.endswith(".py") and name != "figure.py")
     modules = {module for name in scripts for module in imported_modules(week.assignment / name)}

@@ -15,6 +15,7 @@ from autograder.errors import GraderError, InputError
 from autograder.formats.submit_archive import zipped
 from autograder.kit.contents import contents, sources
 from autograder.kit.leaks import leaks
+from autograder.out_folder import check_out_folder
 from autograder.records import Files
 from autograder.suite.recording import Recording
 from autograder.workflows.verify.week import verify
@@ -72,18 +73,10 @@ def _refuse_leaks(found: list[str]) -> None:
         raise GraderError("\n".join(lines + [f"- {line}." for line in found]))
 
 
-def keep_apart(course: Course, out: Path) -> None:
-    for name in ("assignments", "solutions", "tests", "student_template"):
-        if out.resolve().is_relative_to(course.root / name):
-            raise InputError(f"{out} is among the course's own files. Give --out another folder.")
-
-
 def _check_places(course: Course, week: Week, released: Released) -> None:
     """An earlier release is replaced, but nothing else is: someone may have worked in it."""
     out = released.folder.parent
-    keep_apart(course, out)
-    if out.is_file():
-        raise InputError(f"{out} is a file. Give --out a folder.")
+    check_out_folder(course, out)
     earlier = _earlier_kit(week, released.archive) if released.archive.exists() else {}
     expected = {released.folder / name: content for name, content in earlier.items()}
     for name, content in earlier.items():

@@ -13,7 +13,7 @@ from autograder.records import Failure, Status
 from autograder.sandbox.faults import Stopped, StudentError, out_of_time, student_error
 from autograder.sandbox.handles import Address, Handle, SecretGenerator
 from autograder.text import printable, shorten
-from autograder.wire import WireError, protocol
+from autograder.wire import WireError, encodable, protocol
 from autograder.wire.channel import Asker
 from autograder.wire.references import Encoded, End, Seeded, get_state, set_state
 
@@ -174,7 +174,7 @@ class Connection(End):
         except Exception as error:
             if isinstance(error, AssertionError) and not isinstance(error, StudentError):
                 self.broken_check = self.broken_check or error  # even if the student catches it
-            text = str(error).encode(errors="replace").decode()
+            text = encodable(str(error))
             return self.encode((protocol.RAISED, protocol.builtin_base(error), text)).message
 
     def _note(self, message: bytes, remember: bool = True) -> None:

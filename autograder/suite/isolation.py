@@ -1,9 +1,12 @@
 """Run tests under a watchdog: a hostile answer can make even a comparison slow."""
 
+import contextlib
+import importlib
 import os
 import pickle
 import resource
 import signal
+import sys
 from collections.abc import Callable, Iterable
 from typing import NoReturn, TypeVar
 
@@ -15,6 +18,7 @@ from autograder.sandbox.faults import Stopped
 T = TypeVar("T")
 
 _MEMORY_BYTES = 4 << 30
+_LIBRARIES = ("autograder", "numpy", "pandas")
 _FINISHED = 77  # not 0, which a test could also exit with
 
 
@@ -43,7 +47,7 @@ def in_a_fork(
     produce: Callable[[], Iterable[T]], seconds_each: float
 ) -> tuple[list[T], BaseException | None]:
     """The same, and nothing carries over to the next student. Both processes are trusted."""
-    parent = os.getpid()
+    parent, imported = os.getpid(), set(sys.modules)
     with open(os.memfd_create("results"), "w+b", buffering=0) as mailbox:
 
         def post(item: object) -> None:
@@ -53,7 +57,8 @@ def in_a_fork(
             code = 1
             try:
                 die_with_parent(parent)
-                post(_watched(produce, seconds_each, post))
+                error = _watched(produce, seconds_each, post)
+                post((error, [name for name in sys.modules if name not in imported]))
                 code = _FINISHED
             finally:
                 os._exit(code)
@@ -64,10 +69,20 @@ def in_a_fork(
         while mailbox.tell() < size:
             items.append(pickle.load(mailbox))
     if code == _FINISHED:
-        return items[:-1], items[-1]
+        error, modules = items.pop()
+        _import_libraries(modules)
+        return items, error
     if code == -signal.SIGVTALRM:
         return items, too_slow_to_check()
     return items, GraderError(f"The process that ran the tests died (exit code {code}).")
+
+
+def _import_libraries(modules: list[str]) -> None:
+    """What one fork had to import, the next need not. A suite's own modules may hold state."""
+    for name in modules:
+        if name.partition(".")[0] in _LIBRARIES:
+            with contextlib.suppress(ImportError):  # not every name in sys.modules is a file's
+                importlib.import_module(name)
 
 
 def _watched(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import msgspec
 
 from autograder.child.prepare import Prepared
-from autograder.child.sources import may_hold_code
 from autograder.course import Question, Week
 from autograder.errors import GraderError
 from autograder.records import ExerciseResult, Failure, Result
@@ -17,13 +16,12 @@ from autograder.sandbox.host import Host
 from autograder.suite.attempt import Attempt, Bench
 from autograder.suite.collection import Exercise
 from autograder.suite.feedback import grader_fault
+from autograder.suite.loading import ask_loader, code_only
 from autograder.suite.substitution import StandIns
 from autograder.suite.tasks import Task
 from autograder.suite.transcripts import Transcript
 from autograder.text import listed, printable, shorten
 from autograder.wire import protocol
-
-MAX_ANSWER_CHARACTERS = 20_000
 
 
 class Marked(NamedTuple):
@@ -74,18 +72,13 @@ class Marker:
 
     def _prepare(self, names: list[str]) -> Prepared | Failure:
         """No student code runs in this step, so its child can go on to the first exercise."""
-        files = {n: data if may_hold_code(n) else b"" for n, data in self._task.files.items()}
-        files = {name.encode(errors="replace").decode(): data for name, data in files.items()}
-        connection = Connection(self._host.start())
+        files, connection = code_only(self._task.files), Connection(self._host.start())
         try:
             request = protocol.PREPARE, files, self._week.id, names, self._task.folder
-            prepared = Prepared(*connection.request(*request))
-        except (Stopped, StudentError) as error:
-            connection.link.close()
-            if not isinstance(error, Stopped | MemoryError | RecursionError):
-                raise GraderError(f"The loader failed: {error}") from None
-            self._about.attention = ["The submitted code is too large or too tangled to read."]
-            return Failure(self._about.attention[0])
+            prepared = Prepared(*ask_loader(connection, *request))
+        except Stopped as stopped:
+            self._about.attention = [stopped.failure.message]
+            return stopped.failure
         self._unused = connection
         self._about.file = prepared.file
         self._about.notes = [printable(note) for note in prepared.notes]
@@ -170,7 +163,7 @@ class Marker:
         feedback = "A person will mark this." if text else f"No text was found in {question.name}."
         result = ExerciseResult(question.name, "needs_marking", None, question.points, feedback)
         return msgspec.structs.replace(
-            result, answer=printable(shorten(text, MAX_ANSWER_CHARACTERS))
+            result, answer=printable(shorten(text, protocol.MAX_ANSWER_CHARACTERS))
         )
 
 

@@ -71,12 +71,12 @@ class Pool:
             self._collect()
         return self._outline
 
-    def grade(self, submissions: Iterable[tuple[K, Files]]) -> Iterator[tuple[K, Result]]:
-        """Results come as they are ready, in any order."""
-        tasks = ((key, Task(files, self._seed)) for key, files in submissions)
-        return ((key, outcome.result) for key, outcome in self.run(tasks))
+    def grade(self, files: Files) -> Result:
+        [(_, outcome)] = self.run([(None, Task(files, self._seed))])
+        return outcome.result
 
     def run(self, tasks: Iterable[tuple[K, Task]]) -> Iterator[tuple[K, Outcome]]:
+        """Outcomes come as they are ready, in any order."""
         waiting = 0
         for task in tasks:
             waiting += 1

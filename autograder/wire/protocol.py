@@ -36,6 +36,8 @@ END = 3  # its exit code and processor time are reported on the descriptor, if t
 END_ALL = 4
 REPORT = struct.Struct("<qd")
 
+#: Of a written answer.
+MAX_ANSWER_CHARACTERS = 20_000
 #: How a child ends itself when its code will not give up the processor.
 TIME_UP_EXIT_CODE = 124
 

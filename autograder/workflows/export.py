@@ -18,7 +18,7 @@ from autograder.exchange.export.to_gradescope import autograder_zip
 from autograder.exchange.export.to_nbgrader import source_cells
 from autograder.exchange.export.to_otter import master_cells
 from autograder.kit.notebook import Cell
-from autograder.kit.release import keep_apart
+from autograder.out_folder import check_out_folder
 from autograder.suite.pool import Pool
 from autograder.workflows.verify.week import verify
 
@@ -47,7 +47,7 @@ class Exporter:
         """`out` is the zip, or a folder for it."""
         week = self.week
         path = out if out.suffix.lower() == ".zip" else out / f"{week.name}-gradescope.zip"
-        keep_apart(self.course, path)
+        check_out_folder(self.course, path.parent)
         check_zip(path)
         seed = self._verified_seed("gradescope")
         with Pool(week, seed, 1, confined=False) as pool:  # no answer runs
@@ -65,7 +65,7 @@ class Exporter:
                 "Use the assignment that it came from, or `export gradescope`."
             )
         notebook = folder / f"{week.id}.ipynb"
-        keep_apart(self.course, folder)
+        check_out_folder(self.course, folder)
         check_notebook(notebook)
         material = gather(self.course, week, self._verified_seed(tool))
         write_notebook(notebook, cells_of(material), material.given | material.sealed)

@@ -12,7 +12,9 @@ from autograder.formats.people import Roster
 from autograder.gradebook.attempts import standing_attempts
 from autograder.gradebook.entries import Suite
 from autograder.gradebook.store import Gradebook
+from autograder.out_folder import check_out_folder
 from autograder.suite.pool import Pool
+from autograder.suite.tasks import Task
 from autograder.suite.version import suite_version
 from autograder.text import counted
 from autograder.workflows.publish import Published, default_out, editing, publish
@@ -59,6 +61,7 @@ def grade(
     source = source or drop_folder
     out = out or default_out(course, week)
     _check_places(source, out)
+    check_out_folder(course, out)
     if scheduler is not None:
         _check_cluster_options(jobs, confined)
     seed = course.settings.seed if seed is None else seed
@@ -82,7 +85,7 @@ def grade(
         else:
             from autograder.cluster import pool as cluster
 
-            pool = cluster.ClusterPool(week, seed, scheduler, secrets, tell)
+            pool = cluster.ClusterPool(week, scheduler, secrets, tell)
         with pool:
             version = suite_version(week, seed, confined)
             known = book.suite(week.id, version)
@@ -94,11 +97,11 @@ def grade(
                 other_seed=seed != course.settings.seed,
             )
             works = _to_run(book, week, suite, received)
-            jobs_to_run = ((work, book.files(work)) for work in works)
-            for done, (work, result) in enumerate(pool.grade(jobs_to_run), 1):
+            tasks = ((work, Task(book.files(work), seed)) for work in works)
+            for done, (work, outcome) in enumerate(pool.run(tasks), 1):
                 if done == 1:  # not before: a grader that cannot start must not hide old results
                     book.use_suite(week.id, suite)
-                book.add_result(week.id, version, work, result)
+                book.add_result(week.id, version, work, outcome.result)
                 progress(done, len(works))
         book.use_suite(week.id, suite)
         published, *others = publish(book, course, [week], out)
@@ -108,8 +111,6 @@ def grade(
 def _check_places(source: Path | None, out: Path) -> None:
     if source and not source.exists():
         raise InputError(f"{source} does not exist. Name a folder, an LMS download or one file.")
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
     if source and out.resolve().is_relative_to(source.resolve()):
         raise InputError(
             f"The results would go to {out}, inside {source}, and be taken for a student's work. "

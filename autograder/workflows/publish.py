@@ -103,8 +103,7 @@ def _write(
     for mark in marks:
         done.count(mark)
         if mark.card:
-            caveat = mark.state if mark.state in ("unreadable", "late_unknown") else None
-            writer.add(mark.card, mark.attention, mark.refused, caveat)
+            writer.add(mark.card, mark.attention, mark.refused, mark.state)
         else:
             writer.add_absent(mark.person.id, mark.person.name, mark.state)
     writer.finish(unmatched=done.unmatched, notices=notices)

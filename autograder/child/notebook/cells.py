@@ -13,7 +13,9 @@ from autograder.child.sources import (
     is_notebook,
     notebook_as,
     read_cells,
+    tidy,
 )
+from autograder.wire import encodable
 
 MAX_CELLS = 2_000
 ROLE_KEY = "autograder"
@@ -149,7 +151,7 @@ def _cell(place: str, cell: _Cell, handout: bool) -> Cell:
     return Cell(
         place,
         cell.cell_type == "code",
-        _text(cell.source).replace("\r\n", "\n").replace("\r", "\n").replace("\0", ""),
+        tidy(_text(cell.source)),
         _text(_inside(cell.metadata, "nbgrader", "grade_id")),
         _text(cell.id),
         tagged or bool(_inside(cell.metadata, "otter", "ignore")),
@@ -166,5 +168,4 @@ def _inside(value: Any, *keys: str) -> Any:
 
 def _text(value: Any) -> str:
     parts = value if isinstance(value, list) else [value]
-    text = "".join(part for part in parts if isinstance(part, str))
-    return text.encode(errors="replace").decode()
+    return encodable("".join(part for part in parts if isinstance(part, str)))

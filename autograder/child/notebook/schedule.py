@@ -7,8 +7,8 @@ from typing import NamedTuple
 from autograder.child.notebook import names
 from autograder.child.notebook.cells import Cell, Role, align
 from autograder.child.parsing import Broken, parse
+from autograder.wire.protocol import MAX_ANSWER_CHARACTERS
 
-MAX_ANSWER_CHARACTERS = 20_000
 #: Nearly every cell mentions these, so they do not show that one cell needs another.
 _USUAL_MODULES = frozenset({"np", "pd", "plt", "sns", "print"})
 _MOST_STEPS_IN_A_CELL = 100

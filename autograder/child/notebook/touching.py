@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.child.clock import TimeUp
 from autograder.child.notebook.program import NotebookProgram
+from autograder.wire import encodable
 from autograder.wire.exact import unwrap, wrap
 from autograder.wire.streams import get_streams, set_streams
 from autograder.wire.twins import Twins
@@ -84,7 +85,7 @@ class Toucher:
                 raise
             error = _ancestry(type(raised)), _words(raised), *self._report(raised)
         changes = twins.changes()
-        text = printed.getvalue().encode(errors="replace").decode()
+        text = encodable(printed.getvalue())
         return error, twins.pack(value), text, changes, tell_streams and get_streams()
 
     def _lend(self, value: Any) -> tuple[Any, ...]:
@@ -117,7 +118,7 @@ def _ancestry(kind: type) -> list[str]:
 
 def _words(error: BaseException) -> str:
     with contextlib.suppress(Exception):
-        return str(error)[:5_000].encode(errors="replace").decode()
+        return encodable(str(error)[:5_000])
     return ""
 
 

@@ -16,14 +16,12 @@ _STAMP, _FILES = "autograder_export", "autograder_export_files"
 
 
 def check_zip(path: Path) -> None:
-    _refuse_file(path.parent)
     if path.exists() and not (zipfile.is_zipfile(path) and zipfile.Path(path, SETTINGS).exists()):
         raise InputError(f"{path} was not made by `export`. Move it, or give --out another name.")
 
 
 def check_notebook(notebook: Path) -> None:
     folder = notebook.parent
-    _refuse_file(folder)
     if notebook.exists():
         try:
             content = notebook.read_bytes()
@@ -49,12 +47,6 @@ def write_notebook(notebook: Path, cells: list[Cell], beside: Files) -> None:
                 path.unlink()
     stamps = {_STAMP: _digest(document(cells)), _FILES: sorted(beside)}
     write_files(folder, beside | {notebook.name: document(cells, **stamps)})
-
-
-def _refuse_file(folder: Path) -> None:
-    for path in (folder, *folder.parents):
-        if path.is_file():
-            raise InputError(f"{path} is a file. Give --out a folder.")
 
 
 def _digest(notebook: bytes) -> str:

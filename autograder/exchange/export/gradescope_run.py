@@ -93,7 +93,7 @@ def _grade(root: Path, settings: Settings, files: Files) -> Result:
         for name in files:
             files[name] = files[name] if may_hold_code(name) else b""
     with Pool(settings.week, seed, jobs=1, secrets=[root / name for name in _SECRETS]) as pool:
-        [(_, result)] = pool.grade([(None, files)])
+        result = pool.grade(files)
     faults = [
         f"{one.name}: {one.fault}" for one in result.exercises if one.status == "grader_error"
     ]

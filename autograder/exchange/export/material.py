@@ -17,7 +17,7 @@ from autograder.exchange.export.packs import CHECKER, HIDDEN_PACK, PUBLIC_PACK, 
 from autograder.formats.submit_archive import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.handout import readme
-from autograder.kit.imports import imported_packages
+from autograder.kit.imports import needed_packages
 from autograder.kit.leaks import leaks
 from autograder.kit.notebook import Cell, document, lesson, reworded
 from autograder.kit.wheel import requirements, student_wheel
@@ -58,7 +58,7 @@ class Material(NamedTuple):
 
 def gather(course: Course, week: Week, seed: str) -> Material:
     own = files_in(week.assignment)
-    needs = {*_NEEDS, *imported_packages(week, own), *packages_for_grading(week)}
+    needs = {*_NEEDS, *needed_packages(week, own), *packages_for_grading(week)}
     left_out = (*_IN_THE_NOTEBOOK, week.stub.name)
     own = {n: data for n, data in own.items() if not any(fnmatch(n, p) for p in left_out)}
     given = {name: data for name, data in own.items() if name not in _ONLY_FOR_TESTS}
@@ -85,7 +85,7 @@ def packages_for_grading(week: Week) -> set[str]:
     providers = metadata.packages_distributions()
     allowed = {name for library in week.libraries for name in providers.get(library, [library])}
     tests = {str(week.hidden / name): data for name, data in files_in(week.hidden).items()}
-    return allowed | {*imported_packages(week, tests)}
+    return allowed | {*needed_packages(week, tests)}
 
 
 def placed(week: Week, folder: Path, files: Files) -> Files:
@@ -136,7 +136,7 @@ def _prove_solution(week: Week, seed: str, exercises: list[str]) -> None:
     """The reference has been cut up to fit the stub, so what came of it is graded."""
     files = {week.stub.name: script(week, exercises, lambda solution, stub: solution).encode()}
     with Pool(week, seed, 1, can_confine_freely()) as pool:
-        [(_, result)] = pool.grade([(None, files)])
+        result = pool.grade(files)
     for one in result.exercises:
         if one.name in exercises and one.status != "passed":
             raise GraderError(

@@ -18,11 +18,12 @@ from autograder.records import Failure
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import Host
 from autograder.sandbox.stream import StreamLink
+from autograder.suite.loading import ask_loader
 from autograder.suite.notebook.authoring import Notebook
 from autograder.suite.notebook.bridge import Bridge
 from autograder.suite.notebook.working_folder import working_folder
 from autograder.suite.tasks import Task
-from autograder.wire import protocol
+from autograder.wire import encodable, protocol
 from autograder.wire.notebooks import Contents, Opening
 
 #: Each cell that hangs or crashes costs a new child, in which the cells before it run again.
@@ -49,11 +50,7 @@ class Session:
                 for path in week.assignment.rglob("*.py")
                 if path != week.public_tests
             },
-            {
-                name.encode(errors="replace").decode(): data
-                for name, data in task.files.items()
-                if may_hold_code(name)
-            },
+            {encodable(name): data for name, data in task.files.items() if may_hold_code(name)},
             week.libraries,
             sorted(notebook.sharing.theirs),
             notebook.seed,
@@ -148,16 +145,13 @@ class Session:
             self.refused += student.refused
 
     def _open(self, folder: Path) -> Bridge:
-        """No student code runs in this step, so what the child says can be believed."""
         student = Bridge(self._host.start(self.contents.uses), folder)
+        opening = msgspec.msgpack.encode(self._opening)
         try:
-            reply = student.request(protocol.OPEN_NOTEBOOK, msgspec.msgpack.encode(self._opening))
-        except (Stopped, StudentError) as error:
-            student.link.close()
-            if not isinstance(error, Stopped | MemoryError | RecursionError):
-                raise GraderError(f"The loader failed: {error}") from None
-            self.contents.attention = ["The submitted code is too large or too tangled to read."]
-            raise Stopped("error", Failure(self.contents.attention[0])) from None
+            reply = ask_loader(student, protocol.OPEN_NOTEBOOK, opening)
+        except Stopped as stopped:
+            self.contents.attention = [stopped.failure.message]
+            raise
         self.contents = msgspec.msgpack.decode(reply, type=Contents)
         return student
 

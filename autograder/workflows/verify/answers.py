@@ -104,7 +104,7 @@ def try_public_tests(week: Week, exercises: list[str], confined: bool) -> list[s
     if not week.public_tests.exists():
         return [f"{week.public_tests} is missing. Students need it for `check`."]
     with Pool(week, PUBLIC_SEED, 1, confined, public=True) as pool:
-        [(_, result)] = pool.grade([(0, {week.stub.name: week.reference.read_bytes()})])
+        result = pool.grade({week.stub.name: week.reference.read_bytes()})
     known = [*exercises, *week.written_names]
     return [
         f"{week.public_tests}: {found.fault or found.feedback}"

@@ -26,7 +26,7 @@ def try_notebooks(
     solved = int(week.reference.exists())
     if week.public_tests.exists():
         with Pool(week, PUBLIC_SEED, 1, confined, public=True) as pool:
-            [(_, result)] = pool.grade([(0, {})])
+            result = pool.grade({})
         problems += [f"{week.public_tests}: {r.fault}" for r in result.exercises if r.fault]
     if free and all(free.get(name, 0) == points[name] for name in exercises):
         problems.append(
