@@ -5,14 +5,13 @@ time and no receipt, since we could trust neither: the receipt is computed again
 """
 
 import hashlib
-import io
 import re
-import zipfile
 from pathlib import Path
 
 import msgspec
 
 from autograder.atomic import write_atomically
+from autograder.formats.zips import zipped
 from autograder.records import Files
 
 MANIFEST = "autograder-submission.json"
@@ -47,26 +46,10 @@ def pack(files: Files, *, week: str, student: str) -> bytes:
     return zipped({**files, MANIFEST: manifest})
 
 
-def zipped(files: Files) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, content in sorted(files.items()):
-            add_member(archive, path, content)
-    return buffer.getvalue()
-
-
 def write(path: Path, files: Files, *, week: str, student: str) -> str:
     """Write the archive and return its receipt. `week` is like `week01`."""
     write_atomically(path, pack(files, week=week, student=student))
     return receipt(files)
-
-
-def add_member(archive: zipfile.ZipFile, path: str, content: bytes) -> None:
-    """Add a file with a fixed date and mode, so that the zip repeats byte for byte."""
-    member = zipfile.ZipInfo(path)
-    member.create_system = 3
-    member.external_attr = 0o100644 << 16
-    archive.writestr(member, content, zipfile.ZIP_DEFLATED)
 
 
 def read_manifest(content: bytes) -> Manifest | None:

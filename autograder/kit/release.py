@@ -12,7 +12,7 @@ from typing import NamedTuple
 from autograder.atomic import write_files
 from autograder.course import Course, Week
 from autograder.errors import GraderError, InputError
-from autograder.formats.submit_archive import zipped
+from autograder.formats.zips import zipped
 from autograder.kit.contents import contents, sources
 from autograder.kit.leaks import leaks
 from autograder.out_folder import check_out_folder

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from autograder.formats.submit_archive import zipped
+from autograder.formats.zips import zipped
 from autograder.records import Files
 
 _DISTRIBUTION = "ml-course-autograder"
@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).parents[1]
 _PARTS = (
     "*.py py.typed child/**/*.py reports/**/*.* sandbox/**/*.py student/*.py suite/**/*.py "
     "wire/**/*.py workspace/*.py cli/__init__.py cli/app.py cli/staff.py cli/student.py "
-    "formats/__init__.py formats/submit_archive.py"
+    "formats/__init__.py formats/submit_archive.py formats/zips.py"
 )
 #: matplotlib is for the experiments.
 DEPENDENCIES = ("jinja2", "matplotlib", "msgspec", "numpy", "pytest", "typer")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from autograder.records import ExerciseResult, Failure, Scorecard, Status
-from autograder.reports.scorecard import Standing, standing
+from autograder.reports.scorecard import Standing
 from autograder.text import shorten
 
 _EXCERPT = 600
@@ -54,13 +54,13 @@ class Tally:
         stem: str,
         attention: Sequence[str],
         refused: Sequence[str],
-        caveat: Standing | None,
+        state: Standing,
     ) -> None:
         scores = {exercise.name: exercise.score for exercise in card.exercises}
         self.rows[card.student] = Row(
             student=card.student,
             name=card.name,
-            standing=caveat or standing(card),
+            standing=state,
             scores=[scores.get(name) for name in self.outline],
             score=card.score,
             max_score=card.max_score,

@@ -9,11 +9,11 @@ import msgspec
 from autograder.atomic import write_atomically
 from autograder.course import Course, Week
 from autograder.errors import GraderError
-from autograder.formats.table_writer import Cell, write_table
+from autograder.formats.table_writer import Cell, exercise_headings, write_table
 from autograder.records import Scorecard
 from autograder.reports.class_report import class_report
 from autograder.reports.filenames import folded, plain_stem, tagged_stem
-from autograder.reports.scorecard import Standing, scorecard_html, scorecard_json
+from autograder.reports.scorecard import Standing, scorecard_html, scorecard_json, standing
 from autograder.reports.tally import Row, Tally
 
 _TOTALS = ("score", "max_score", "adjustment", "status", "name")
@@ -42,11 +42,11 @@ class ClassWriter:
         card: Scorecard,
         attention: Sequence[str] = (),
         refused: Sequence[str] = (),
-        caveat: Standing | None = None,
+        state: Standing | None = None,
     ) -> None:
         """`attention` and `refused` go to staff. The student sees only `card.notes`.
 
-        `caveat` is the status for staff, where the card alone would pass for plain `graded`.
+        `state` is the status for staff, if more is known than the card shows.
         """
         if card.student in self._tally.rows:
             raise GraderError(f"{card.student!r} was given two scorecards.")
@@ -54,7 +54,7 @@ class ClassWriter:
         page = scorecard_html(card, self._course, self._week, attention)
         _update(self._cards / f"{stem}.html", page)
         _update(self._cards / f"{stem}.json", scorecard_json(card))
-        self._tally.add(card, stem, attention, refused, caveat)
+        self._tally.add(card, stem, attention, refused, state or standing(card))
 
     def add_absent(self, student: str, name: str = "", status: Standing = "missing") -> None:
         """A row for a student who has no scorecard."""
@@ -100,10 +100,7 @@ class ClassWriter:
                 path.unlink()
 
     def _write_scores(self) -> None:
-        exercises = [
-            f"{name} (exercise)" if name in ("student", *_TOTALS) else name
-            for name in self._tally.outline
-        ]
+        exercises = exercise_headings(self._tally.outline, ("student", *_TOTALS))
         rows = map(_cells, self._tally.sorted_rows())
         write_table(self._out / "scores.csv", ["student", *exercises, *_TOTALS], rows)
 

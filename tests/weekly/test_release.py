@@ -11,7 +11,7 @@ from weekly.test_check import run_pytest
 from autograder.cli import staff
 from autograder.course import load_course
 from autograder.errors import InputError
-from autograder.formats.submit_archive import zipped
+from autograder.formats.zips import zipped
 from autograder.kit import start
 from autograder.kit.contents import sources
 from autograder.kit.handout import handout_html

@@ -14,7 +14,7 @@ from autograder.course import Course, Week
 from autograder.errors import GraderError
 from autograder.exchange.export.answers import script
 from autograder.exchange.export.packs import CHECKER, HIDDEN_PACK, PUBLIC_PACK, Pack, seal
-from autograder.formats.submit_archive import zipped
+from autograder.formats.zips import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.handout import readme
 from autograder.kit.imports import needed_packages

@@ -12,7 +12,7 @@ from autograder.exchange.export.gradescope_results import failure
 from autograder.exchange.export.gradescope_run import COURSE, SETTINGS, Settings
 from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.exchange.export.material import packages_for_grading, placed
-from autograder.formats.submit_archive import zipped
+from autograder.formats.zips import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.wheel import student_wheel
 
