@@ -132,8 +132,9 @@ class Connection(End):
         return Handle(Address(self, number, name, kind or "unknown"))
 
     def number_of_borrowed(self, value: object) -> int | None:
-        mine = type(value) is Handle and value.__address__.owner is self
-        return value.__address__.number if mine and type(value) is Handle else None
+        if type(value) is Handle and value.__address__.owner is self:
+            return value.__address__.number
+        return None
 
     def describe(self, value: Any) -> tuple[str, str]:
         if type(value) is Handle:

@@ -25,6 +25,10 @@ class Stopped(BaseException):
         return Stopped, (self.status, self.failure)
 
 
+class HeavyNurseryNeeded(BaseException):
+    """Only the process that owns the sandbox can start it, so that it outlasts one submission."""
+
+
 def student_error(base: str, status: Status, failure: Failure) -> StudentError:
     place = f" ({failure.location})" if failure.location else ""
     error = _error_type(exception_type(base).__name__)(failure.message + place)

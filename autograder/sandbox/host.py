@@ -7,6 +7,7 @@ from typing import Protocol
 from autograder.child.serving import Settings
 from autograder.course import Week
 from autograder.sandbox.connection import Link
+from autograder.sandbox.faults import HeavyNurseryNeeded
 from autograder.sandbox.libraries import locate
 from autograder.sandbox.nursery import Nursery, new_nursery
 
@@ -17,10 +18,6 @@ class Host(Protocol):
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
         """Whether such code can run in a place that was started without knowing of it."""
-
-
-class HeavyNurseryNeeded(BaseException):
-    """Only the process that owns the sandbox can start it, so that it outlasts one submission."""
 
 
 class Sandbox:

@@ -8,8 +8,8 @@ from autograder.child.prepare import Prepared, prepare
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.records import ExerciseResult, Result
-from autograder.sandbox.faults import Stopped
-from autograder.sandbox.host import HeavyNurseryNeeded, Sandbox
+from autograder.sandbox.faults import HeavyNurseryNeeded, Stopped
+from autograder.sandbox.host import Sandbox
 from autograder.suite.attempt import Bench
 from autograder.suite.collection import Suite
 from autograder.suite.feedback import grader_fault, with_feedback
@@ -79,6 +79,8 @@ class Grader:
         runs_tests = task.killed_a_worker or not self._bench.bare.has_scripts_for(names)
         while len(marks) < len(names):
             done, error = self._bench.run(produce, runs_tests)
+            if marks and done:
+                _keep_remarks(marks[-1].about_submission, done[-1].about_submission)
             marks += done
             if error:
                 self._sandbox.end_all()
@@ -105,3 +107,9 @@ class Grader:
         if task.explain:
             add_hint(mark.result, mark.transcript, self._mistakes)
         return with_feedback(mark.result)
+
+
+def _keep_remarks(earlier: Result, later: Result) -> None:
+    """A marker that takes over part-way has seen nothing of the exercises before."""
+    later.notes = [*dict.fromkeys([*earlier.notes, *later.notes])]
+    later.refused = [*dict.fromkeys([*earlier.refused, *later.refused])]

@@ -7,6 +7,7 @@ from autograder.course import Week
 from autograder.sandbox.connection import Connection, Link
 from autograder.sandbox.local import LocalLink
 from autograder.suite.tasks import solution_files
+from autograder.wire import values
 from autograder.wire.references import Encoded
 
 
@@ -50,6 +51,7 @@ class LiveOracle:
         reply = connection.exchange(ours.message)
         connection.interpret(reply, ours)  # raises, if the reference did
         if sent.plain:
+            _insist_on_data(reply)
             self.known[sent.message] = reply
         return sent, reply
 
@@ -64,3 +66,14 @@ class LiveOracle:
             self._connection = self.load(self._first, private=True)
             self._connection.begin_test(self._number)
         return self._connection
+
+
+def _insist_on_data(reply: bytes) -> None:
+    """A reply with the reference's bytes passes unread, but objects that differ can share those."""
+    objects: list[object] = []
+    values.decode(reply, objects.append)
+    if objects:
+        raise TypeError(
+            "`compare` cannot be used on an object or a function: it is not plain data. "
+            "Call `student` and `reference`, and `expect` what their results do"
+        )

@@ -9,7 +9,7 @@ import pytest
 from autograder.errors import GraderError
 from autograder.records import Failure, Status
 from autograder.sandbox.connection import Step
-from autograder.sandbox.faults import Stopped, StudentError
+from autograder.sandbox.faults import HeavyNurseryNeeded, Stopped, StudentError
 from autograder.suite.calls import call_text, last_call, returned_text
 from autograder.suite.trial import Trial
 from autograder.text import printable, shorten
@@ -47,7 +47,7 @@ class Problem(NamedTuple):
 def judge(trial: Trial, error: BaseException | None, title: str) -> Problem | None:
     """`error` is whatever the test raised. None means that the test passed."""
     student = trial.student
-    if isinstance(error, GraderError):
+    if isinstance(error, GraderError | HeavyNurseryNeeded):  # neither is the answer's doing
         raise error
     if isinstance(error, Stopped):
         student.stopped = error

@@ -188,7 +188,9 @@ class _Unpacker:
     def _unusual(self, tag: int, items: list[Any]) -> Any:
         if tag == OBJECTS:
             shape, *cells = items
-            return self._checked(np.fromiter(cells, object, len(cells)).reshape(tuple(shape)))
+            if type(shape) is not tuple:
+                raise ValueError
+            return self._checked(np.fromiter(cells, object, len(cells)).reshape(shape))
         if tag == PANDAS:
             return frames.put_together(*items)
         if tag == BYTES:

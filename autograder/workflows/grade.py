@@ -58,7 +58,7 @@ def grade(
     """
     drop = course.settings.drop_folder
     drop_folder = course.root / Path(drop).expanduser() if drop else None
-    source = source or drop_folder
+    source, source_named = source or drop_folder, source is not None
     out = out or default_out(course, week)
     _check_places(source, out)
     check_out_folder(course, out)
@@ -97,6 +97,8 @@ def grade(
                 other_seed=seed != course.settings.seed,
             )
             works = _to_run(book, week, suite, received)
+            if source_named and received and not confined:
+                _check_trusted(book, week, set(works) - received.works)
             tasks = ((work, Task(book.files(work), seed)) for work in works)
             for done, (work, outcome) in enumerate(pool.run(tasks), 1):
                 if done == 1:  # not before: a grader that cannot start must not hide old results
@@ -131,16 +133,19 @@ def _check_cluster_options(jobs: int | None, confined: bool) -> None:
 
 def _to_run(book: Gradebook, week: Week, suite: Suite, received: Received | None) -> list[str]:
     skip = {""} | book.finished(week.id, suite.version)
-    works = dict.fromkeys(attempt.work for attempt in standing_attempts(book, week.id))
     if received and not suite.confined:
-        # Trusting one file is no reason to let the rest of the class out of the sandbox.
         skip |= book.finished(week.id, suite.confined_version) - received.works
-        last = book.suite(week.id)
-        trusted = book.finished(week.id, last.version) if last and not last.confined else set()
-        if others := works.keys() - skip - received.works - trusted:
-            raise InputError(
-                f"That would also run {counted(len(others), 'stored submission')} with no sandbox, "
-                "for want of an up-to-date result. Nothing was run. First regrade the class with "
-                f"`autograder grade {week.id}`, adding --unconfined only if you trust all of it."
-            )
+    works = dict.fromkeys(attempt.work for attempt in standing_attempts(book, week.id))
     return [work for work in works if work not in skip]
+
+
+def _check_trusted(book: Gradebook, week: Week, stored: set[str]) -> None:
+    """Trusting one file is no reason to let the rest of the class out of the sandbox."""
+    last = book.suite(week.id)
+    trusted = book.finished(week.id, last.version) if last and not last.confined else set()
+    if others := stored - trusted:
+        raise InputError(
+            f"That would also run {counted(len(others), 'stored submission')} with no sandbox, "
+            "for want of an up-to-date result. Nothing was run. First regrade the class with "
+            f"`autograder grade {week.id}`, adding --unconfined only if you trust all of it."
+        )

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from submissions import grade_class, scores, script
+from submissions import ENTROPY, grade_class, scores, script, with_mse
 from support import autograder
 
 SUITE = '''
@@ -153,6 +153,33 @@ def test_a_broken_test_is_never_a_zero(course, body):
     card = grade_class(course, {"ada": script()}, expect=1)["ada"]
     assert scores(card) == [3, None, 4]
     assert (card["score"], card["entropy"]["status"]) == (None, "grader_error")
+
+
+def test_comparing_what_is_not_data_is_our_fault(course):
+    """The two ends may describe their objects in the same words, which proves nothing."""
+    suite = 'from autograder import exercise\n@exercise("adder")\ndef test_it(compare): compare(2)'
+    rewrite(course, suite, "def adder(n): return lambda x: x + n")
+    card = grade_class(course, {"ada": "def adder(n): return lambda x: 0"}, expect=1)["ada"]
+    assert card["adder"]["status"] == "grader_error"
+    assert "not plain data" in (course.parent / "out/report.html").read_text(encoding="utf-8")
+
+
+def test_the_first_to_need_pandas_is_graded_like_the_next(course):
+    """Its warm process starts part-way through that submission, here for the reference's sake."""
+    path = course / "tests/hidden/week01_basics/test_week01.py"
+    call = "student.information_gain(np.arange(2), np.arange(2))"
+    extra = f'@exercise("information_gain")\ndef test_direct(student):\n    assert {call} == 1\n'
+    suite = path.read_text().partition('@exercise("information_gain"')[0] + extra
+    by_pandas = ENTROPY.replace("len(labels)", "len(pd.Series(labels))")
+    rewrite(course, suite, script(before="import pandas as pd", entropy=by_pandas))
+    answer = with_mse(
+        "assert K",
+        before="K = 1\nK = int('two')",
+        entropy=ENTROPY.replace("log2", "log"),
+    )
+    cards = grade_class(course, {"ada": answer, "bo": answer + "# the next"}, "--jobs", 1)
+    assert scores(cards["ada"]) == scores(cards["bo"]) == [3, 0, 1]
+    assert cards["ada"]["notes"] == cards["bo"]["notes"] != []
 
 
 def test_a_missing_library_is_our_fault(course):

@@ -66,6 +66,13 @@ def test_float32_passes_and_a_real_difference_does_not(numbers, data):
         expect(numbers, expected)
 
 
+@pytest.mark.parametrize("actual", [np.timedelta64(1, "ns"), 2**5000, slice(2**20000)], ids=type)
+@pytest.mark.parametrize("expected", [1j, 2**70])
+def test_an_extreme_answer_is_only_a_mismatch(actual, expected):
+    with pytest.raises(Mismatch):
+        expect(actual, expected)
+
+
 def test_indices_must_be_whole():
     assert as_array([1.0, 2.0], (None,), dtype=int).dtype.kind == "i"
     with pytest.raises(Mismatch, match="whole number"):

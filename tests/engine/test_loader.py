@@ -4,7 +4,6 @@ import argparse
 import dis
 import inspect
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +14,6 @@ from autograder.child.clock import Clock
 from autograder.child.plan import Plan
 from autograder.child.prepare import prepare
 from autograder.child.program import Program
-from autograder.comparison import Mismatch, expect
 
 WORK = (
     "import math",
@@ -124,13 +122,6 @@ def test_extreme_code_is_prepared_beside_a_copy(name):
     files = dict.fromkeys(("week01.py", "copy.py"), EXTREMES[name].encode())
     assert prepare(files, "week01", ["answer"]).file == "week01.py"
     assert load("week01.py", EXTREMES[name])() == 5
-
-
-@pytest.mark.parametrize("actual", [np.timedelta64(1, "ns"), 2**5000, slice(2**20000)], ids=type)
-@pytest.mark.parametrize("expected", [1j, 2**70])
-def test_an_extreme_answer_is_only_a_mismatch(actual, expected):
-    with pytest.raises(Mismatch):
-        expect(actual, expected)
 
 
 def test_names_are_read_from_bytecode_as_dis_reads_them():

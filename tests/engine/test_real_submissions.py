@@ -1,11 +1,10 @@
 """Clutter, odd files and odd names get the score of their clean twin."""
 
-import io
 import shutil
 import textwrap
-import zipfile
 
 import pytest
+from lms_downloads import zipped
 from submissions import (
     ENTROPY,
     GAIN,
@@ -24,14 +23,6 @@ LONG_LOOP = "for i in range(10**10):\n    total = i"
 WRONG_MSE = "def mse(y_true, y_pred):\n    return -1.0\n"
 NATS = ENTROPY.replace("log2", "log")
 GAIN_BY_H = GAIN.replace("entropy", "h")
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def in_notebook(*cells, **metadata):

@@ -43,3 +43,12 @@ def test_trusting_one_file_never_lets_the_stored_class_out_of_the_sandbox(course
         "ada": 10,
         "bo": 10,
     }
+
+
+def test_an_unconfined_regrade_is_not_refused_for_having_a_drop_folder(course, tmp_path):
+    grade_class(course, {"ada": script()})
+    (tmp_path / "drop").mkdir()
+    with (course / "course.yaml").open("a") as file:
+        file.write(f"drop_folder: {tmp_path / 'drop'}\n")
+    said = autograder("grade", 1, "--seed", "another", "--unconfined", cwd=course)
+    assert "1 new or changed submission" in said

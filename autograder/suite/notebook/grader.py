@@ -5,8 +5,8 @@ from pathlib import Path
 
 from autograder.comparison import Mismatch
 from autograder.course import Week
-from autograder.sandbox.faults import StudentError
-from autograder.sandbox.host import HeavyNurseryNeeded, Sandbox
+from autograder.sandbox.faults import HeavyNurseryNeeded, StudentError
+from autograder.sandbox.host import Sandbox
 from autograder.suite.attempt import Bench
 from autograder.suite.collection import Suite
 from autograder.suite.grader import Grader
