@@ -32,7 +32,7 @@ def python_for_all(folder):
     _link_tree(sysconfig.get_path("purelib"), packages, unused)
     shutil.copytree(REPOSITORY / "autograder", packages / "autograder", dirs_exist_ok=True)
     for shared in Path(sys.base_prefix, "lib").glob("lib*.so*"):
-        if shared.name.startswith(("libpython", "libffi")):
+        if shared.name.startswith(("libpython", "libffi", "libexpat")):
             shutil.copy(shared, folder / "lib")
     (folder / "bin").mkdir()
     python = shutil.copy(Path(sys.executable).resolve(), folder / "bin" / version)

@@ -60,3 +60,9 @@ def test_the_dockerfile_installs_every_dependency():
     needed = [text for text in requires("ml-course-autograder") if "extra ==" not in text]
     recipe = (PACKAGE / "sandbox" / "Dockerfile").read_text().split()
     assert {re.match(r"[\w-]+", text)[0] for text in needed} <= set(recipe)
+
+
+def test_nothing_needs_a_call_that_condas_python_lacks():
+    """It is built against an old C library."""
+    newer = re.compile(r"\bos\.(memfd_create|copy_file_range|getrandom|pidfd_open)\(")
+    assert [p.name for p in PACKAGE.rglob("*.py") if newer.search(p.read_text("utf-8"))] == []

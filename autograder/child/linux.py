@@ -14,6 +14,7 @@ _fork = ctypes.PyDLL(None, use_errno=True).fork  # PyDLL keeps the GIL
 
 _SET_PARENT_DEATH_SIGNAL, _SET_SECCOMP, _SET_NO_NEW_PRIVILEGES = 1, 22, 38
 _CAPABILITY_VERSION = 0x20080522
+_CLOSE_ON_EXEC = 1
 
 
 def _checked(result: int) -> int:
@@ -39,6 +40,11 @@ def syscall(number: int, *arguments: int | bytes) -> int:
 def plain_fork() -> int:
     """Without Python's after-fork hooks, which copy hundreds of pages. Only for a lone thread."""
     return _checked(_fork())
+
+
+def memory_file() -> int:
+    """A descriptor. conda's Python has no `os.memfd_create`."""
+    return _checked(_libc.memfd_create(b"autograder", _CLOSE_ON_EXEC))
 
 
 _ask_to_die_with_parent = _prepared(_prctl, _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)

@@ -9,7 +9,7 @@ import socket
 import struct
 import termios
 
-from autograder.child.linux import seccomp_loader
+from autograder.child.linux import memory_file, seccomp_loader
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
@@ -75,7 +75,7 @@ def _compile(may_write: bool) -> bytes:
             add(name, equal(flags, mode, os.O_ACCMODE))
     with contextlib.suppress(OSError, ValueError):
         rules.set_attr(8, 2)  # search the calls as a tree, where libseccomp is new enough
-    with open(os.memfd_create("filter"), "w+b") as file:
+    with open(memory_file(), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import NoReturn, TypeVar
 
-from autograder.child.linux import die_with_parent
+from autograder.child.linux import die_with_parent, memory_file
 from autograder.errors import GraderError
 from autograder.records import Failure
 from autograder.sandbox.faults import Stopped
@@ -48,7 +48,7 @@ def in_a_fork(
 ) -> tuple[list[T], BaseException | None]:
     """The same, and nothing carries over to the next student. Both processes are trusted."""
     parent, imported = os.getpid(), set(sys.modules)
-    with open(os.memfd_create("results"), "w+b", buffering=0) as mailbox:
+    with open(memory_file(), "w+b", buffering=0) as mailbox:
 
         def post(item: object) -> None:
             mailbox.write(pickle.dumps(item))

@@ -51,7 +51,7 @@ ESCAPES = {
     "leave a process": "os.fork() or os._exit(0)",
     "run a program": "subprocess.run(['/bin/true'], check=True)",
     "memory": "np.empty(700 << 20, 'u1')",
-    "memory file": "os.memfd_create('x')",
+    "memory file": "assert ctypes.CDLL(None).memfd_create(b'x', 0) > 0",
     "large file": "open('big', 'wb', buffering=0).truncate(20 << 20)",
     "many files": "[open(f'f{{i}}', 'w').close() for i in range(40)]",
     "descriptors": "[os.close(d) for d in [os.dup(0) for _ in range(300)]]",
