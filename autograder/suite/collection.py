@@ -1,5 +1,7 @@
 """Collect a suite once with pytest, and run its tests as often as they are needed."""
 
+import contextlib
+import importlib.util
 import inspect
 import os
 import sys
@@ -77,6 +79,7 @@ def with_suite(path: Path, use: Callable[[Suite], T]) -> T:
     """Call `use` inside a pytest session that has collected the tests at `path`."""
     driver = _Driver(use)
     folder = str(path if path.is_dir() else path.parent)
+    _forget_bytecode(Path(folder))
     arguments = [str(path), "--rootdir", folder, "--confcutdir", folder, "-c", os.devnull]
     arguments += [
         "--import-mode=importlib",
@@ -101,6 +104,13 @@ def with_suite(path: Path, use: Callable[[Suite], T]) -> T:
         )
     result: T = driver.results[0]
     return result
+
+
+def _forget_bytecode(folder: Path) -> None:
+    """Python would miss an edit that kept a file's size and second, and run the old tests."""
+    for source in folder.glob("*.py"):
+        with contextlib.suppress(OSError):
+            os.remove(importlib.util.cache_from_source(str(source)))
 
 
 def exercise_of(item: pytest.Item) -> tuple[str, float]:

@@ -1,5 +1,7 @@
 """When a stored result stands, and what may run once it does not."""
 
+import os
+
 from submissions import grade_class, read_cards, scores, script, write_class
 from support import autograder
 
@@ -17,6 +19,16 @@ def test_a_change_behind_a_linked_folder_is_a_change_to_the_suite(course, tmp_pa
     for points in (1, 2):
         (data / "points").write_text(str(points))
         assert scores(grade_class(course, {"ada": script()})["ada"]) == [3 + points, 3, 4]
+
+
+def test_an_edit_that_keeps_the_size_and_the_time_is_graded(course):
+    """Those two are all that Python checks before it uses cached bytecode."""
+    file, caching = course / SUITE / "test_week01.py", {"PYTHONDONTWRITEBYTECODE": ""}
+    original = file.read_text()
+    for points in (4, 5):
+        file.write_text(original.replace("points=4", f"points={points}"))
+        os.utime(file, (1e9, 1e9))
+        assert scores(grade_class(course, {"ada": script()}, env=caching)["ada"]) == [3, 3, points]
 
 
 def test_trusting_one_file_never_lets_the_stored_class_out_of_the_sandbox(course, tmp_path):
