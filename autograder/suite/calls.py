@@ -47,6 +47,10 @@ def _returned(step: Step) -> Any:
     return Source("")
 
 
+def _dotted(target: str | None, attribute: str) -> str:
+    return f"{target}.{attribute}" if target else attribute
+
+
 class _Script:
     def __init__(self) -> None:
         self._names: dict[int, Source] = {}  # the student's objects, by handle
@@ -61,13 +65,12 @@ class _Script:
         owner = next(iter(self._involved), None)
         result = _returned(step) if operation != protocol.REPEAT else None
         made = result.number if isinstance(result, Reference) and result.tag == SENDERS else None
-        dotted = f"{target}.{details[0]}" if target else details[0]
         if operation == protocol.GET and made is not None:
-            self._names[made] = Source(dotted)
+            self._names[made] = Source(_dotted(target, details[0]))
             if owner is not None:
                 self._owners[made] = owner
         elif operation == protocol.SET and owner is not None:
-            self._lines.append((owner, f"{dotted} = {literal(details[1])}"))
+            self._lines.append((owner, f"{_dotted(target, details[0])} = {literal(details[1])}"))
         elif operation in _CALLS and (last or made is not None or owner is not None):
             named = (f"{name}={literal(value)}" for name, value in details[1].items())
             call = f"{target}({', '.join([*map(literal, details[0]), *named])})"

@@ -17,6 +17,7 @@ _AN_OBJECT = "<object>"
 
 
 class Output(NamedTuple):
+    raw: bytes
     kind: str
     value: Any
     message: str = ""  # of an exception
@@ -34,7 +35,7 @@ class Behaviour(NamedTuple):
         evidence = False
         for ours, theirs in zip(self.outputs, other.outputs, strict=True):
             for one, two in zip(ours, theirs, strict=True):
-                if one.kind != two.kind or not _same(one.value, two.value):
+                if not _same(one, two):
                     return False
                 has_value = one.kind == protocol.RETURNED and one.value is not _AN_OBJECT
                 same_words = one.kind == protocol.RAISED and one.message == two.message
@@ -59,16 +60,18 @@ def _output(message: bytes) -> Output:
     with contextlib.suppress(WireError):
         match values.decode(message, lambda _: _AN_OBJECT):
             case (str(protocol.CALL), _, args, kwargs):
-                return Output(protocol.CALL, (args, kwargs))
+                return Output(message, protocol.CALL, (args, kwargs))
             case (str(protocol.RETURNED), value, _):
-                return Output(protocol.RETURNED, value)
+                return Output(message, protocol.RETURNED, value)
             case (str(kind), str(base), str(text), _, _):
-                return Output(kind, base, text)
-    return Output("garbled", None)
+                return Output(message, kind, base, text)
+    return Output(message, "garbled", None)
 
 
-def _same(one: Any, two: Any) -> bool:
-    for pair in ((one, two), (two, one)):
+def _same(one: Output, two: Output) -> bool:
+    if one.raw == two.raw or one.kind != two.kind:
+        return one.kind == two.kind
+    for pair in ((one.value, two.value), (two.value, one.value)):
         # A student's value may be nothing that a reference would return.
         with contextlib.suppress(Exception):
             if agree(*pair):
