@@ -36,7 +36,7 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
     with suppress(FileExistsError):
         path.touch(0o600, exist_ok=False)
     try:
-        with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as db:
             with locked(path, "setup"):  # SQLite does not wait its turn to change the journal mode
                 _prepare(db, path)
             yield db
@@ -79,7 +79,8 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 @contextmanager
 def locked(path: Path, name: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """A lock between processes that dies with its holder, on any system that SQLite runs on."""
-    with closing(sqlite3.connect(f"{path}.{name}.lock", 0.5, isolation_level=None)) as lock:
+    file = f"{path}.{name}.lock"
+    with closing(sqlite3.connect(file, timeout=0.5, isolation_level=None)) as lock:
         waiting = False
         while True:
             try:
