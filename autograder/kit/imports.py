@@ -1,13 +1,13 @@
 """What a week's scripts import."""
 
 import sys
-from importlib import metadata
 from pathlib import Path
 
 from autograder.child.notebook.names import imported_packages
 from autograder.course import Week
 from autograder.kit.wheel import DEPENDENCIES
 from autograder.records import Files
+from autograder.sandbox.libraries import providers
 from autograder.suite.variants import parse_file
 
 
@@ -22,5 +22,4 @@ def needed_packages(week: Week, own: Files) -> list[str]:
     modules = {module for name in scripts for module in imported_modules(week.assignment / name)}
     local = {name.partition("/")[0].removesuffix(".py") for name in own}
     modules -= {*local, *sys.stdlib_module_names, *DEPENDENCIES, "autograder"}
-    providers = metadata.packages_distributions() if modules else {}
-    return sorted({name for module in modules for name in providers.get(module, [])})
+    return sorted({name for module in modules for name in providers(module)})

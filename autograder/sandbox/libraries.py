@@ -1,5 +1,6 @@
 """Where the course's libraries lie, so that a child can read them and nothing else."""
 
+import functools
 import importlib.metadata
 import importlib.util
 import os
@@ -37,10 +38,7 @@ def locate(libraries: list[str]) -> Libraries:
         packages.add(name)
         installed.update(spec.submodule_search_locations or [spec.origin or ""])
     for distribution in with_dependencies(sorted(packages)):
-        record = (distribution.read_text("RECORD") or "").splitlines()
-        tops = {line.partition(",")[0].partition("/")[0] for line in record} - {"..", "__pycache__"}
-        # Debian's and conda's packages may have no record of their files.
-        tops = tops or set((distribution.read_text("top_level.txt") or distribution.name).split())
+        tops = _top_level_entries(distribution)
         packages.update(top.partition(".")[0] for top in tops)
         installed.update(str(distribution.locate_file(top)) for top in tops)
     python = [sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib"), *_SYSTEM_FILES]
@@ -48,6 +46,26 @@ def locate(libraries: list[str]) -> Libraries:
         sorted(packages),
         sorted(path for path in {*installed, *python} if os.path.exists(path)),
     )
+
+
+def providers(module: str) -> set[str]:
+    """The installed distributions that hold it. Python 3.10's own list leaves many out."""
+    return {distribution.name for distribution, modules in _installed() if module in modules}
+
+
+@functools.cache
+def _installed() -> list[tuple[importlib.metadata.Distribution, set[str]]]:
+    return [
+        (distribution, {top.partition(".")[0] for top in _top_level_entries(distribution)})
+        for distribution in importlib.metadata.distributions()
+    ]
+
+
+def _top_level_entries(distribution: importlib.metadata.Distribution) -> set[str]:
+    record = (distribution.read_text("RECORD") or "").splitlines()
+    tops = {line.partition(",")[0].partition("/")[0] for line in record} - {"..", "__pycache__"}
+    # Debian's and conda's packages may have no record of their files.
+    return tops or set((distribution.read_text("top_level.txt") or distribution.name).split())
 
 
 def with_dependencies(packages: list[str]) -> list[importlib.metadata.Distribution]:
@@ -60,7 +78,7 @@ def with_dependencies(packages: list[str]) -> list[importlib.metadata.Distributi
             distribution = found[name.lower()] = importlib.metadata.distribution(name)
         except importlib.metadata.PackageNotFoundError:
             if name in packages:  # as sklearn comes from scikit-learn
-                pending += set(importlib.metadata.packages_distributions().get(name, ())) - {name}
+                pending += providers(name) - {name}
             continue
         for text in distribution.requires or ():
             if "extra ==" not in text:

@@ -19,9 +19,14 @@ class Setup(Struct):
     parent: int
 
 
-class Ready(Struct):
-    outline: dict[str, float] = {}
-    error: str = ""
+class Ready(Struct, tag=True):
+    outline: dict[str, float]
+
+
+class Fault(Struct, tag=True):
+    """In place of any reply: why the worker cannot go on."""
+
+    message: str
 
 
 class Task(Struct):
@@ -37,7 +42,7 @@ class Task(Struct):
     folder: str = ""  # where the files lie, if they run in this process
 
 
-class Outcome(Struct):
+class Outcome(Struct, tag=True):
     result: Result
     cpu_seconds: dict[str, float] = {}  # by exercise, if the task was timed
 

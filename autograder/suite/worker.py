@@ -10,7 +10,7 @@ import msgspec
 from autograder.errors import GraderError
 from autograder.sandbox.launch import can_fork
 from autograder.sandbox.nursery import Nursery, new_nursery
-from autograder.suite.tasks import Ready, Setup, Task
+from autograder.suite.tasks import Fault, Ready, Setup, Task
 from autograder.wire.channel import REPLY, Channel, open_channel
 
 
@@ -37,7 +37,7 @@ def main() -> NoReturn:
             with contextlib.closing(new_nursery(setup.week)) as nursery:
                 _serve(channel, setup, nursery)
         except GraderError as error:
-            channel.send(REPLY, msgspec.msgpack.encode(Ready(error=str(error))))
+            channel.send(REPLY, msgspec.msgpack.encode(Fault(str(error))))
     os._exit(0)
 
 

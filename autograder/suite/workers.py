@@ -12,7 +12,7 @@ from autograder.errors import GraderError
 from autograder.records import Result
 from autograder.sandbox.launch import STEADY_ENVIRONMENT, python_command
 from autograder.suite.feedback import grader_fault
-from autograder.suite.tasks import Outcome, Ready, Setup, Task
+from autograder.suite.tasks import Fault, Outcome, Ready, Setup, Task
 from autograder.wire.channel import NO_LIMIT, REQUEST, Channel
 
 T = TypeVar("T")
@@ -42,10 +42,8 @@ class Worker:
             assert process.stdin and process.stdout
             self._channel = Channel(process.stdout.read, process.stdin.write, NO_LIMIT)
             ready = self._ask(msgspec.structs.replace(self._setup, parent=os.getpid()), Ready)
-            if not ready or ready.error:
-                raise GraderError(
-                    ready.error if ready else f"A worker did not start. {self._why()}"
-                )
+            if not ready:
+                raise GraderError(f"A worker did not start. {self._why()}")
             self._outline = ready.outline
         return self._outline
 
@@ -81,6 +79,11 @@ class Worker:
     def _ask(self, message: object, reply: type[T]) -> T | None:
         try:
             self._channel.send(REQUEST, msgspec.msgpack.encode(message))
-            return msgspec.msgpack.decode(self._channel.receive()[1], type=reply)
+            answer: T | Fault = msgspec.msgpack.decode(
+                self._channel.receive()[1], type=reply | Fault
+            )
         except (EOFError, OSError):
             return None
+        if isinstance(answer, Fault):
+            raise GraderError(answer.message)
+        return answer

@@ -1,4 +1,4 @@
-"""Ctrl-C, and a machine whose cores are all busy."""
+"""Ctrl-C, a machine whose cores are all busy, and a sandbox that fails part-way."""
 
 import contextlib
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from submissions import grade_class, need_pytest_for_each_student, scores, with_mse, write_class
+from support import autograder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -81,3 +82,15 @@ def test_scores_do_not_change_when_every_core_is_busy(course):
             rival = stack.enter_context(subprocess.Popen([sys.executable, "-S", "-c", spin]))
             stack.callback(rival.kill)
         assert scores(grade_class(course, {"ada": with_mse(work)})["ada"]) == [3, 3, 4]
+
+
+def test_a_library_that_breaks_part_way_through_a_class_is_named(course, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/fragile.py").write_text("raise OSError('half installed')")
+    settings = course / "course.yaml"
+    settings.write_text(f"{settings.read_text()}\nlibraries: [numpy, fragile]\n")
+    source = write_class(tmp_path / "class", {"ada": with_mse("import fragile\nfragile.value")})
+    said = autograder(
+        "grade", 1, source, cwd=course, expect=1, env={"PYTHONPATH": str(tmp_path / "site")}
+    )
+    assert "The sandbox did not start. OSError: half installed" in said

@@ -417,3 +417,11 @@ def test_everyone_is_in_the_table(cards, module_course):
     table = (module_course.parent / "out" / "scores.csv").read_text(encoding="utf-8-sig")
     handed_in = len(TWINS) + len(ONE_MISTAKE) + len(NOTHING_TO_GRADE) + 2
     assert len(table.splitlines()) - 1 == len(cards) == handed_in
+
+
+def test_a_library_whose_package_has_another_name_brings_its_dependencies(course):
+    settings = course / "course.yaml"
+    patient = settings.read_text().replace("cpu_seconds: 0.5", "cpu_seconds: 5")
+    settings.write_text(f"{patient}\nlibraries: [numpy, sklearn]\n")
+    answer = "from sklearn import metrics\nreturn metrics.mean_squared_error(y_true, y_pred)"
+    assert scores(grade_class(course, {"ada": with_mse(answer)})["ada"]) == [3, 3, 4]

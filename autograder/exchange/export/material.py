@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from fnmatch import fnmatch
-from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +22,7 @@ from autograder.kit.notebook import Cell, document, lesson, reworded
 from autograder.kit.wheel import requirements, student_wheel
 from autograder.records import Files
 from autograder.sandbox.availability import can_confine_freely
+from autograder.sandbox.libraries import providers
 from autograder.suite.collection import Suite, with_suite
 from autograder.suite.pool import Pool
 from autograder.suite.recorder import record
@@ -82,8 +82,7 @@ def gather(course: Course, week: Week, seed: str) -> Material:
 
 def packages_for_grading(week: Week) -> set[str]:
     """The libraries that an answer may use, and whatever the hidden tests import."""
-    providers = metadata.packages_distributions()
-    allowed = {name for library in week.libraries for name in providers.get(library, [library])}
+    allowed = {name for library in week.libraries for name in providers(library) or [library]}
     tests = {str(week.hidden / name): data for name, data in files_in(week.hidden).items()}
     return allowed | {*needed_packages(week, tests)}
 
