@@ -20,6 +20,7 @@ from pathlib import Path
 from measuring import REPOSITORY, measure
 from side_by_side.classes import make_class
 
+from autograder.atomic import write_files
 from autograder.course import Week, load_course
 from autograder.records import Files
 from autograder.suite.pool import Pool
@@ -42,9 +43,7 @@ def row(label: str, root: Path, command: str, before: Callable[[], object] = lam
 def grade(label: str, root: Path, week: Week, students: Iterable[tuple[str, Files]]) -> float:
     shutil.rmtree(root / "class", ignore_errors=True)
     for student, files in students:
-        for name, content in files.items():
-            (path := root / "class" / student / name).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        write_files(root / "class" / student, files)
     return row(label, root, f"grade {week.id} class", lambda: forget(root))
 
 

@@ -16,7 +16,7 @@ TIERS = (
     "workflows intake kit student exchange cluster similarity",
     "suite sandbox workspace gradebook reports sketch formats",
     "scoring course typed_yaml out_folder comparison properties display datasets child",
-    "records wire errors text atomic folders",
+    "records wire errors text atomic folders walk",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}
 

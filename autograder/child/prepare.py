@@ -99,9 +99,10 @@ class _Preparation:
             self._attention.append(self._why_there_is_no_work(sources))
             return sources[0] if sources else None
         self._attention += self._unreadable
-        current = (s for s in sources if work[s.name] and not _BACKUP_FOLDER.search(s.name))
-        best = next((s for s in current if self._is_for_week(s.name)), sources[0])
-        best = best if _BACKUP_FOLDER.search(sources[0].name) else sources[0]
+        best = sources[0]
+        if _BACKUP_FOLDER.search(best.name):
+            current = (s for s in sources if work[s.name] and not _BACKUP_FOLDER.search(s.name))
+            best = next((s for s in current if self._is_for_week(s.name)), best)
         sources.remove(best)
         for other in sources[: _SHOWN - 1]:
             ours, theirs = work[best.name], work[other.name]

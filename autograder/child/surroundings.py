@@ -71,7 +71,7 @@ def set_up(packages: Collection[str], preload: Collection[str]) -> None:
     sys.stdout = sys.stderr = _NOWHERE
     seed_everything()
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=seed_everything)  # Python reseeds `random` there
+        os.register_at_fork(after_in_child=lambda: random.seed(0))  # Python reseeds it there
 
 
 def seed_everything() -> None:

@@ -18,9 +18,7 @@ from dask.utils import parse_timedelta
 from distributed import KilledWorker
 
 from autograder.errors import GraderError
-from autograder.records import Result
-from autograder.suite.feedback import grader_fault
-from autograder.suite.tasks import Outcome, Task
+from autograder.suite.tasks import Outcome, Task, not_graded
 from autograder.suite.version import framework_version
 from autograder.text import counted
 
@@ -176,9 +174,7 @@ class Dispatcher:
             self.waiting.put_nowait(job)
             return
         fault = f"{job.losses} of the cluster's workers were lost while they had this submission."
-        names = job.task.only or self.outline
-        result = Result([grader_fault(name, self.outline[name], fault) for name in names])
-        self._report((job.key, Outcome(result)))
+        self._report((job.key, not_graded(job.task, self.outline, fault)))
 
     async def _call(self, address: str, station: Any, method: str, *arguments: bytes) -> bytes:
         with self._submitted(address, methodcaller(method, *arguments), station) as future:

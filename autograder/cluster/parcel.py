@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from packaging.utils import canonicalize_name
 
+from autograder.atomic import write_files
 from autograder.course import Week
 from autograder.records import Files
 from autograder.sandbox.libraries import locate, with_dependencies
@@ -24,9 +25,7 @@ class Parcel(msgspec.Struct):
         week = msgspec.structs.replace(self.week, root=str(root))
         for folder in _folders(week):
             folder.mkdir(parents=True)
-        for name, content in self.files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
+        write_files(root, self.files)
         return week
 
     def differences(self) -> list[str]:

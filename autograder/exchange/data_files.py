@@ -1,13 +1,14 @@
 """The files that come with an assignment's notebooks, and who may have each."""
 
-import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from autograder.child.sources import is_notebook
 from autograder.errors import InputError
 from autograder.exchange.incoming import Incoming
+from autograder.walk import files_below
 
 MAX_DATA_BYTES = 1 << 30
 MAX_DATA_FILES = 20_000
@@ -15,12 +16,9 @@ MAX_DATA_FILES = 20_000
 
 def files_under(path: Path, root: Path) -> dict[str, Path]:
     """A file, or those in a folder, by their paths from `root`. Clutter is left out."""
-    found = [path] if path.is_file() else []
-    for parent, folders, names in os.walk(path, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
-        if len(found) > MAX_DATA_FILES:
-            raise InputError(f"{path} holds over {MAX_DATA_FILES:,} files. Is it one assignment?")
+    found = [path] if path.is_file() else list(islice(files_below(path), MAX_DATA_FILES + 1))
+    if len(found) > MAX_DATA_FILES:
+        raise InputError(f"{path} holds over {MAX_DATA_FILES:,} files. Is it one assignment?")
     if sum(file.stat().st_size for file in found) > MAX_DATA_BYTES:
         raise InputError(f"{path} holds over {MAX_DATA_BYTES >> 30} GB. Is it one assignment?")
     return {file.relative_to(root).as_posix(): file for file in sorted(found) if file.is_file()}

@@ -16,7 +16,6 @@ from autograder.child.parsing import parse
 from autograder.errors import InputError
 from autograder.exchange.data_files import files_under, take_named_files
 from autograder.exchange.incoming import (
-    MAX_POINTS,
     Book,
     Case,
     Incoming,
@@ -26,6 +25,7 @@ from autograder.exchange.incoming import (
     role_of,
 )
 from autograder.folders import inside
+from autograder.suite.marks import MAX_POINTS
 from autograder.suite.notebook.snippets import BEGIN_HIDDEN, END_HIDDEN
 from autograder.text import shorten
 

@@ -12,7 +12,6 @@ from autograder.errors import InputError
 Json = dict[str, Any]
 
 MAX_NOTEBOOK_BYTES = 100 << 20
-MAX_POINTS = 1e6
 
 
 @dataclass

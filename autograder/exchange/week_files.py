@@ -45,7 +45,6 @@ def write_notebooks_and_tests(books: list[Book], week: Week, demoted: Collection
             path.write_text(text, "utf-8")
         elif not public:
             path.write_text('"""People mark every question of this week."""\n', "utf-8")
-        shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
 
 
 def _looks_like_a_test(path: Path) -> bool:

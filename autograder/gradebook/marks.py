@@ -8,7 +8,7 @@ from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing, standing_attempts, unreadable_last
-from autograder.gradebook.entries import Attempt, Stray
+from autograder.gradebook.entries import Attempt, Stray, Suite
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
@@ -42,17 +42,20 @@ def graded_weeks(book: Gradebook, course: Course) -> list[Week]:
     ]
 
 
+def suite_in_use(book: Gradebook, week: Week) -> Suite:
+    if suite := book.suite(week.id):
+        return suite
+    raise InputError(
+        f"{week.id} has not been graded. Run `autograder grade {week.id} SOURCE` first."
+    )
+
+
 class WeekMarks:
     """Iterate for one `Mark` for each student. Only one scorecard is in memory at a time."""
 
     def __init__(self, book: Gradebook, course: Course, week: Week, ledger: Ledger) -> None:
-        suite = book.suite(week.id)
-        if suite is None:
-            raise InputError(
-                f"{week.id} has not been graded. Run `autograder grade {week.id} SOURCE` first."
-            )
-        self.suite = suite
-        self.max_score = round(sum(suite.outline.values()), 6)
+        self.suite = suite_in_use(book, week)
+        self.max_score = round(sum(self.suite.outline.values()), 6)
         self._book, self._course, self._week = book, course, week
         self._charges = ledger[week.id]
         self._decisions = book.decisions(week.id)
@@ -106,9 +109,8 @@ class WeekMarks:
         if not attempt.work:
             exercises = self._all("error", 0.0, attempt.problem)
             return Result(exercises, attention=[attempt.problem])
-        for version in (self.suite.version, self.suite.confined_version):
-            if result := self._book.result(self._week.id, version, attempt.work):
-                return result
+        if result := self._book.result(self._week.id, self.suite, attempt.work):
+            return result
         fault = f"Grading stopped early. Run `autograder grade {self._week.id}` to finish it."
         return Result(self._all("grader_error", None, "This has not been graded yet.", fault))
 

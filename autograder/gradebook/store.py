@@ -146,12 +146,12 @@ class Gradebook:
             (week, version, work, final, _text(result)),
         )
 
-    def result(self, week: str, version: str, work: str) -> Result | None:
-        row = self._db.execute(
-            "SELECT record FROM results WHERE week = ? AND version = ? AND work = ?",
-            (week, version, work),
-        ).fetchone()
-        return _RESULT.decode(row[0]) if row else None
+    def result(self, week: str, suite: Suite, work: str) -> Result | None:
+        query = "SELECT record FROM results WHERE week = ? AND version = ? AND work = ?"
+        for version in (suite.version, suite.confined_version):
+            if row := self._db.execute(query, (week, version, work)).fetchone():
+                return _RESULT.decode(row[0])
+        return None
 
     def finished(self, week: str, version: str) -> set[str]:
         """The works that need not be run again."""

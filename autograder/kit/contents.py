@@ -16,6 +16,7 @@ from autograder.kit.wheel import student_wheel
 from autograder.records import Files
 from autograder.suite.recorder import record
 from autograder.suite.tasks import PUBLIC_SEED
+from autograder.walk import files_below
 from autograder.workspace.layout import KIT, RECORDING, SETTINGS, TEMPLATE, Kit, digest_of_tests
 
 _CLUTTER = (".*", "__pycache__", "*.pyc", "*~", "*.orig", "*.bak", "Thumbs.db", "experiment.png")
@@ -81,9 +82,6 @@ def files_in(folder: Path) -> Files:
     def wanted(name: str) -> bool:
         return name in _WANTED_DOT_FILES or not any(fnmatch(name, pattern) for pattern in _CLUTTER)
 
-    files = {}
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = filter(wanted, folders)
-        for path in (Path(parent, name) for name in names if wanted(name)):
-            files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    paths = files_below(folder, wanted)
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     return dict(sorted(files.items()))

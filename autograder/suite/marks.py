@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 T = TypeVar("T")
 
 EXERCISE_MARK = "exercise"
+MAX_POINTS = 1e6
 
 
 class Drawing(NamedTuple):
@@ -18,7 +19,8 @@ def exercise(name: str, points: float = 1) -> Callable[[T], T]:
     """Make a test count towards an exercise."""
     import pytest
 
-    if not isinstance(name, str) or not isinstance(points, int | float) or not 0 <= points < 1e6:
+    in_range = isinstance(points, int | float) and 0 <= points < MAX_POINTS
+    if not isinstance(name, str) or not in_range:
         raise TypeError('write @exercise("name", points=2), with points that are not negative')
     mark: Callable[[Any], Any] = getattr(pytest.mark, EXERCISE_MARK)(name, points)
     return mark

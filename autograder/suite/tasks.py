@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from autograder.course import Week
 from autograder.records import Files, Result
+from autograder.suite.feedback import grader_fault
 
 #: Students hold the public tests, so their data cannot depend on the course's seed.
 PUBLIC_SEED = "public"
@@ -45,6 +46,12 @@ class Task(Struct):
 class Outcome(Struct, tag=True):
     result: Result
     cpu_seconds: dict[str, float] = {}  # by exercise, if the task was timed
+
+
+def not_graded(task: Task, outline: dict[str, float], fault: str) -> Outcome:
+    """For a task that no worker lived to finish."""
+    names = task.only or outline
+    return Outcome(Result([grader_fault(name, outline[name], fault) for name in names]))
 
 
 def solution_files(week: Week) -> Files:

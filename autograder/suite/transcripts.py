@@ -69,8 +69,10 @@ def _output(message: bytes) -> Output:
 
 
 def _same(one: Output, two: Output) -> bool:
-    if one.raw == two.raw or one.kind != two.kind:
-        return one.kind == two.kind
+    if one.raw == two.raw:
+        return True
+    if one.kind != two.kind:
+        return False
     for pair in ((one.value, two.value), (two.value, one.value)):
         # A student's value may be nothing that a reference would return.
         with contextlib.suppress(Exception):

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.course import Week
+from autograder.walk import files_below
 
 _PACKAGE = Path(__file__).parents[1]
 _UNUSED_BY_GRADING = ("README.md", "figure.py", "figure.png", "experiment.py", "test_public.py")
@@ -34,11 +35,7 @@ def suite_version(week: Week, seed: str, confined: bool) -> str:
 
 def files_in(folder: Path) -> list[Path]:
     """Those behind links too, since a suite can read them."""
-    found = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(filter(Path.is_file, found))
+    return sorted(filter(Path.is_file, files_below(folder)))
 
 
 def _digest(root: Path, files: list[Path]) -> str:

@@ -9,10 +9,8 @@ from typing import TypeVar
 import msgspec
 
 from autograder.errors import GraderError
-from autograder.records import Result
 from autograder.sandbox.launch import STEADY_ENVIRONMENT, python_command
-from autograder.suite.feedback import grader_fault
-from autograder.suite.tasks import Fault, Outcome, Ready, Setup, Task
+from autograder.suite.tasks import Fault, Outcome, Ready, Setup, Task, not_graded
 from autograder.wire.channel import NO_LIMIT, REQUEST, Channel
 
 T = TypeVar("T")
@@ -55,8 +53,7 @@ class Worker:
             self.close()
             task = msgspec.structs.replace(task, killed_a_worker=True)
         fault = f"The worker died twice on this submission. {self._why()}"
-        names = task.only or self._outline
-        return Outcome(Result([grader_fault(name, self._outline[name], fault) for name in names]))
+        return not_graded(task, self._outline, fault)
 
     def kill(self) -> None:
         self._killed = True

@@ -11,8 +11,7 @@ from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.gradebook.attempts import standing_attempts
 from autograder.gradebook.entries import Attempt
-from autograder.gradebook.ledger import late_ledger
-from autograder.gradebook.marks import WeekMarks
+from autograder.gradebook.marks import suite_in_use
 from autograder.gradebook.store import Gradebook, open_gradebook
 from autograder.reports.pages import template
 from autograder.similarity.compare import Findings, Work, compare
@@ -32,7 +31,7 @@ def similar(course: Course, week: Week, out: Path) -> list[str]:
     ]
     handout += [_code(name, (week.assignment / name).read_bytes()) for name in week.notebooks]
     with open_gradebook(course) as book:
-        works, left_out = _works(book, course, week)
+        works, left_out = _works(book, week)
         findings = compare(works, handout)
     page = template("similar.html").render(
         course=course.settings.title, week=week, findings=findings, left_out=left_out
@@ -42,9 +41,9 @@ def similar(course: Course, week: Week, out: Path) -> list[str]:
     return _summary(findings, left_out, out)
 
 
-def _works(book: Gradebook, course: Course, week: Week) -> tuple[list[Work], list[str]]:
+def _works(book: Gradebook, week: Week) -> tuple[list[Work], list[str]]:
     """One for each student or group, and the authors who have no graded file."""
-    marks = WeekMarks(book, course, week, late_ledger(book, course))
+    suite = suite_in_use(book, week)
     members: dict[tuple[str, str], list[Attempt]] = defaultdict(list)
     for attempt in standing_attempts(book, week.id):
         team = attempt.group or f"{attempt.source}/{attempt.entry or attempt.person.id}"
@@ -52,8 +51,8 @@ def _works(book: Gradebook, course: Course, week: Week) -> tuple[list[Work], lis
     works, left_out = [], []
     for (team, work), attempts in members.items():
         author = " + ".join(attempt.person.label for attempt in attempts)
-        if graded := marks.result(attempts[0]).file:
-            works.append(Work(author, partial(_source, book, week, work, graded), team))
+        if (result := book.result(week.id, suite, work)) and result.file:
+            works.append(Work(author, partial(_source, book, week, work, result.file), team))
         else:
             left_out.append(author)
     return works, left_out

@@ -26,7 +26,6 @@ from autograder.exchange.data_files import files_under
 from autograder.exchange.from_otter.assembly import assembled
 from autograder.exchange.from_otter.questions import read_tests
 from autograder.exchange.incoming import (
-    MAX_POINTS,
     Incoming,
     Question,
     as_node,
@@ -34,6 +33,7 @@ from autograder.exchange.incoming import (
     role_of,
 )
 from autograder.folders import inside
+from autograder.suite.marks import MAX_POINTS
 from autograder.text import shorten
 
 

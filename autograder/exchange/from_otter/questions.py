@@ -10,7 +10,8 @@ from otter.test_files.ok_test import OKTestFile
 
 from autograder.child.notebook import names
 from autograder.errors import InputError
-from autograder.exchange.incoming import MAX_POINTS, Case, Question
+from autograder.exchange.incoming import Case, Question
+from autograder.suite.marks import MAX_POINTS
 from autograder.text import shorten
 
 
