@@ -7,31 +7,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from autograder.comparison import as_array as as_array
-    from autograder.comparison import as_dict as as_dict
-    from autograder.comparison import as_list as as_list
-    from autograder.comparison import as_number as as_number
-    from autograder.comparison import expect as expect
+    from autograder.authoring.comparison import as_array as as_array
+    from autograder.authoring.comparison import as_dict as as_dict
+    from autograder.authoring.comparison import as_list as as_list
+    from autograder.authoring.comparison import as_number as as_number
+    from autograder.authoring.comparison import expect as expect
+    from autograder.authoring.decorators import alternative as alternative
+    from autograder.authoring.decorators import exercise as exercise
+    from autograder.authoring.decorators import mistake as mistake
+    from autograder.authoring.decorators import picture as picture
+    from autograder.authoring.sketch import Sketch as Sketch
+    from autograder.notebook_weeks.authoring import Notebook as Notebook
     from autograder.properties import expect_frequency as expect_frequency
     from autograder.properties import expect_gradient as expect_gradient
     from autograder.properties import expect_repeatable as expect_repeatable
     from autograder.sandbox.handles import repeat as repeat
-    from autograder.sketch import Sketch as Sketch
     from autograder.student.live import check as check
-    from autograder.suite.marks import alternative as alternative
-    from autograder.suite.marks import exercise as exercise
-    from autograder.suite.marks import mistake as mistake
-    from autograder.suite.marks import picture as picture
-    from autograder.suite.notebook.authoring import Notebook as Notebook
 
 _HOMES = {
-    "comparison": ("as_array", "as_dict", "as_list", "as_number", "expect"),
+    "authoring.comparison": ("as_array", "as_dict", "as_list", "as_number", "expect"),
     "properties": ("expect_frequency", "expect_gradient", "expect_repeatable"),
     "sandbox.handles": ("repeat",),
-    "sketch": ("Sketch",),
+    "authoring.sketch": ("Sketch",),
     "student.live": ("check",),
-    "suite.marks": ("alternative", "exercise", "mistake", "picture"),
-    "suite.notebook.authoring": ("Notebook",),
+    "authoring.decorators": ("alternative", "exercise", "mistake", "picture"),
+    "notebook_weeks.authoring": ("Notebook",),
 }
 
 

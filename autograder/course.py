@@ -257,3 +257,12 @@ def _moment(key: str, text: str | None, settings: Settings, default: time) -> da
         fix = "Write it like `2027-01-18 23:59`, or `day 8 23:59` to count from term_start."
         raise _BadEntry(key, f"{text!r} is not a date. {fix}") from None
     return datetime.combine(day, clock, ZoneInfo(settings.time_zone))
+
+
+def check_out_folder(course: Course, out: Path) -> None:
+    for name in ("assignments", "solutions", "tests", "student_template"):
+        if out.resolve().is_relative_to(course.root / name):
+            raise InputError(f"{out} is among the course's own files. Give --out another folder.")
+    for path in (out, *out.parents):
+        if path.is_file():
+            raise InputError(f"{path} is a file. Give --out a folder.")

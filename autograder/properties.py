@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.comparison import Mismatch, as_array, expect
-from autograder.display import brief
+from autograder.authoring.comparison import Mismatch, as_array, expect
+from autograder.authoring.display import brief
 
 T = TypeVar("T")
 

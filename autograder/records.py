@@ -8,6 +8,19 @@ Status = Literal[
     "passed", "failed", "not_implemented", "error", "timeout", "needs_marking", "grader_error"
 ]
 
+#: Whether a student's week has a final score, and if not, why.
+Standing = Literal[
+    "graded",
+    "excused",
+    "missing",
+    "extended",  # missing, but their extension has not run out
+    "unreadable",
+    "unmatched",  # nothing is theirs for certain, but some unmatched work may be
+    "late_unknown",
+    "needs_marking",
+    "grader_error",
+]
+
 #: A submission's files, by relative path with forward slashes.
 Files = dict[str, bytes]
 
@@ -97,3 +110,13 @@ class Scorecard(Struct):
     file: str = ""
     receipt: str = ""
     adjustments: list[Adjustment] = []
+
+    @property
+    def standing(self) -> Standing:
+        """As far as the scorecard itself shows."""
+        statuses = {exercise.status for exercise in self.exercises}
+        if "grader_error" in statuses:
+            return "grader_error"
+        if "needs_marking" in statuses:
+            return "needs_marking"
+        return "excused" if self.score is None else "graded"

@@ -20,11 +20,11 @@ from pathlib import Path
 from measuring import REPOSITORY, measure
 from side_by_side.classes import make_class
 
-from autograder.atomic import write_files
 from autograder.course import Week, load_course
+from autograder.files import write_files
 from autograder.records import Files
-from autograder.suite.pool import Pool
-from autograder.workflows.made_up_class import made_up_class
+from autograder.staff.demo_class import made_up_class
+from autograder.workers.pool import Pool
 
 HEAVY = "import pandas as pd\nimport matplotlib.pyplot as plt\n"
 
@@ -103,11 +103,11 @@ def classes(root: Path, weeks: list[Week]) -> None:
 def weeks(root: Path, weeks: list[Week]) -> None:
     for week in weeks:
         right = {week.stub.name: week.reference.read_bytes()}
-        with Pool(week, "benchmark", jobs=1) as pool:
-            pool.grade(right)
+        with Pool(week, jobs=1) as pool:
+            pool.grade(right, "benchmark")
             began = time.perf_counter()
             for _ in range(20):
-                pool.grade(right)
+                pool.grade(right, "benchmark")
         each = (time.perf_counter() - began) / 20
         label = f"{week.name}: {1000 * each:.0f} ms for a right one. 100 of the demo's students"
         grade(label, root, week, made_up_class(week, 100))

@@ -12,7 +12,7 @@ from pathlib import Path
 from measuring import children_of, course_of_one_week
 from side_by_side.classes import make_class
 
-from autograder.suite.pool import Pool
+from autograder.workers.pool import Pool
 
 STUDENTS = 300
 PARTS = ("The worker", "The zygote", "The four children")
@@ -39,13 +39,13 @@ def main() -> None:
             "Right answers": make_class(week, STUDENTS, 0).values(),
             "Floor": [""] * STUDENTS,
         }
-        with Pool(week, "floor", jobs=1) as pool:
+        with Pool(week, jobs=1) as pool:
             for title, texts in classes.items():
                 submissions = [{"week01.py": text.encode()} for text in texts]
-                pool.grade(submissions[0])
+                pool.grade(submissions[0], "floor")
                 before = used()
                 for files in submissions:
-                    pool.grade(files)
+                    pool.grade(files, "floor")
                 print(f"\n| {title} | Python | Kernel | Page faults |\n| --- | --- | --- | --- |")
                 for part, old, new in zip(PARTS, before, used(), strict=True):
                     faults, user, kernel = (

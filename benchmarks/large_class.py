@@ -15,7 +15,7 @@ from pathlib import Path
 
 from measuring import REPOSITORY, course_of_one_week, measure
 
-sys.path.insert(0, str(REPOSITORY / "tests"))
+sys.path.insert(0, str(REPOSITORY / "tests" / "helpers"))
 
 from lms_downloads import Upload, download, gradebook, make_class
 from sample_sources import WEEK, ordinary

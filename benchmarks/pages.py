@@ -16,15 +16,15 @@ from msgspec.structs import replace
 
 from autograder.course import load_course
 from autograder.formats.people import Person
-from autograder.gradebook.entries import Attempt, Run, Suite
+from autograder.gradebook.entries import Attempt, Run, SuiteVersion
 from autograder.gradebook.store import open_gradebook
 from autograder.records import Result
 from autograder.reports.writer import ClassWriter
-from autograder.similarity.compare import Work, compare
-from autograder.workflows.similar import similar
+from autograder.similarity.compare import ComparedWork, compare
+from autograder.staff.similar import similar
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(REPOSITORY / "tests"))
+sys.path.insert(0, str(REPOSITORY / "tests" / "helpers"))
 
 from sample_cards import COURSE, OUTLINE, WEEK, cohort  # noqa: E402
 from sample_sources import STUB, class_with_copies  # noqa: E402
@@ -72,7 +72,7 @@ def time_similar(size: int, folder: Path) -> str:
             for student, source in sources.items()
         ]
         book.add_run(week.id, Run("class", "staff", datetime.now(timezone.utc)), attempts)
-        book.use_suite(week.id, Suite("1", {}))
+        book.use_suite(week.id, SuiteVersion("1", {}))
         for attempt in attempts:
             book.add_result(week.id, "1", attempt.work, Result([], file="week04.py"))
     start = time.process_time()
@@ -84,7 +84,9 @@ def count_detections(size: int, classes: int = 20) -> str:
     near_top = on_page = rings = 0
     for seed in range(100, 100 + classes):
         sources, pair, ring = class_with_copies(size, seed)
-        found = compare([Work(name, text.__str__) for name, text in sources.items()], [STUB])
+        found = compare(
+            [ComparedWork(name, text.__str__) for name, text in sources.items()], [STUB]
+        )
         # The ring's own ten pairs belong at the top too.
         others = [list(m.authors) for m in found.matches if not set(m.authors) <= set(ring)]
         near_top += pair in others[:3]

@@ -4,6 +4,8 @@ import ast
 import re
 import subprocess
 import sys
+from collections import Counter, defaultdict
+from graphlib import TopologicalSorter
 from importlib.metadata import requires
 
 import pytest
@@ -13,40 +15,69 @@ PACKAGE = REPOSITORY / "autograder"
 #: From the top down. A part may import from its own tier and the ones below.
 TIERS = (
     "__init__ __main__ cli",
-    "workflows intake kit student exchange cluster similarity",
-    "suite sandbox workspace gradebook reports sketch formats",
-    "scoring course typed_yaml out_folder comparison properties display datasets child",
-    "records wire errors text atomic folders walk",
+    "server",
+    "staff exchange",
+    "plain_pytest kit student verify intake similarity",
+    "workers gradebook reports workspace formats",
+    "marking notebook_weeks",
+    "sandbox authoring properties datasets",
+    "course typed_yaml child",
+    "records wire errors text files",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def parts_imported_by(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
+def imports_of(module):
+    """Our modules that it imports, even inside a function or only for annotations."""
+    for node in ast.walk(ast.parse(MODULES[module].read_bytes())):
         if isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path} has a relative import"
+            assert not node.level, f"{module} has a relative import"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("autograder."))
+        for name in (n.removeprefix("autograder.") for n in names if n.startswith("autograder.")):
+            home = name.rpartition(".")[0]
+            homes = name, f"{name}.__init__", home, f"{home}.__init__"
+            yield next((one for one in homes if one in MODULES), "__init__")
 
 
 def test_imports_point_one_way():
     upward = []
-    for path in PACKAGE.rglob("*.py"):
-        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for other in parts_imported_by(path) if part != "starter" else ():
+    for module in MODULES:
+        part = module.partition(".")[0]
+        for other in {name.partition(".")[0] for name in imports_of(module)}:
             beside_students = part == "child" and other not in ("child", "wire")
             if TIER_OF[other] < TIER_OF[part] or beside_students:
-                upward.append(f"{path.relative_to(PACKAGE)} imports {other}")
+                upward.append(f"{module} imports {other}")
     assert upward == []
+
+
+@pytest.mark.parametrize("depth", [1, None], ids=["between packages", "between modules"])
+def test_imports_make_no_circle(depth):
+    def unit(module):
+        return ".".join(module.split(".")[:depth])
+
+    graph = defaultdict(set)
+    for module in MODULES:
+        graph[unit(module)] |= set(map(unit, imports_of(module))) - {unit(module)}
+    assert set(TopologicalSorter(graph).static_order()) == set(graph)  # or it names the circle
+
+
+def test_a_class_name_means_one_thing():
+    trees = (ast.parse(path.read_bytes()) for path in MODULES.values())
+    names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == []
 
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("autograder.child.zygote", "pytest autograder.suite autograder.course"),
-        ("autograder.workflows.grade", "numpy pandas pytest"),
+        ("autograder.child.zygote", "pytest autograder.marking autograder.course"),
+        ("autograder.staff.grade", "numpy pandas pytest"),
         ("autograder.cli", "numpy jinja2 rich msgspec"),
     ],
 )

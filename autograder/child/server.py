@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from autograder.child.clock import Clock, TimeUp
-from autograder.child.plan import Plan
-from autograder.child.prepare import prepare
-from autograder.child.program import Missing, NotLoaded, Program, explain
+from autograder.child.loader.plan import Plan
+from autograder.child.loader.prepare import prepare
+from autograder.child.loader.program import Missing, NotLoaded, Program, explain
 from autograder.wire import WireError, encodable, protocol
 from autograder.wire.channel import Asker
 from autograder.wire.references import End, get_state, set_state

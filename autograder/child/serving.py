@@ -7,14 +7,14 @@ import msgspec
 
 from autograder.child import surroundings
 from autograder.child.clock import Clock
-from autograder.child.program import Builtins
+from autograder.child.loader.program import Builtins
 from autograder.child.server import Server
 from autograder.wire.channel import REPLY, SERIES, Channel, open_channel
 
 _decode_series = msgspec.msgpack.Decoder(list[bytes]).decode
 
 
-class Settings(msgspec.Struct):
+class ChildSettings(msgspec.Struct):
     """All that a child is told before its first request. None of it is secret."""
 
     cpu_seconds: float
@@ -26,7 +26,7 @@ class Settings(msgspec.Struct):
     confinement: str  # "landlock", "user" or "none"
 
 
-def new_server(channel: Channel, settings: Settings, clock: Clock) -> Server:
+def new_server(channel: Channel, settings: ChildSettings, clock: Clock) -> Server:
     return Server(channel, clock, settings.cpu_seconds, Builtins(surroundings.BUILTINS))
 
 
@@ -51,7 +51,7 @@ def serve_spawned() -> NoReturn:
     """The whole of a child on a system without fork."""
     channel = open_channel(os.dup(0), os.dup(1))
     surroundings.detach_standard_streams()
-    settings = msgspec.json.decode(channel.receive()[1], type=Settings)
+    settings = msgspec.json.decode(channel.receive()[1], type=ChildSettings)
     surroundings.set_up(settings.packages, settings.preload)
     clock = Clock(own_process=True)
     clock.tick_by_thread()

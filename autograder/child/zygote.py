@@ -19,11 +19,12 @@ from typing import NoReturn
 
 import msgspec
 
-from autograder.child import audit, surroundings
+from autograder.child import surroundings
 from autograder.child.clock import Clock
-from autograder.child.confinement import CHANNEL, Confinement
-from autograder.child.linux import plain_fork
-from autograder.child.serving import Settings, new_server, serve
+from autograder.child.confinement import audit
+from autograder.child.confinement.linux import plain_fork
+from autograder.child.confinement.steps import CHANNEL, Confinement
+from autograder.child.serving import ChildSettings, new_server, serve
 from autograder.child.warm_up import warm_up
 from autograder.wire.channel import open_channel
 from autograder.wire.protocol import COMMAND, END, END_ALL, FORK, NAME, REPORT
@@ -41,7 +42,7 @@ def main() -> None:
     first = control.recv(1 << 20)
     if not first:
         return
-    settings = msgspec.json.decode(first, type=Settings)
+    settings = msgspec.json.decode(first, type=ChildSettings)
     try:
         try:
             confinement = Confinement(settings)
@@ -87,7 +88,7 @@ def _obey(control: socket.socket, fork: Callable[[], int], live: Life) -> None:
             return
 
 
-def _life_of_a_child(settings: Settings, confinement: Confinement) -> Life:
+def _life_of_a_child(settings: ChildSettings, confinement: Confinement) -> Life:
     """Whatever is made here, once, need not be made in every child."""
     clock, channel = Clock(own_process=True), open_channel(CHANNEL, CHANNEL)
     server = new_server(channel, settings, clock)

@@ -25,8 +25,8 @@ def demo(
 ) -> None:
     """Invent a class from a week's known mistakes, and grade it."""
     started = time.monotonic()
-    from autograder.workflows import demo as workflow
-    from autograder.workflows.summary import fault_summary, grade_summary
+    from autograder.staff import demo as workflow
+    from autograder.staff.summary import fault_summary, grade_summary
 
     with progress_bar() as progress:
         graded = workflow.demo(course, week, students, out, jobs, progress)

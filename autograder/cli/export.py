@@ -13,7 +13,7 @@ from autograder.cli.output import progress_bar, say
 from autograder.exchange.export.gradescope_visibility import Visibility
 
 if TYPE_CHECKING:
-    from autograder.workflows.export import Exported, Exporter
+    from autograder.exchange.export.export_week import Exported, Exporter
 
 export = typer.Typer(help="Take a week to nbgrader, Otter or Gradescope.", no_args_is_help=True)
 app.add_typer(export, name="export")
@@ -76,7 +76,7 @@ def gradescope(
 @contextmanager
 def _exporter(week: str, jobs: int | None, course: Path | None) -> Iterator["Exporter"]:
     from autograder.course import load_course
-    from autograder.workflows.export import Exporter
+    from autograder.exchange.export.export_week import Exporter
 
     loaded = load_course(course)
     with progress_bar() as progress:

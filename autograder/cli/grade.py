@@ -48,8 +48,8 @@ def grade(
     started = time.monotonic()
     from autograder.course import load_course
     from autograder.formats.rosters import read_roster
-    from autograder.workflows import grade as workflow
-    from autograder.workflows.summary import fault_summary, grade_summary
+    from autograder.staff import grade as workflow
+    from autograder.staff.summary import fault_summary, grade_summary
 
     loaded = load_course(course)
     with progress_bar() as progress:

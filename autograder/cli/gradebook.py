@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from autograder.course import Course
     from autograder.formats.table_writer import Cell
     from autograder.gradebook.store import Gradebook
-    from autograder.workflows.decide import Desk
+    from autograder.staff.decide import Desk
 
 commands = typer.Typer(
     help="Extensions, overrides, marking and exports, after `grade`.",
@@ -43,8 +43,8 @@ TableOption = Annotated[
 def desk_for(course: Path | None, week: str, by: str | None = None) -> Iterator["Desk"]:
     from autograder.course import load_course
     from autograder.gradebook.stamps import login
-    from autograder.workflows.decide import Desk
-    from autograder.workflows.publish import editing
+    from autograder.staff.decide import Desk
+    from autograder.staff.publish import editing
 
     loaded = load_course(course)
     chosen = loaded.week(week)
@@ -63,8 +63,8 @@ def reading(course: Path | None) -> Iterator[tuple["Gradebook", "Course"]]:
 
 
 def republish(desk: "Desk") -> None:
-    from autograder.workflows.publish import publish
-    from autograder.workflows.summary import change_summary
+    from autograder.staff.publish import publish
+    from autograder.staff.summary import change_summary
 
     say(change_summary(publish(desk.book, desk.course, [desk.week])))
 

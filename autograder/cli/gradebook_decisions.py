@@ -22,8 +22,8 @@ from autograder.cli.output import say
 from autograder.errors import InputError
 
 if TYPE_CHECKING:
-    from autograder.scoring.decisions import Decision
-    from autograder.workflows.decide import Desk
+    from autograder.gradebook.policy.decisions import Decision
+    from autograder.staff.decide import Desk
 
 Students = Annotated[
     list[str], typer.Argument(metavar="STUDENT...", help="Ids, logins, emails, names or groups.")
@@ -42,7 +42,7 @@ class Withdrawable(str, Enum):
 
 
 def record(desk: "Desk", decisions: "list[Decision]") -> None:
-    from autograder.workflows.decide import describe
+    from autograder.staff.decide import describe
 
     desk.book.add_decisions(decisions)
     say(f"{made.student}, {made.week}: {describe(made, desk.course)}" for made in decisions)
@@ -64,7 +64,7 @@ def extend(
     course: CourseOption = None,
 ) -> None:
     """Give students a later deadline."""
-    from autograder.workflows.times import read_time
+    from autograder.staff.times import read_time
 
     with desk_for(course, week, by) as desk:
         moment = read_time(until, desk.course.zone, time(23, 59)) if until else None
@@ -117,8 +117,8 @@ def submitted(
     course: CourseOption = None,
 ) -> None:
     """Enter when work was handed in."""
-    from autograder.workflows.summary import some
-    from autograder.workflows.times import read_time, times_from_table
+    from autograder.staff.summary import some
+    from autograder.staff.times import read_time, times_from_table
 
     with desk_for(course, week, by) as desk:
         if student and when and not table:
@@ -156,7 +156,7 @@ def history(
     course: CourseOption = None,
 ) -> None:
     """List who decided what, when and why."""
-    from autograder.workflows.term import history_table
+    from autograder.staff.term import history_table
 
     with reading(course) as (book, loaded):
         show_table(history_table(book, loaded, student), out)

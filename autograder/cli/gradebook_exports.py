@@ -11,7 +11,7 @@ from autograder.cli.output import say, say_waiting
 from autograder.errors import GraderError, InputError
 
 if TYPE_CHECKING:
-    from autograder.workflows.hand_back import Sent
+    from autograder.staff.hand_back import Sent
 
 FileOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="[default: beside the week's report]")
@@ -46,8 +46,8 @@ def export(
     course: CourseOption = None,
 ) -> None:
     """Write a week's grades, ready to upload."""
-    from autograder.workflows.hand_back import Sent, export_table, export_to_lms
-    from autograder.workflows.publish import last_out
+    from autograder.staff.hand_back import Sent, export_table, export_to_lms
+    from autograder.staff.publish import last_out
 
     if not lms_export and (column is not None or out_of is not None):
         raise InputError("--column and --out-of are for an LMS's grades file. Name the EXPORT.")
@@ -65,8 +65,8 @@ def export(
 @commands.command()
 def feedback(week: WeekArgument, out: FileOption = None, course: CourseOption = None) -> None:
     """Zip the scorecards for Canvas or Moodle."""
-    from autograder.workflows.hand_back import Sent, export_feedback
-    from autograder.workflows.publish import last_out
+    from autograder.staff.hand_back import Sent, export_feedback
+    from autograder.staff.publish import last_out
 
     with desk_for(course, week) as desk:
         sent = Sent(out or last_out(desk.book, desk.course, desk.week) / "feedback.zip")
@@ -86,8 +86,8 @@ def report(
 ) -> None:
     """Rewrite reports under today's policy."""
     from autograder.course import load_course
-    from autograder.workflows.publish import editing, publish
-    from autograder.workflows.summary import change_summary, fault_summary
+    from autograder.staff.publish import editing, publish
+    from autograder.staff.summary import change_summary, fault_summary
 
     loaded = load_course(course)
     if out and not week:
@@ -104,7 +104,7 @@ def report(
 @commands.command()
 def term(out: TableOption = None, course: CourseOption = None) -> None:
     """Show each student's weeks and total."""
-    from autograder.workflows.term import term_table
+    from autograder.staff.term import term_table
 
     with reading(course) as (book, loaded):
         show_table(term_table(book, loaded), out)
@@ -117,14 +117,14 @@ def ledger(
     course: CourseOption = None,
 ) -> None:
     """Show how late days were spent."""
-    from autograder.workflows.term import ledger_table
+    from autograder.staff.term import ledger_table
 
     with reading(course) as (book, loaded):
         show_table(ledger_table(book, loaded, student), out)
 
 
 def _report(sent: "Sent", noun: str) -> None:
-    from autograder.workflows.summary import sent_summary
+    from autograder.staff.summary import sent_summary
 
     say(sent_summary(sent, noun))
     if sent.held.get("grader_error"):

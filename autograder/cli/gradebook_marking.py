@@ -13,7 +13,7 @@ from autograder.cli.output import say
 from autograder.text import counted, listed
 
 if TYPE_CHECKING:
-    from autograder.workflows.decide import Desk
+    from autograder.staff.decide import Desk
 
 
 @commands.command()
@@ -29,9 +29,9 @@ def sheets(
     course: CourseOption = None,
 ) -> None:
     """Share unmarked answers among markers."""
-    from autograder.workflows.marking import write_sheets
-    from autograder.workflows.publish import last_out
-    from autograder.workflows.summary import place
+    from autograder.staff.publish import last_out
+    from autograder.staff.summary import place
+    from autograder.staff.written_answers import write_sheets
 
     with desk_for(course, week) as desk:
         folder = out or last_out(desk.book, desk.course, desk.week) / "marking"
@@ -48,7 +48,7 @@ def merge(
     course: CourseOption = None,
 ) -> None:
     """Take in marking sheets. Exits 1 if marks disagree."""
-    from autograder.workflows.marking import merge_sheets
+    from autograder.staff.written_answers import merge_sheets
 
     with desk_for(course, week) as desk:
         merged = merge_sheets(desk, files)
@@ -79,7 +79,7 @@ def mark(
 
 
 def _conflicts(desk: "Desk") -> Iterator[str]:
-    from autograder.workflows.marking import conflicts
+    from autograder.staff.written_answers import conflicts
 
     found = conflicts(desk)
     for answer in found:

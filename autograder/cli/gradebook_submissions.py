@@ -11,7 +11,7 @@ from autograder.cli.output import say, say_waiting
 from autograder.text import counted
 
 if TYPE_CHECKING:
-    from autograder.workflows.decide import Desk
+    from autograder.staff.decide import Desk
 
 
 @commands.command()
@@ -21,9 +21,9 @@ def roster(
     """Remember the class list."""
     from autograder.course import load_course
     from autograder.formats.rosters import read_roster
-    from autograder.workflows.publish import editing, publish
-    from autograder.workflows.receive import enrol
-    from autograder.workflows.summary import change_summary
+    from autograder.staff.publish import editing, publish
+    from autograder.staff.receive import enrol
+    from autograder.staff.summary import change_summary
 
     loaded, people = load_course(course), read_roster(file)
     with editing(loaded, say_waiting, create=True) as book:
@@ -35,7 +35,7 @@ def roster(
 @commands.command()
 def runs(week: WeekArgument, course: CourseOption = None) -> None:
     """List what has been taken in for a week."""
-    from autograder.workflows.amend import runs_table
+    from autograder.staff.amend import runs_table
 
     with desk_for(course, week) as desk:
         show_table(runs_table(desk))
@@ -50,7 +50,7 @@ def undo(
     course: CourseOption = None,
 ) -> None:
     """Take back a source graded by mistake."""
-    from autograder.workflows import amend
+    from autograder.staff import amend
 
     with desk_for(course, week) as desk:
         _report(desk, f"Undone: {amend.undo(desk.book, desk.week, run).source}")
@@ -59,7 +59,7 @@ def undo(
 @commands.command()
 def attempts(week: WeekArgument, student: StudentArgument, course: CourseOption = None) -> None:
     """List what a student has handed in."""
-    from autograder.workflows.amend import attempts_table
+    from autograder.staff.amend import attempts_table
 
     with desk_for(course, week) as desk:
         show_table(attempts_table(desk, student))
@@ -73,7 +73,7 @@ def use(
     course: CourseOption = None,
 ) -> None:
     """Choose which attempt counts."""
-    from autograder.workflows.amend import use_attempt
+    from autograder.staff.amend import use_attempt
 
     with desk_for(course, week) as desk:
         _report(desk, f"Recorded: {use_attempt(desk, student, attempt)}.")
@@ -87,7 +87,7 @@ def assign(
     course: CourseOption = None,
 ) -> None:
     """Give unmatched work to its student."""
-    from autograder.workflows.amend import reassign
+    from autograder.staff.amend import reassign
 
     with desk_for(course, week) as desk:
         _report(desk, f"Recorded: {reassign(desk, graded_as, student)}.")
@@ -96,7 +96,7 @@ def assign(
 @commands.command()
 def remove(week: WeekArgument, student: StudentArgument, course: CourseOption = None) -> None:
     """Take one submission out of a week."""
-    from autograder.workflows.amend import reassign
+    from autograder.staff.amend import reassign
 
     with desk_for(course, week) as desk:
         _report(desk, f"Recorded: {reassign(desk, student, None)}.")

@@ -28,7 +28,7 @@ def import_(
 ) -> None:
     """Make a week of an nbgrader or Otter assignment."""
     from autograder.course import load_course
-    from autograder.workflows.import_week import import_week
+    from autograder.exchange.importing.import_week import import_week
 
     added, tested, notes = import_week(load_course(course), path, week, solution)
     by_tests, by_people = sum(tested.values()), sum(one.points for one in added.written)

@@ -12,7 +12,7 @@ from autograder.cli.output import say
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")]) -> None:
     """Start a course, with a random seed and a warm-up week."""
-    from autograder.workflows.scaffold import start_course
+    from autograder.staff.scaffold import start_course
 
     course = start_course(folder)
     say(
@@ -33,7 +33,7 @@ def new(
 ) -> None:
     """Add a week, with one example exercise to replace."""
     from autograder.course import load_course
-    from autograder.workflows.scaffold import add_week
+    from autograder.staff.scaffold import add_week
 
     added = add_week(load_course(course), week)
     files = {

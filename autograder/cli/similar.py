@@ -22,8 +22,8 @@ def similar(
 ) -> None:
     """Rank the pairs of submissions that share uncommon code. No score changes."""
     from autograder.course import load_course
-    from autograder.workflows import similar as workflow
-    from autograder.workflows.publish import default_out
+    from autograder.staff import similar as workflow
+    from autograder.staff.publish import default_out
 
     loaded = load_course(course)
     chosen = loaded.week(week)

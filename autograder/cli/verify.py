@@ -8,7 +8,7 @@ from autograder.cli.app import CourseOption, JobsOption, app
 from autograder.cli.output import progress_bar, say
 from autograder.errors import GraderError, InputError
 from autograder.text import counted
-from autograder.workflows.verify import DEFAULT_SEEDS
+from autograder.verify import DEFAULT_SEEDS
 
 
 @app.command()
@@ -27,8 +27,8 @@ def verify(
 ) -> None:
     """Check that right answers pass, and known wrong ones fail."""
     from autograder.course import load_course
-    from autograder.workflows.verify import table
-    from autograder.workflows.verify import week as workflow
+    from autograder.verify import table
+    from autograder.verify import week as workflow
 
     loaded = load_course(course)
     weeks = [loaded.week(week)] if week else loaded.weeks

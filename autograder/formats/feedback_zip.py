@@ -7,7 +7,7 @@ import io
 import zipfile
 from collections.abc import Iterable
 
-from autograder.formats.zips import add_member
+from autograder.files import add_member
 
 PAGE = "scorecard.html"
 

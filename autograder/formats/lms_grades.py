@@ -29,7 +29,7 @@ class Grade:
 
 
 @dataclass
-class Upload:
+class FilledSheet:
     lms: Lms
     column: str
     content: bytes = b""  # in the export's own format: give it the same extension
@@ -54,7 +54,7 @@ def fill_export(
     grades: Sequence[Grade],
     column: str | None = None,
     out_of: float | None = None,
-) -> Upload:
+) -> FilledSheet:
     """The upload file for a Canvas, Moodle, Blackboard or Brightspace export. Nothing is written.
 
     `column` is the assignment's name in the LMS, where the week's title or number does not find it.
@@ -78,7 +78,7 @@ def fill_export(
             )
     else:
         target = _choose(table, titles, week, column)
-    upload = Upload(lms, table.header[target])
+    upload = FilledSheet(lms, table.header[target])
     students = rosters.people_in(table)
     theirs = [person for _, person in students]
     values: dict[int, float | str] = {}

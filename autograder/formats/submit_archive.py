@@ -10,8 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.atomic import write_atomically
-from autograder.formats.zips import zipped
+from autograder.files import write_atomically, zipped
 from autograder.records import Files
 
 MANIFEST = "autograder-submission.json"

@@ -7,8 +7,8 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from autograder.atomic import write_files
 from autograder.errors import InputError
+from autograder.files import write_files
 from autograder.text import printable, shorten
 
 Cell = str | int | float | None

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from autograder.atomic import write_atomically
 from autograder.errors import GraderError, InputError
+from autograder.files import write_atomically
 
 SCHEMA_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"AGrd", "big")

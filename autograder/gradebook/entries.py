@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from autograder.formats.people import Person
-from autograder.scoring.decisions import Rulings
+from autograder.gradebook.policy.decisions import Rulings
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
@@ -60,7 +60,7 @@ class Run(Struct, frozen=True, omit_defaults=True):
     absent: list[Person] = []  # with no roster: those whom the source lists without work
 
 
-class Suite(Struct, frozen=True, omit_defaults=True):
+class SuiteVersion(Struct, frozen=True, omit_defaults=True):
     """What a week was last graded with."""
 
     version: str

@@ -2,9 +2,9 @@
 
 from autograder.course import Course
 from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.policy.decisions import Rulings
+from autograder.gradebook.policy.lateness import Charge, charge
 from autograder.gradebook.store import Gradebook
-from autograder.scoring.decisions import Rulings
-from autograder.scoring.lateness import Charge, charge
 
 #: By week, then by student. Work that was on time has no entry.
 Ledger = dict[str, dict[str, Charge]]

@@ -8,15 +8,13 @@ from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing, standing_attempts, unreadable_last
-from autograder.gradebook.entries import Attempt, Stray, Suite
+from autograder.gradebook.entries import Attempt, Stray, SuiteVersion
 from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.policy.adjusting import adjust
+from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
-from autograder.records import ExerciseResult, Result, Scorecard, Status
-from autograder.reports import scorecard
-from autograder.reports.scorecard import Standing
-from autograder.scoring.adjusting import adjust
-from autograder.scoring.decisions import Rulings
+from autograder.records import ExerciseResult, Result, Scorecard, Standing, Status
 
 _LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
 
@@ -42,7 +40,7 @@ def graded_weeks(book: Gradebook, course: Course) -> list[Week]:
     ]
 
 
-def suite_in_use(book: Gradebook, week: Week) -> Suite:
+def suite_in_use(book: Gradebook, week: Week) -> SuiteVersion:
     if suite := book.suite(week.id):
         return suite
     raise InputError(
@@ -147,7 +145,7 @@ class WeekMarks:
         if unknown:
             attention.append(_LATE_UNKNOWN)
         nothing_ran = not result.file and not any(exercise.score for exercise in card.exercises)
-        state = scorecard.standing(card)
+        state = card.standing
         if state == "graded" and nothing_ran and not rulings.overrides():
             state = "unreadable"
         elif state == "graded" and unknown and self._course.settings.late.percent_per_day:

@@ -14,9 +14,9 @@ from autograder.course import Course
 from autograder.errors import InputError
 from autograder.formats.people import Roster
 from autograder.gradebook.database import connect, make_private, transaction
-from autograder.gradebook.entries import Attempt, Publication, Run, Suite
+from autograder.gradebook.entries import Attempt, Publication, Run, SuiteVersion
+from autograder.gradebook.policy.decisions import Decision
 from autograder.records import Files, Result
-from autograder.scoring.decisions import Decision
 
 _BATCH_BYTES = 1 << 20
 _ATTEMPT = json.Decoder(Attempt)
@@ -125,16 +125,16 @@ class Gradebook:
         for student, own in groupby(rows, key=lambda row: str(row[0])):
             yield student, [_ATTEMPT.decode(record) for _, record in own]
 
-    def suite(self, week: str, version: str | None = None) -> Suite | None:
+    def suite(self, week: str, version: str | None = None) -> SuiteVersion | None:
         """That version, or else the one in use."""
         row = self._db.execute(
             "SELECT record FROM suites WHERE week = ? AND version = coalesce(?, version) "
             "ORDER BY rowid DESC",
             (week, version),
         ).fetchone()
-        return json.decode(row[0], type=Suite) if row else None
+        return json.decode(row[0], type=SuiteVersion) if row else None
 
-    def use_suite(self, week: str, suite: Suite) -> None:
+    def use_suite(self, week: str, suite: SuiteVersion) -> None:
         self._db.execute(
             "REPLACE INTO suites VALUES (?, ?, ?)", (week, suite.version, _text(suite))
         )
@@ -146,7 +146,7 @@ class Gradebook:
             (week, version, work, final, _text(result)),
         )
 
-    def result(self, week: str, suite: Suite, work: str) -> Result | None:
+    def result(self, week: str, suite: SuiteVersion, work: str) -> Result | None:
         query = "SELECT record FROM results WHERE week = ? AND version = ? AND work = ?"
         for version in (suite.version, suite.confined_version):
             if row := self._db.execute(query, (week, version, work)).fetchone():

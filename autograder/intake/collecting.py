@@ -12,7 +12,7 @@ from autograder.formats.people import Person, Roster
 from autograder.intake.claims import Claims
 from autograder.intake.identity import Identities, identify
 from autograder.intake.layouts import moodle
-from autograder.intake.layouts.base import Attempt, Context
+from autograder.intake.layouts.base import Context, Upload
 from autograder.intake.model import Intake, Submission
 from autograder.intake.source import read_source
 from autograder.intake.tree import Node
@@ -130,7 +130,7 @@ class _Chooser:
             }
         return submission
 
-    def _submission(self, attempt: Attempt, students: list[int]) -> Submission:
+    def _submission(self, attempt: Upload, students: list[int]) -> Submission:
         return Submission(
             people=[self.found.people[student] for student in students],
             entry=attempt.entry,

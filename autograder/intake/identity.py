@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from autograder.formats.people import PASSING, Directory, Person, Roster, names_disagree, squashed
-from autograder.intake.layouts.base import Attempt, Download
+from autograder.intake.layouts.base import Download, Upload
 from autograder.intake.model import Unmatched
 from autograder.text import listed
 
@@ -17,7 +17,7 @@ class Identities:
     """Everyone in the class, and each attempt with the positions of its students."""
 
     people: list[Person]
-    attempts: list[tuple[Attempt, list[int]]] = field(default_factory=list)
+    attempts: list[tuple[Upload, list[int]]] = field(default_factory=list)
     doubts: list[tuple[Unmatched, int, tuple[int, ...]]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
@@ -79,7 +79,7 @@ def _key(person: Person) -> tuple[str, bool]:
     return person.id, person.bare
 
 
-def _members(attempt: Attempt, groups: dict[str, list[int]], enrolled: Directory) -> list[int]:
+def _members(attempt: Upload, groups: dict[str, list[int]], enrolled: Directory) -> list[int]:
     """The roster's group that the attempt is named for. A student's own name is no group's."""
     group = groups.get(squashed(attempt.group), [])
     if not group:

@@ -9,14 +9,14 @@ import msgspec
 
 from autograder.course import Course, Week
 from autograder.errors import InputError
+from autograder.files import files_below
 from autograder.kit.handout import handout_html
 from autograder.kit.imports import needed_packages
 from autograder.kit.notebook import notebook
 from autograder.kit.wheel import student_wheel
+from autograder.marking.recorder import record
+from autograder.marking.tasks import PUBLIC_SEED
 from autograder.records import Files
-from autograder.suite.recorder import record
-from autograder.suite.tasks import PUBLIC_SEED
-from autograder.walk import files_below
 from autograder.workspace.layout import KIT, RECORDING, SETTINGS, TEMPLATE, Kit, digest_of_tests
 
 _CLUTTER = (".*", "__pycache__", "*.pyc", "*~", "*.orig", "*.bak", "Thumbs.db", "experiment.png")
@@ -27,7 +27,7 @@ _OURS = ("README.md", "pytest.ini")
 _NOT_FOR_EDITING = ("test_public.py", "conftest.py", "figure.py")
 
 
-class Contents(NamedTuple):
+class KitContents(NamedTuple):
     files: Files  # by their paths in the workspace
     notebook: bytes
 
@@ -42,7 +42,7 @@ def sources(course: Course, week: Week) -> Files:
     }
 
 
-def contents(course: Course, week: Week, exercises: list[str]) -> Contents:
+def contents(course: Course, week: Week, exercises: list[str]) -> KitContents:
     own, template = files_in(week.assignment), files_in(course.root / "student_template")
     made = {f"{week.id}.ipynb": notebook(week)}
     made["handout.html"] = handout_html(week, course.settings.title).encode()
@@ -75,7 +75,7 @@ def contents(course: Course, week: Week, exercises: list[str]) -> Contents:
     files |= {name: template[name] for name in _OURS if name in template}
     files.setdefault("pytest.ini", b"[pytest]\naddopts = --import-mode=importlib\n")
     files["start.py"] = Path(__file__).with_name("start.py").read_bytes()
-    return Contents(files, made[f"{week.id}.ipynb"])
+    return KitContents(files, made[f"{week.id}.ipynb"])
 
 
 def files_in(folder: Path) -> Files:

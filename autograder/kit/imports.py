@@ -1,19 +1,12 @@
 """What a week's scripts import."""
 
 import sys
-from pathlib import Path
 
-from autograder.child.notebook.names import imported_packages
 from autograder.course import Week
 from autograder.kit.wheel import DEPENDENCIES
+from autograder.marking.variants import imported_modules
 from autograder.records import Files
 from autograder.sandbox.libraries import providers
-from autograder.suite.variants import parse_file
-
-
-def imported_modules(path: Path) -> set[str]:
-    """By their top-level names."""
-    return imported_packages(parse_file(path).body)
 
 
 def needed_packages(week: Week, own: Files) -> list[str]:

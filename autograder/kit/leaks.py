@@ -15,10 +15,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.child.sources import decoded
+from autograder.child.loader.sources import decoded
 from autograder.course import Course, Week
+from autograder.marking.variants import alternatives, functions, mistakes, parse_file
 from autograder.records import Files
-from autograder.suite.variants import alternatives, functions, mistakes, parse_file
 
 #: Brackets, commas, quotes and backslashes are left out: formatters and JSON change them.
 _WORD = re.compile(r"\.?\w+|[-+*/@%<>=!&|^~\[]")

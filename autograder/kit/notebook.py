@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from autograder.course import Week
 from autograder.errors import InputError
 from autograder.kit.handout import readme
-from autograder.suite.variants import parse_file
+from autograder.marking.variants import parse_file
 
 # Each is a function, so that none of its names can replace one that an answer uses.
 _SET_UP = """\
@@ -45,35 +45,37 @@ To hand in, save the notebook and run `autograder submit {number}` in a terminal
 *File > Download > Download .ipynb*, and upload that file where your course asks for it."""
 
 
-class Cell(NamedTuple):
+class KitCell(NamedTuple):
     kind: str
     text: str
     metadata: Mapping[str, Any] = {}
 
 
 def notebook(week: Week) -> bytes:
-    answers = [Cell("code", reworded(text, week)) for text in stub_cells(week)]
-    answers += [Cell("markdown", _ABOUT_CHECKING.format(number=week.number))]
-    answers += [Cell("code", f"import autograder\n\nautograder.check({week.number})")]
-    set_up = Cell("code", _SET_UP.format(name=week.name, zip=f"{week.name}.zip"))
+    answers = [KitCell("code", reworded(text, week)) for text in stub_cells(week)]
+    answers += [KitCell("markdown", _ABOUT_CHECKING.format(number=week.number))]
+    answers += [KitCell("code", f"import autograder\n\nautograder.check({week.number})")]
+    set_up = KitCell("code", _SET_UP.format(name=week.name, zip=f"{week.name}.zip"))
     return document([set_up, *lesson(week, reworded(readme(week), week), answers)])
 
 
-def lesson(week: Week, handout: str, answers: list[Cell], **about_experiment: Any) -> list[Cell]:
+def lesson(
+    week: Week, handout: str, answers: list[KitCell], **about_experiment: Any
+) -> list[KitCell]:
     """The handout, with the answers and the experiment each below its section."""
     sections = re.split(r"(?m)^(?=## )", handout)
     tasks, trial = (_first_section(sections, word) for word in ("exercise", "experiment"))
     cells = []
     for index, section in enumerate(sections):
-        cells.append(Cell("markdown", section))
+        cells.append(KitCell("markdown", section))
         if index == tasks:
             cells += answers
         if index == max(tasks, trial):
-            cells += [Cell("code", text, about_experiment) for text in _experiment_cells(week)]
+            cells += [KitCell("code", text, about_experiment) for text in _experiment_cells(week)]
     return cells
 
 
-def document(cells: list[Cell], **metadata: Any) -> bytes:
+def document(cells: list[KitCell], **metadata: Any) -> bytes:
     content = {
         "cells": [_cell(n, cell) for n, cell in enumerate(cells, 1) if cell.text.strip()],
         "metadata": {
@@ -151,7 +153,7 @@ def _statements_and_lines(path: Path) -> tuple[list[ast.stmt], list[str]]:
         return parse_file(path).body, file.readlines()
 
 
-def _cell(number: int, given: Cell) -> dict[str, Any]:
+def _cell(number: int, given: KitCell) -> dict[str, Any]:
     kind, text, metadata = given
     cell = {"cell_type": kind, "id": f"cell-{number}", "metadata": dict(metadata)}
     unrun: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}

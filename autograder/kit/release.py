@@ -9,16 +9,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.atomic import write_files
-from autograder.course import Course, Week
+from autograder.course import Course, Week, check_out_folder
 from autograder.errors import GraderError, InputError
-from autograder.formats.zips import zipped
+from autograder.files import write_files, zipped
 from autograder.kit.contents import contents, sources
 from autograder.kit.leaks import leaks
-from autograder.out_folder import check_out_folder
+from autograder.marking.recording import Recording
 from autograder.records import Files
-from autograder.suite.recording import Recording
-from autograder.workflows.verify.week import verify
+from autograder.verify.week import verify
 from autograder.workspace.layout import KIT, RECORDING, SETTINGS, refuse_whole_notebooks
 
 

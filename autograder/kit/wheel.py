@@ -8,16 +8,17 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from autograder.formats.zips import zipped
+from autograder.files import zipped
 from autograder.records import Files
 
 _DISTRIBUTION = "ml-course-autograder"
 _PACKAGE = Path(__file__).parents[1]
 #: Not `starter`, which holds the warm-up week's solution.
 _PARTS = (
-    "*.py py.typed child/**/*.py reports/**/*.* sandbox/**/*.py student/*.py suite/**/*.py "
-    "wire/**/*.py workspace/*.py cli/__init__.py cli/app.py cli/staff.py cli/student.py "
-    "formats/__init__.py formats/submit_archive.py formats/zips.py"
+    "*.py py.typed authoring/**/*.py child/**/*.py marking/**/*.py notebook_weeks/*.py "
+    "plain_pytest/*.py reports/**/*.* sandbox/**/*.py student/*.py wire/**/*.py workspace/*.py "
+    "cli/__init__.py cli/app.py cli/staff.py cli/student.py "
+    "formats/__init__.py formats/submit_archive.py"
 )
 #: matplotlib is for the experiments.
 DEPENDENCIES = ("jinja2", "matplotlib", "msgspec", "numpy", "pytest", "typer")
@@ -26,7 +27,7 @@ _ENTRY_POINTS = """\
 autograder = autograder.cli:main
 
 [pytest11]
-autograder = autograder.suite.plugin
+autograder = autograder.plain_pytest.plugin
 """
 
 

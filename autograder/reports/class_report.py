@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from autograder.course import Course, Week
 from autograder.reports.pages import template
-from autograder.reports.tally import Group, Row, Tally
+from autograder.reports.tally import Group, StudentRow, Tally
 from autograder.reports.wording import points
 
 
@@ -81,7 +81,7 @@ def _histogram(scores: list[float], max_score: float) -> list[Bar]:
     return [Bar(*band) for band in zip(edges, spans, counts, strict=True)]
 
 
-def _summarise(tally: Tally, rows: list[Row], index: int, name: str) -> ExerciseSummary:
+def _summarise(tally: Tally, rows: list[StudentRow], index: int, name: str) -> ExerciseSummary:
     scores = [score for row in rows if (score := row.scores[index]) is not None]
     statuses = tally.statuses[name]
     checks = tally.failed_checks[name].items()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from typing import Literal
 
 import msgspec
 from markupsafe import Markup
@@ -12,30 +11,8 @@ from autograder.records import STAFF_FIELDS, ExerciseResult, Scorecard
 from autograder.reports.pages import template
 from autograder.reports.wording import next_to_fix
 
-Standing = Literal[
-    "graded",
-    "excused",
-    "missing",
-    "extended",  # missing, but their extension has not run out
-    "unreadable",
-    "unmatched",  # nothing is theirs for certain, but some unmatched work may be
-    "late_unknown",
-    "needs_marking",
-    "grader_error",
-]
-
 _MOST_KEPT = 256
 _sections: dict[tuple[int, str], Markup] = {}
-
-
-def standing(card: Scorecard) -> Standing:
-    """Whether the score is final, and if not, why."""
-    statuses = {exercise.status for exercise in card.exercises}
-    if "grader_error" in statuses:
-        return "grader_error"
-    if "needs_marking" in statuses:
-        return "needs_marking"
-    return "excused" if card.score is None else "graded"
 
 
 def scorecard_html(
@@ -48,7 +25,7 @@ def scorecard_html(
         card=card,
         course=course.settings.title,
         week=week,
-        standing=standing(card),
+        standing=card.standing,
         passed=sum(exercise.status == "passed" for exercise in card.exercises),
         first=next_to_fix(card.exercises),
         sections=[_section(*numbered) for numbered in enumerate(card.exercises, 1)],

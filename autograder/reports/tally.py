@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from autograder.records import ExerciseResult, Failure, Scorecard, Status
-from autograder.reports.scorecard import Standing
+from autograder.records import ExerciseResult, Failure, Scorecard, Standing, Status
 from autograder.text import shorten
 
 _EXCERPT = 600
 
 
-class Row(Struct):
+class StudentRow(Struct):
     student: str
     name: str
     standing: Standing
@@ -37,7 +36,7 @@ class Group(Struct):
 class Tally:
     def __init__(self, outline: dict[str, float]) -> None:
         self.outline = outline
-        self.rows: dict[str, Row] = {}
+        self.rows: dict[str, StudentRow] = {}
         self.submitted = 0
         self.statuses: dict[str, Counter[Status]] = defaultdict(Counter)
         self.failed_checks: dict[str, Counter[str]] = defaultdict(Counter)
@@ -57,7 +56,7 @@ class Tally:
         state: Standing,
     ) -> None:
         scores = {exercise.name: exercise.score for exercise in card.exercises}
-        self.rows[card.student] = Row(
+        self.rows[card.student] = StudentRow(
             student=card.student,
             name=card.name,
             standing=state,
@@ -76,10 +75,10 @@ class Tally:
 
     def add_absent(self, student: str, name: str, status: Standing) -> None:
         blanks: list[float | None] = [None] * len(self.outline)
-        row = Row(student, name, status, blanks, None, sum(self.outline.values()))
+        row = StudentRow(student, name, status, blanks, None, sum(self.outline.values()))
         self.rows.setdefault(student, row)
 
-    def sorted_rows(self) -> list[Row]:
+    def sorted_rows(self) -> list[StudentRow]:
         return sorted(self.rows.values(), key=lambda row: (row.student.casefold(), row.student))
 
     def _add_exercise(self, student: str, exercise: ExerciseResult) -> None:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.atomic import write_atomically
 from autograder.course import Course, Week
 from autograder.errors import GraderError
+from autograder.files import write_atomically
 from autograder.formats.table_writer import Cell, exercise_headings, write_table
-from autograder.records import Scorecard
+from autograder.records import Scorecard, Standing
 from autograder.reports.class_report import class_report
 from autograder.reports.filenames import folded, plain_stem, tagged_stem
-from autograder.reports.scorecard import Standing, scorecard_html, scorecard_json, standing
-from autograder.reports.tally import Row, Tally
+from autograder.reports.scorecard import scorecard_html, scorecard_json
+from autograder.reports.tally import StudentRow, Tally
 
 _TOTALS = ("score", "max_score", "adjustment", "status", "name")
 
@@ -54,7 +54,7 @@ class ClassWriter:
         page = scorecard_html(card, self._course, self._week, attention)
         _update(self._cards / f"{stem}.html", page)
         _update(self._cards / f"{stem}.json", scorecard_json(card))
-        self._tally.add(card, stem, attention, refused, state or standing(card))
+        self._tally.add(card, stem, attention, refused, state or card.standing)
 
     def add_absent(self, student: str, name: str = "", status: Standing = "missing") -> None:
         """A row for a student who has no scorecard."""
@@ -114,7 +114,7 @@ def _update(path: Path, text: str) -> None:
     write_atomically(path, content)
 
 
-def _cells(row: Row) -> list[Cell]:
+def _cells(row: StudentRow) -> list[Cell]:
     numbers = (*row.scores, row.score, row.max_score, row.adjustment)
     rounded = (None if number is None else round(number, 6) + 0.0 for number in numbers)
     return [row.student, *rounded, row.standing, row.name]

@@ -20,7 +20,7 @@ def best_confinement() -> str:
         ctypes.CDLL("libseccomp.so.2")
     except OSError:
         raise refusal("libseccomp is missing (on Debian: apt install libseccomp2)") from None
-    from autograder.child import landlock
+    from autograder.child.confinement import landlock
 
     if landlock.available():
         return "landlock"

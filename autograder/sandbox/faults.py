@@ -25,7 +25,7 @@ class Stopped(BaseException):
         return Stopped, (self.status, self.failure)
 
 
-class HeavyNurseryNeeded(BaseException):
+class HeavyLauncherNeeded(BaseException):
     """Only the process that owns the sandbox can start it, so that it outlasts one submission."""
 
 

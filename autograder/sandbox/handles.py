@@ -5,7 +5,7 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-from autograder.comparison import Mismatch, as_list
+from autograder.authoring.comparison import Mismatch, as_list
 from autograder.wire import protocol
 from autograder.wire.references import Seeded
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Collection
 from typing import Protocol
 
-from autograder.child.serving import Settings
+from autograder.child.serving import ChildSettings
 from autograder.course import Week
 from autograder.sandbox.connection import Link
-from autograder.sandbox.faults import HeavyNurseryNeeded
+from autograder.sandbox.faults import HeavyLauncherNeeded
+from autograder.sandbox.launcher import Launcher, new_launcher
 from autograder.sandbox.libraries import locate
-from autograder.sandbox.nursery import Nursery, new_nursery
 
 
 class Host(Protocol):
@@ -21,53 +21,53 @@ class Host(Protocol):
 
 
 class Sandbox:
-    """Forking is twice as slow with pandas and matplotlib loaded, so they have a nursery apart."""
+    """Forking is twice as slow with pandas and matplotlib loaded, so they have a launcher apart."""
 
-    def __init__(self, week: Week, confinement: str, nursery: Nursery) -> None:
+    def __init__(self, week: Week, confinement: str, launcher: Launcher) -> None:
         self._week = week
         self._confinement = confinement
         self._libraries = locate(week.libraries)
         self._heavy = [name for name in week.libraries if name != "numpy"]
         self._owner = os.getpid()
-        self._nurseries = [nursery]
-        self._configure(nursery, [])
+        self._launchers = [launcher]
+        self._configure(launcher, [])
 
     def start(self, uses: Collection[str] = ()) -> Link:
         heavy = not self.suits_any_child(uses)
         if heavy:
-            self.start_heavy_nursery()
-        return self._nurseries[heavy].start(self._week.limits)
+            self.start_heavy_launcher()
+        return self._launchers[heavy].start(self._week.limits)
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
         return not any(name in uses for name in (*self._heavy, "pylab", "mpl_toolkits"))
 
-    def start_heavy_nursery(self) -> None:
-        if len(self._nurseries) == 1:
+    def start_heavy_launcher(self) -> None:
+        if len(self._launchers) == 1:
             if os.getpid() != self._owner:
-                raise HeavyNurseryNeeded
-            self._nurseries.append(new_nursery(self._week))
-            self._configure(self._nurseries[1], self._heavy)
+                raise HeavyLauncherNeeded
+            self._launchers.append(new_launcher(self._week))
+            self._configure(self._launchers[1], self._heavy)
 
     def end_all(self) -> None:
-        for nursery in self._nurseries:
-            nursery.end_all()
+        for launcher in self._launchers:
+            launcher.end_all()
 
     def close(self) -> None:
-        for nursery in self._nurseries:
-            nursery.close()
+        for launcher in self._launchers:
+            launcher.close()
 
-    def _configure(self, nursery: Nursery, preload: list[str]) -> None:
+    def _configure(self, launcher: Launcher, preload: list[str]) -> None:
         seconds = self._week.limits.cpu_seconds
         if self._week.notebooks:  # each cell has the limit, and one child runs them all
             seconds, preload = 5 * seconds, [*preload, "autograder.child.notebook.kernel"]
-        nursery.configure(
-            Settings(
+        launcher.configure(
+            ChildSettings(
                 cpu_seconds=seconds,
                 memory_mb=self._week.limits.memory_mb,
                 packages=self._libraries.packages,
                 preload=preload,
-                readable=[*self._libraries.readable, str(nursery.scratch.given)],
-                scratch=str(nursery.scratch.path),
+                readable=[*self._libraries.readable, str(launcher.scratch.given)],
+                scratch=str(launcher.scratch.path),
                 confinement=self._confinement,
             )
         )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from autograder.child.serving import Settings
+from autograder.child.serving import ChildSettings
 from autograder.course import Limits
 from autograder.errors import GraderError
 from autograder.sandbox.faults import Stopped
@@ -24,7 +24,7 @@ class Spawner:
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: ChildSettings) -> None:
         self._settings = msgspec.json.encode(settings)
 
     def start(self, limits: Limits) -> StreamLink:

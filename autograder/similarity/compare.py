@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from autograder.similarity.fingerprints import Printed, defined_names, fingerprint
+from autograder.similarity.fingerprints import Fingerprinted, defined_names, fingerprint
 from autograder.similarity.ranking import Index
 from autograder.similarity.statements import statements
 
@@ -14,7 +14,7 @@ MOST_PAIRS = 50
 MAX_CHARACTERS = 300_000
 
 
-class Work(Struct):
+class ComparedWork(Struct):
     """One student's or one group's code. It is read when needed, and not kept."""
 
     author: str
@@ -22,29 +22,29 @@ class Work(Struct):
     team: str = ""  # two works of one team are never a pair
 
 
-class Line(Struct):
+class CodeLine(Struct):
     number: int
     text: str
     shared: bool
 
 
-class Match(Struct):
+class SharedCode(Struct):
     authors: tuple[str, str]
     overlap: float
     shared_lines: int
     slight: bool  # so little code that chance may explain it
-    parts: list[tuple[list[Line], list[Line]]]  # functions that correspond, side by side
+    parts: list[tuple[list[CodeLine], list[CodeLine]]]  # functions that correspond, side by side
     sources: tuple[str, str]
 
 
 class Findings(Struct):
     compared: int
-    matches: list[Match]  # the strongest first
+    matches: list[SharedCode]  # the strongest first
     rings: list[list[str]]
     cut_short: list[str]  # whose code was too long to compare in full
 
 
-def compare(works: Sequence[Work], handout: Sequence[str]) -> Findings:
+def compare(works: Sequence[ComparedWork], handout: Sequence[str]) -> Findings:
     """`handout` is the text of each file that every student was given."""
     given_code = [statements(source)[0] for source in handout]
     given = {name for code in given_code for name in defined_names(code)}
@@ -72,17 +72,17 @@ def compare(works: Sequence[Work], handout: Sequence[str]) -> Findings:
         ]
         shared = min(sum(line.shared for part in sides for line in part[n]) for n in (0, 1))
         authors, sources = (one.author, other.author), (one.source, other.source)
-        matches.append(Match(authors, pair.overlap, shared, pair.slight, sides, sources))
+        matches.append(SharedCode(authors, pair.overlap, shared, pair.slight, sides, sources))
     rings = [[works[member].author for member in ring] for ring in ranking.rings]
     return Findings(len(works), matches, rings, cut_short)
 
 
 class _Side:
-    def __init__(self, work: Work, given: set[str]) -> None:
+    def __init__(self, work: ComparedWork, given: set[str]) -> None:
         self.author = work.author
         self.source = work.read()[:MAX_CHARACTERS]
         self._text = self.source.split("\n")
-        self._code: dict[int, list[Printed]] = defaultdict(list)
+        self._code: dict[int, list[Fingerprinted]] = defaultdict(list)
         self.parts: dict[int, list[int]] = defaultdict(list)  # where each fingerprint occurs
         for printed in fingerprint(statements(self.source)[0], given):
             self._code[printed.part].append(printed)
@@ -90,7 +90,7 @@ class _Side:
                 if len(self.parts[each]) < 4 and printed.part not in self.parts[each]:
                     self.parts[each].append(printed.part)
 
-    def lines(self, part: int, weights: dict[int, float], given_lines: set[str]) -> list[Line]:
+    def lines(self, part: int, weights: dict[int, float], given_lines: set[str]) -> list[CodeLine]:
         """A part's code and comments, without blank lines or the handout's docstrings."""
         shared: dict[int, bool] = {}
         for printed in self._code[part]:
@@ -98,7 +98,7 @@ class _Side:
             for number in range(printed.statement.first_line, printed.statement.last_line + 1):
                 shared[number] = matched or shared.get(number, False)
         return [
-            Line(number + 1, self._text[number], shared.get(number, False))
+            CodeLine(number + 1, self._text[number], shared.get(number, False))
             for number in range(min(shared), max(shared) + 1)
             if number in shared or self._text[number].strip() not in given_lines
         ]

@@ -14,7 +14,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from autograder.similarity.statements import BRACKETS, Statement
+from autograder.similarity.statements import BRACKETS, TokenStatement
 
 _RUN = 7
 _KEYWORDS = frozenset(keyword.kwlist)
@@ -23,15 +23,15 @@ _ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "//=", "**=", "%=", "@=",
 _VARIABLE, _INSIDE, _USES, _WHOLE = range(4)
 
 
-class Printed(Struct):
+class Fingerprinted(Struct):
     """A statement's fingerprints. Statements of one function or method have the same `part`."""
 
-    statement: Statement
+    statement: TokenStatement
     part: int
     prints: list[int]
 
 
-def fingerprint(code: list[Statement], given: Collection[str] = ()) -> list[Printed]:
+def fingerprint(code: list[TokenStatement], given: Collection[str] = ()) -> list[Fingerprinted]:
     """`given` holds the names that the stub defines, which nobody can rename."""
     printed = []
     blocks: list[tuple[int, int, str]] = []  # the indent, shape and keyword of each open block
@@ -64,11 +64,11 @@ def fingerprint(code: list[Statement], given: Collection[str] = ()) -> list[Prin
                 setters[name] = hash((shape, numbers[name]))
         if tokens[-1] == ":" and len(blocks) < 100:
             blocks.append((statement.indent, shape, tokens[0]))
-        printed.append(Printed(statement, part, prints))
+        printed.append(Fingerprinted(statement, part, prints))
     return printed
 
 
-def defined_names(code: list[Statement]) -> set[str]:
+def defined_names(code: list[TokenStatement]) -> set[str]:
     return {s.tokens[1] for s in code if len(s.tokens) > 1 and s.tokens[0] in ("def", "class")}
 
 

@@ -32,17 +32,17 @@ _BLOCKS = frozenset(("if", "elif", "else", "for", "while", "with", "try", "excep
 TEXT = '""'
 
 
-class Statement(Struct):
+class TokenStatement(Struct):
     tokens: list[str]
     indent: int
     first_line: int  # from 0
     last_line: int
 
 
-def statements(source: str) -> tuple[list[Statement], bool]:
+def statements(source: str) -> tuple[list[TokenStatement], bool]:
     """The statements, without comments, docstrings or imports, and whether that is all of them."""
-    found: list[Statement] = []
-    current: Statement | None = None
+    found: list[TokenStatement] = []
+    current: TokenStatement | None = None
     depth = 0
     tokens = _tokens(source)
     for token, line, column in islice(tokens, MAX_TOKENS):
@@ -52,7 +52,7 @@ def statements(source: str) -> tuple[list[Statement], bool]:
             current = current if depth else None
             continue
         if current is None:
-            current = Statement([], column, line, line)
+            current = TokenStatement([], column, line, line)
             found.append(current)
         if step := BRACKETS.get(token):
             depth = max(0, depth + step)

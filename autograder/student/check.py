@@ -12,8 +12,8 @@ from autograder.records import ExerciseResult, Failure, Files, Result, Status
 from autograder.reports.terminal import result_text
 from autograder.reports.wording import next_to_fix
 from autograder.sandbox.faults import out_of_time
-from autograder.student.job import Job, Step
-from autograder.suite.errand import Finished, run_errand
+from autograder.sandbox.supervise import Finished, supervise
+from autograder.student.job import CheckJob, CheckStep
 from autograder.text import listed, printable
 from autograder.wire.protocol import TIME_UP_EXIT_CODE
 from autograder.workspace import work
@@ -62,8 +62,8 @@ def run(assignment: Assignment, files: Files) -> Checked:
     about, printed = Result([]), {}
     done: list[ExerciseResult] = []
     while True:
-        job = Job(week, assignment.kit, files, done)
-        finished = run_errand("autograder.student.runner", job, Step, str(week.assignment))
+        job = CheckJob(week, assignment.kit, files, done)
+        finished = supervise("autograder.student.runner", job, CheckStep, str(week.assignment))
         if not finished.items:
             cause = finished.last_words.strip().rpartition("\n")[2] or finished.exit_code
             raise GraderError(f"The check could not start ({cause}). Run `python start.py` again.")

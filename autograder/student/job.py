@@ -7,14 +7,14 @@ from autograder.records import ExerciseResult, Files, Result
 from autograder.workspace.layout import Kit
 
 
-class Job(Struct):
+class CheckJob(Struct):
     week: Week
     kit: Kit | None
     files: Files
     done: list[ExerciseResult]  # by an earlier process, which the student's code ended
 
 
-class Step(Struct):
+class CheckStep(Struct):
     """Sent once at the start, and then after each exercise."""
 
     remaining: list[str]

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import GraderError, InputError
+from autograder.marking.tasks import PUBLIC_SEED, Task
 from autograder.records import Files, Result
 from autograder.reports.notebook import result_html
 from autograder.reports.terminal import result_text
 from autograder.student import check as terminal
 from autograder.student.live_host import LiveHost
 from autograder.student.public import PublicTests, with_public_tests
-from autograder.suite.tasks import PUBLIC_SEED, Task
 from autograder.workspace import work
 from autograder.workspace.layout import Assignment, find_assignments
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
-from autograder.child.plan import Plan
-from autograder.child.program import Missing, Program
+from autograder.child.loader.plan import Plan
+from autograder.child.loader.program import Missing, Program
 from autograder.sandbox.local import LocalHost, LocalLink, LocalServer
 
 _UNSET = object()

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from autograder.errors import GraderError, InputError
+from autograder.marking.collection import Suite, with_suite
+from autograder.marking.exercise import Examiner
+from autograder.marking.feedback import with_feedback
+from autograder.marking.hints import Known, add_hint
+from autograder.marking.oracle import LiveOracle
+from autograder.marking.recording import Recording, ReplayingOracle, known
+from autograder.marking.submission import Marked, Marker, outline
+from autograder.marking.tasks import PUBLIC_SEED, Task
 from autograder.records import ExerciseResult
 from autograder.sandbox.host import Host
-from autograder.suite.attempt import Bench
-from autograder.suite.collection import Suite, with_suite
-from autograder.suite.feedback import with_feedback
-from autograder.suite.hints import Known, add_hint
-from autograder.suite.marking import Marked, Marker, outline
-from autograder.suite.oracle import LiveOracle
-from autograder.suite.recording import Recording, ReplayingOracle, known
-from autograder.suite.tasks import PUBLIC_SEED, Task
 from autograder.workspace.layout import UNPACK_AGAIN, Assignment
 
 T = TypeVar("T")
@@ -26,12 +26,12 @@ class PublicTests:
         self.suite = suite
         self.names = list(outline(week, suite.exercises))
         oracle = ReplayingOracle(recording) if recording else LiveOracle(week, self.names)
-        self._bench = Bench(suite, oracle, f"{PUBLIC_SEED} {week.id}")
+        self._examiner = Examiner(suite, oracle, f"{PUBLIC_SEED} {week.id}")
 
     def mark(
         self, host: Host, task: Task, names: list[str], earlier: list[ExerciseResult]
     ) -> Iterator[Marked]:
-        for marked in Marker(self._week, self._bench, host, task, None).mark(names, earlier):
+        for marked in Marker(self._week, self._examiner, host, task, None).mark(names, earlier):
             result = marked.result
             add_hint(result, marked.transcript, self._mistakes)
             if result.status == "needs_marking" and not result.answer:
@@ -43,9 +43,9 @@ class PublicTests:
     def _mistakes(self, exercise: str) -> dict[str, Known]:
         if self._recording:
             return self._recording.known_mistakes(exercise)
-        from autograder.suite.recorder import run_mistakes
+        from autograder.marking.recorder import run_mistakes
 
-        return known(run_mistakes(self._week, self._bench, exercise))
+        return known(run_mistakes(self._week, self._examiner, exercise))
 
 
 def with_public_tests(assignment: Assignment, use: Callable[[PublicTests], T]) -> T:

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from autograder.student.job import Job, Step
+from autograder.marking.collection import Suite, Test
+from autograder.marking.in_process import SteadyHost
+from autograder.marking.tasks import PUBLIC_SEED, Task
+from autograder.marking.trial import Trial
+from autograder.sandbox.supervise import serve_supervised
+from autograder.student.job import CheckJob, CheckStep
 from autograder.student.public import PublicTests, with_public_tests
-from autograder.suite.collection import Suite, Test
-from autograder.suite.errand import serve_errand
-from autograder.suite.in_process import SteadyHost
-from autograder.suite.tasks import PUBLIC_SEED, Task
-from autograder.suite.trial import Trial
 from autograder.text import shorten
 from autograder.workspace.layout import Assignment
 
@@ -55,19 +55,19 @@ class Printed:
 
 
 def main() -> NoReturn:
-    def work(job: Job, send: Callable[[object], None]) -> None:
+    def work(job: CheckJob, send: Callable[[object], None]) -> None:
         with_public_tests(Assignment(job.week, job.kit), lambda tests: _run(job, tests, send))
 
-    serve_errand(Job, work)
+    serve_supervised(CheckJob, work)
 
 
-def _run(job: Job, tests: PublicTests, send: Callable[[object], None]) -> None:
+def _run(job: CheckJob, tests: PublicTests, send: Callable[[object], None]) -> None:
     limits, printed = job.week.limits, Printed(tests.suite)
     _limit_memory(limits.memory_mb + _OWN_MEMORY_MB)
     host = SteadyHost(limits.cpu_seconds, {"print": printed.print})
     remaining = tests.names[len(job.done) :]
     task = Task(job.files, PUBLIC_SEED, explain=False)
-    send(Step(remaining))
+    send(CheckStep(remaining))
     # This watchdog needs no help from Python, so it also ends a sleep or a loop inside C code.
     faulthandler.enable()
     faulthandler.dump_traceback_later(limits.wall_seconds, exit=True)
@@ -75,7 +75,7 @@ def _run(job: Job, tests: PublicTests, send: Callable[[object], None]) -> None:
         result = marked.result
         lines = printed.take(result.failure.test if result.failure else "")
         remaining = remaining[1:]
-        send(Step(remaining, marked.about_submission, result, lines))
+        send(CheckStep(remaining, marked.about_submission, result, lines))
         faulthandler.dump_traceback_later(limits.wall_seconds, exit=True)
     faulthandler.cancel_dump_traceback_later()
 

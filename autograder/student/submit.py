@@ -7,8 +7,8 @@ import stat
 import sys
 from pathlib import Path
 
-from autograder.atomic import write_atomically
 from autograder.errors import GraderError, InputError
+from autograder.files import write_atomically
 from autograder.formats import submit_archive
 from autograder.records import Files
 from autograder.workspace import work

@@ -16,7 +16,7 @@ CPU_USED = "cpu used"  # -> seconds
 OPEN_NOTEBOOK = "open notebook"  # an Opening -> Contents. The child then answers these too:
 ALLOW = "allow"  # seconds, for the next cell or exercise
 RUN_STEP = "run step"  # index, why it is left out -> a note
-TOUCH = "touch"  # see child/notebook/touching.py
+TOUCH = "touch"  # see child/notebook/operations.py
 
 # From the child, while it works on a request.
 CREATE = "create"  # a file's name in the scratch folder

@@ -3,7 +3,7 @@
 import difflib
 from pathlib import Path
 
-from autograder.atomic import write_files
+from autograder.files import write_files
 from autograder.workspace.layout import TEMPLATE, Assignment, find_assignments
 
 #: Beside the originals: each one as it was when it was last copied. No kit holds this folder.

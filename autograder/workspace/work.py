@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from autograder.child.sources import Cell, Unreadable, read_cells
+from autograder.child.loader.sources import Cell, Unreadable, read_cells
 from autograder.errors import InputError
 from autograder.records import Files
 from autograder.workspace.layout import Assignment, named
@@ -43,7 +43,7 @@ def edited(assignment: Assignment) -> list[Path]:
 
 
 def attempted(path: Path, exercises: list[str]) -> set[str]:
-    from autograder.child.compiler import SourceFile
+    from autograder.child.loader.compiler import SourceFile
 
     cells = _cells(path.name, path.read_bytes())
     # An unreadable file is not ruled out: the check says what is wrong with it.

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.comparison import ATOL, RTOL
+from autograder.authoring.comparison import ATOL, RTOL
 from autograder.course import Week
+from autograder.marking.collection import Suite, with_suite
 from autograder.sandbox.handles import seeded_generator
-from autograder.suite.collection import Suite, with_suite
 
 #: Not numpy.testing, whose import would cost each peer time on every submission.
 PREAMBLE = """\

@@ -9,8 +9,8 @@ import ast
 import random
 
 from autograder.course import Week
-from autograder.suite import variants
-from autograder.suite.variants import Variant
+from autograder.marking import variants
+from autograder.marking.variants import Variant
 
 #: From a student to the text of their file.
 Class = dict[str, str]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from autograder import datasets, expect_gradient
-from autograder.comparison import Mismatch
+from autograder.authoring.comparison import Mismatch
 from autograder.properties import expect_repeatable
 
 

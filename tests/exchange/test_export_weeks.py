@@ -10,15 +10,15 @@ from other_graders import Nbgrader, Otter, own_home  # noqa: F401
 from support import REPOSITORY
 
 from autograder.course import load_course
+from autograder.exchange.export.export_week import export_seed
 from autograder.exchange.export.live_marking import mark
 from autograder.exchange.export.packs import PUBLIC_PACK, Pack
 from autograder.kit.leaks import leaks
+from autograder.marking import variants
+from autograder.marking.recorder import record
+from autograder.marking.tasks import Task
 from autograder.sandbox.availability import can_confine_freely
-from autograder.suite import variants
-from autograder.suite.pool import Pool
-from autograder.suite.recorder import record
-from autograder.suite.tasks import Task
-from autograder.workflows.export import export_seed
+from autograder.workers.pool import Pool
 
 COURSE = load_course(REPOSITORY)
 SAMPLE = [(Nbgrader, "week07"), (Otter, "week12")]  # a written question; a class
@@ -46,7 +46,7 @@ def ours(tool):
         Task({week.stub.name: source.encode()}, seed, [exercise], explain=False)
         for exercise, source in answers
     ]
-    with Pool(week, seed, 1, can_confine_freely()) as pool:
+    with Pool(week, 1, can_confine_freely()) as pool:
         outcomes = dict(pool.run(enumerate(tasks)))
         points = {n: worth for n, worth in pool.outline().items() if n not in week.written_names}
     scores = [outcomes[n].result.exercises[0].score for n in range(len(tasks))]

@@ -11,7 +11,7 @@ from support import autograder
 
 from autograder.course import load_course
 from autograder.errors import InputError
-from autograder.workflows.import_week import import_week
+from autograder.exchange.importing.import_week import import_week
 
 pytest.importorskip("nbgrader")
 pytest.importorskip("otter")

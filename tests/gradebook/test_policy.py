@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course import LatePolicy
+from autograder.gradebook.policy.adjusting import adjust
+from autograder.gradebook.policy.decisions import Decision, Rulings
+from autograder.gradebook.policy.lateness import charge, days_late
+from autograder.gradebook.policy.term import term_total
 from autograder.records import ExerciseResult
-from autograder.scoring.adjusting import adjust
-from autograder.scoring.decisions import Decision, Rulings
-from autograder.scoring.lateness import charge, days_late
-from autograder.scoring.term import term_total
 
 LONDON = ZoneInfo("Europe/London")
 DUE = datetime(2027, 1, 18, 23, 59, tzinfo=LONDON)

@@ -1,10 +1,10 @@
 import pytest
 from sample_cards import COURSE, WEEK, card, wrong
 
+from autograder.authoring.sketch import Sketch, side_by_side
 from autograder.records import Adjustment, Check, ExerciseResult, Failure, Result
 from autograder.reports.notebook import result_html
 from autograder.reports.scorecard import scorecard_html
-from autograder.sketch import Sketch, side_by_side
 
 MARKUP = "`<b>`</pre></title><img src=x id=injected>\"'&amp;{{7*7}}\x1b\u202e"
 LONG_CALL = "X = np.array([" + "0.123456," * 2000 + "])\nif True:\n    mse(X, X)"

@@ -157,8 +157,8 @@ def test_writing_imports_no_heavy_library(tmp_path):
         "s.write_class(pathlib.Path(sys.argv[1]), s.cohort(3));"
         "print(*{'numpy', 'pandas', 'rich', 'openpyxl', 'jinja2'} & set(sys.modules))"
     )
-    tests = Path(__file__).parent.parent
+    helpers = Path(__file__).parents[1] / "helpers"
     printed = subprocess.check_output(
-        [sys.executable, "-c", script, tmp_path], cwd=tests, text=True
+        [sys.executable, "-c", script, tmp_path], cwd=helpers, text=True
     )
     assert printed.split() == ["jinja2"]

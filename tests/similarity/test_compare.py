@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sample_sources import STUB, class_with_copies, disguised, ordinary
 
-from autograder.similarity.compare import Work, compare
+from autograder.similarity.compare import ComparedWork, compare
 from autograder.similarity.fingerprints import fingerprint
 from autograder.similarity.statements import statements
 
@@ -21,7 +21,9 @@ def id3(X, y):
 
 
 def findings(sources):
-    return compare([Work(name, lambda text=text: text) for name, text in sources.items()], [STUB])
+    return compare(
+        [ComparedWork(name, lambda text=text: text) for name, text in sources.items()], [STUB]
+    )
 
 
 def pairs(sources):
@@ -73,7 +75,7 @@ def test_one_line_in_common_is_called_slight_and_makes_no_ring():
 
 
 def test_team_mates_are_not_a_pair():
-    works = [Work(name, lambda: OWN_WORK, team) for name, team in ("ax", "bx", "cy")]
+    works = [ComparedWork(name, lambda: OWN_WORK, team) for name, team in ("ax", "bx", "cy")]
     assert [match.authors for match in compare(works, []).matches] == [("a", "c"), ("b", "c")]
 
 

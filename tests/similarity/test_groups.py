@@ -5,10 +5,10 @@ from support import REPOSITORY
 
 from autograder.course import load_course
 from autograder.formats.people import Person
-from autograder.gradebook.entries import Attempt, Run, Suite
+from autograder.gradebook.entries import Attempt, Run, SuiteVersion
 from autograder.gradebook.store import open_gradebook
 from autograder.records import Result
-from autograder.workflows.similar import similar
+from autograder.staff.similar import similar
 
 
 def test_a_group_counts_once_and_an_outsider_with_its_file_is_a_pair(tmp_path):
@@ -19,7 +19,7 @@ def test_a_group_counts_once_and_an_outsider_with_its_file_is_a_pair(tmp_path):
         attempts = [Attempt(Person(name), work, "zip", "ours.py", group="G") for name in "abcdefg"]
         attempts.append(Attempt(Person("z"), work, "zip", "mine.py"))
         book.add_run(week.id, Run("zip", "staff", datetime.now(timezone.utc)), attempts)
-        book.use_suite(week.id, Suite("1", {}))
+        book.use_suite(week.id, SuiteVersion("1", {}))
         book.add_result(week.id, "1", work, Result([], file="week04.py"))
     lines = similar(course, week, tmp_path / "similar.html")
     assert lines[0] == "Compared 2 submissions."

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from autograder.child.sources import (
+from autograder.child.loader.sources import (
     Unreadable,
     check_size,
     decoded,
@@ -32,7 +32,7 @@ class Role(msgspec.Struct, omit_defaults=True):
     written: list[str] = []  # the questions whose marker reads this cell
 
 
-class Cell(NamedTuple):
+class NotebookCell(NamedTuple):
     place: str
     is_code: bool
     text: str
@@ -57,14 +57,14 @@ class _Notebook(msgspec.Struct):
 
 class Choice(NamedTuple):
     name: str
-    cells: list[Cell]
+    cells: list[NotebookCell]
     attention: list[str]
 
 
-def read_notebook(name: str, data: bytes, handout: bool = False) -> list[Cell]:
+def read_notebook(name: str, data: bytes, handout: bool = False) -> list[NotebookCell]:
     """Only a handout's roles count. A script is a notebook of one cell."""
     if not is_notebook(name):
-        return [Cell(cell.place, True, cell.text) for cell in read_cells(name, data)]
+        return [NotebookCell(cell.place, True, cell.text) for cell in read_cells(name, data)]
     found = notebook_as(_Notebook, decoded(data)).cells
     if len(found) > MAX_CELLS:
         raise Unreadable(f"holds more than {MAX_CELLS:,} cells")
@@ -73,7 +73,7 @@ def read_notebook(name: str, data: bytes, handout: bool = False) -> list[Cell]:
     return cells
 
 
-def _recognise(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
+def _recognise(cells: list[NotebookCell], handout: list[NotebookCell]) -> dict[int, int]:
     """From each handout cell's position to the student's, where metadata or text shows it."""
     found: dict[int, int] = {}
     for field in ("grade_id", "id", "text"):
@@ -88,7 +88,7 @@ def _recognise(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
     return found
 
 
-def align(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
+def align(cells: list[NotebookCell], handout: list[NotebookCell]) -> dict[int, int]:
     """As `_recognise`. An answer that has lost its metadata is found by its neighbours."""
     found = _recognise(cells, handout)
     taken, start = set(found.values()), 0
@@ -105,7 +105,9 @@ def align(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
     return found
 
 
-def choose(files: dict[str, bytes], wanted: str, handout: list[Cell], others: list[str]) -> Choice:
+def choose(
+    files: dict[str, bytes], wanted: str, handout: list[NotebookCell], others: list[str]
+) -> Choice:
     """The submitted file for the notebook `wanted`, whatever it is now called."""
     names = [n for n in sorted(files) if is_notebook(n) and posixpath.basename(n) not in others]
     names = names or [n for n in files if posixpath.basename(n) == _as_script(wanted)]
@@ -143,12 +145,12 @@ def _as_script(notebook: str) -> str:
     return f"{notebook.rpartition('.')[0]}.py"
 
 
-def _cell(place: str, cell: _Cell, handout: bool) -> Cell:
+def _cell(place: str, cell: _Cell, handout: bool) -> NotebookCell:
     tags = _inside(cell.metadata, "tags")
     tagged = isinstance(tags, list) and any(tag in tags for tag in _TAGS_NOT_RUN)
     outputs = cell.outputs if isinstance(cell.outputs, list) else []
     shown = (_inside(out, "text") or _inside(out, "data", "text/plain") for out in outputs[:50])
-    return Cell(
+    return NotebookCell(
         place,
         cell.cell_type == "code",
         tidy(_text(cell.source)),

@@ -10,15 +10,15 @@ import msgspec
 import numpy as np
 
 from autograder.child.clock import Clock
+from autograder.child.loader.plan import LoadProblem
+from autograder.child.loader.sources import Cell, written_modules
 from autograder.child.notebook import names
 from autograder.child.notebook.cells import choose, read_notebook
+from autograder.child.notebook.operations import Operations
 from autograder.child.notebook.program import NotebookProgram
 from autograder.child.notebook.schedule import Schedule
-from autograder.child.notebook.touching import Toucher
-from autograder.child.plan import Problem
-from autograder.child.sources import Cell, written_modules
 from autograder.wire import protocol
-from autograder.wire.notebooks import Contents, Opening
+from autograder.wire.notebook.messages import Contents, Opening
 
 
 class Kernel:
@@ -45,11 +45,11 @@ class Kernel:
         own = {n.removeprefix(beside): data for n, data in submitted.items() if n.endswith(".py")}
         modules = own | opening.modules
         self.program = NotebookProgram(modules, opening.libraries, clock, overrides, lets_through)
-        self._toucher = Toucher(self.program, report, lets_through)
+        self._operations = Operations(self.program, report, lets_through)
         self.operations: dict[str, Callable[..., object]] = {
             protocol.ALLOW: self._allow,
             protocol.RUN_STEP: self._run,
-            protocol.TOUCH: self._toucher.touch,
+            protocol.TOUCH: self._operations.touch,
         }
         code = [statement for step in orders[0] + orders[1] for statement in step.statements]
         written = written_modules([Cell(cell.place, cell.text) for cell in choice.cells])
@@ -70,7 +70,7 @@ class Kernel:
 
     def _allow(self, seconds: float) -> None:
         self._clock.allow(seconds)
-        self._toucher.twins.forget()
+        self._operations.shared.forget()
 
     def _run(self, index: int, left_out: str) -> str:
         """A note, if the step failed. `left_out` says why it must not be tried again."""
@@ -83,7 +83,7 @@ class Kernel:
         if place == self._failed or not (step.statements or step.broken):
             return ""
         line = step.statements[0].lineno if step.statements else 1
-        problem = Problem(left_out, place, line) if left_out else self.program.run(step)
+        problem = LoadProblem(left_out, place, line) if left_out else self.program.run(step)
         if not problem:
             return ""
         # A library that is missing here need not take the rest of its cell with it.

@@ -9,11 +9,11 @@ from types import ModuleType
 from typing import Any
 
 from autograder.child.clock import Clock, TimeUp
+from autograder.child.loader.plan import LoadProblem, Module, Plan
+from autograder.child.loader.program import Missing, Program, explain
+from autograder.child.loader.sources import Cell, written_modules
 from autograder.child.notebook import names, stand_ins
-from autograder.child.notebook.schedule import Step
-from autograder.child.plan import Module, Plan, Problem
-from autograder.child.program import Missing, Program, explain
-from autograder.child.sources import Cell, written_modules
+from autograder.child.notebook.schedule import ScheduledStep
 
 MAIN = "__main__"
 
@@ -52,12 +52,12 @@ class NotebookProgram(Program):
             raise self.why_undefined(root) or Missing(f"Your notebook does not define {root}.")
         return getattr(self.namespace[root], attribute) if attribute else self.namespace[root]
 
-    def run(self, step: Step) -> Problem | None:
+    def run(self, step: ScheduledStep) -> LoadProblem | None:
         """What went wrong, if anything did."""
         place, text = step.cell.place, step.cell.text
         self.plan.texts[place] = place, text
         if step.broken:
-            return Problem(f"SyntaxError: {step.broken[0].message}", place, step.broken[0].line)
+            return LoadProblem(f"SyntaxError: {step.broken[0].message}", place, step.broken[0].line)
         try:
             code = self._compile(ast.Module(step.statements, []), place, "exec")
             if awaiting := eval(code, self.namespace):
@@ -71,10 +71,10 @@ class NotebookProgram(Program):
             if cause and isinstance(error, NameError):
                 return cause.problem
             where = self.locate(error) or (place, step.statements[0].lineno)
-            return Problem(explain(error), *where)
+            return LoadProblem(explain(error), *where)
         return None
 
-    def blame(self, steps: list[Step], problem: Problem) -> None:
+    def blame(self, steps: list[ScheduledStep], problem: LoadProblem) -> None:
         """Remember why the names that these steps would have made are missing."""
         for step in steps:
             lost = names.bound(step.statements) | {n for part in step.broken for n in part.names}

@@ -4,9 +4,9 @@ import ast
 from collections import Counter
 from typing import NamedTuple
 
+from autograder.child.loader.parsing import Broken, parse
 from autograder.child.notebook import names
-from autograder.child.notebook.cells import Cell, Role, align
-from autograder.child.parsing import Broken, parse
+from autograder.child.notebook.cells import NotebookCell, Role, align
 from autograder.wire.protocol import MAX_ANSWER_CHARACTERS
 
 #: Nearly every cell mentions these, so they do not show that one cell needs another.
@@ -14,17 +14,19 @@ _USUAL_MODULES = frozenset({"np", "pd", "plt", "sns", "print"})
 _MOST_STEPS_IN_A_CELL = 100
 
 
-class Step(NamedTuple):
+class ScheduledStep(NamedTuple):
     """Statements of one cell, and the exercises that are tested after them."""
 
-    cell: Cell
+    cell: NotebookCell
     statements: list[ast.stmt]
     broken: list[Broken]
     tests: list[str]
 
 
 class Schedule:
-    def __init__(self, cells: list[Cell], handout: list[Cell], tested: set[str]) -> None:
+    def __init__(
+        self, cells: list[NotebookCell], handout: list[NotebookCell], tested: set[str]
+    ) -> None:
         """`tested` holds the names that tests use."""
         self.notes: list[str] = []
         self._cells = cells
@@ -34,11 +36,11 @@ class Schedule:
         self._originals = {index: handout[position] for position, index in self._found.items()}
         self._note_damage()
 
-    def as_submitted(self) -> list[Step]:
+    def as_submitted(self) -> list[ScheduledStep]:
         pairs = [(cell, self._originals.get(index)) for index, cell in enumerate(self._cells)]
         return self._steps(pairs, own_checks=True)
 
-    def as_handed_out(self) -> list[Step]:
+    def as_handed_out(self) -> list[ScheduledStep]:
         """The handout's order, with its deleted cells put back. Empty if nothing would change."""
         matters = [p for p, c in enumerate(self._handout) if c.is_code or c.role.tests]
         indices = [self._found[p] for p in matters if p in self._found]
@@ -48,7 +50,9 @@ class Schedule:
         )
         if regular or not indices:
             return []
-        pairs: list[tuple[Cell, Cell | None]] = [(cell, None) for cell in self._added_after(-1)]
+        pairs: list[tuple[NotebookCell, NotebookCell | None]] = [
+            (cell, None) for cell in self._added_after(-1)
+        ]
         for position, original in enumerate(self._handout):
             if (index := self._found.get(position)) is not None:
                 pairs.append((self._cells[index], original))
@@ -73,7 +77,7 @@ class Schedule:
             for name, texts in parts.items()
         }
 
-    def _added_after(self, index: int) -> list[Cell]:
+    def _added_after(self, index: int) -> list[NotebookCell]:
         end = min((i for i in self._originals if i > index), default=len(self._cells))
         return self._cells[index + 1 : end]
 
@@ -87,9 +91,11 @@ class Schedule:
                     f"{self._cells[index].place}."
                 )
 
-    def _steps(self, pairs: list[tuple[Cell, Cell | None]], own_checks: bool) -> list[Step]:
+    def _steps(
+        self, pairs: list[tuple[NotebookCell, NotebookCell | None]], own_checks: bool
+    ) -> list[ScheduledStep]:
         """Works backwards, to know what later cells and tests will need."""
-        steps: list[Step] = []
+        steps: list[ScheduledStep] = []
         wanted = set(self._tested)
         for cell, original in reversed(pairs):
             role = original.role if original else Role()
@@ -108,26 +114,26 @@ class Schedule:
             elif role.kind == "manual":  # only what costs nothing
                 kept = names.DEFINITIONS | names.IMPORTS
                 statements, broken = [s for s in statements if isinstance(s, kept)], []
-            steps.append(Step(cell, [], [], role.tests))
+            steps.append(ScheduledStep(cell, [], [], role.tests))
             steps += reversed(_split_at_checks(cell, statements, broken, own_checks))
         return steps[::-1]
 
 
 def _split_at_checks(
-    cell: Cell, statements: list[ast.stmt], broken: list[Broken], own_checks: bool
-) -> list[Step]:
+    cell: NotebookCell, statements: list[ast.stmt], broken: list[Broken], own_checks: bool
+) -> list[ScheduledStep]:
     """One step for each statement. Otter's `grader.check("q1")` is where q1 is tested."""
     if broken:
-        return [Step(cell, statements, broken, [])]
+        return [ScheduledStep(cell, statements, broken, [])]
     steps = []
     for statement in statements:
         match statement:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(), "check"), [ast.Constant(str(name))])):
-                steps.append(Step(cell, [statement], [], [name] if own_checks else []))
+                steps.append(ScheduledStep(cell, [statement], [], [name] if own_checks else []))
             case _ if len(steps) >= _MOST_STEPS_IN_A_CELL:
                 steps[-1].statements.append(statement)
             case _:
-                steps.append(Step(cell, [statement], [], []))
+                steps.append(ScheduledStep(cell, [statement], [], []))
     return steps
 
 
@@ -136,6 +142,6 @@ def _quietly(statement: ast.stmt) -> ast.stmt:
     return ast.parse(f"try: {ast.unparse(statement)}\nexcept ImportError: pass").body[0]
 
 
-def _for_marker(cell: Cell) -> str:
+def _for_marker(cell: NotebookCell) -> str:
     output = f"\n\nSaved output:\n{cell.output.strip()}" if cell.output.strip() else ""
     return (cell.text.strip() + output).strip()

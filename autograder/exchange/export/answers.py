@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autograder.course import Question, Week
 from autograder.kit.notebook import stub_cells
-from autograder.suite.variants import defined, find_definition, parse_file, support_for
+from autograder.marking.variants import defined, find_definition, parse_file, support_for
 
 #: From the reference's code and the stub's, both unindented, to the text that takes their place.
 Region = Callable[[str, str], str]

@@ -5,10 +5,10 @@ import json
 import zipfile
 from pathlib import Path
 
-from autograder.atomic import write_files
 from autograder.errors import InputError
 from autograder.exchange.export.gradescope_run import SETTINGS
-from autograder.kit.notebook import Cell, document
+from autograder.files import write_files
+from autograder.kit.notebook import KitCell, document
 from autograder.records import Files
 
 #: In the notebook's metadata: a digest of its cells, and the files that were written beside it.
@@ -37,7 +37,7 @@ def check_notebook(notebook: Path) -> None:
         raise InputError(f"{folder} holds other files. Give --out a new or empty folder.")
 
 
-def write_notebook(notebook: Path, cells: list[Cell], beside: Files) -> None:
+def write_notebook(notebook: Path, cells: list[KitCell], beside: Files) -> None:
     """A file that has left the week is removed, or nbgrader would go on releasing it."""
     folder = notebook.parent
     if notebook.exists():

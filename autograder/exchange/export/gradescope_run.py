@@ -9,26 +9,26 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from autograder.atomic import write_atomically
-from autograder.child.sources import may_hold_code
+from autograder.child.loader.sources import may_hold_code
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.exchange.export.gradescope_results import failure, results
 from autograder.exchange.export.gradescope_visibility import Visibility
+from autograder.files import write_atomically
 from autograder.formats.submit_archive import receipt
 from autograder.intake.model import Refused
 from autograder.intake.tree import on_disk
 from autograder.intake.unpack import unpack
+from autograder.marking.tasks import solution_files
 from autograder.records import ExerciseResult, Files, Result
-from autograder.suite.pool import Pool
-from autograder.suite.tasks import solution_files
+from autograder.workers.pool import Pool
 
 SETTINGS = "week.json"
 COURSE = "course"
 _SECRETS = ("source", "submission", "submission_metadata.json", "results")
 
 
-class Settings(Struct):
+class GradescopeSettings(Struct):
     week: Week
     seed: str
     visibility: Visibility
@@ -68,13 +68,15 @@ def try_reference(root: Path) -> int:
     return 0
 
 
-def _settings(root: Path) -> Settings:
-    settings = msgspec.json.decode((root / "source" / SETTINGS).read_bytes(), type=Settings)
+def _settings(root: Path) -> GradescopeSettings:
+    settings = msgspec.json.decode(
+        (root / "source" / SETTINGS).read_bytes(), type=GradescopeSettings
+    )
     settings.week = msgspec.structs.replace(settings.week, root=str(root / "source" / COURSE))
     return settings
 
 
-def _grade_submission(root: Path, settings: Settings) -> Result:
+def _grade_submission(root: Path, settings: GradescopeSettings) -> Result:
     folder = root / "submission"
     if not folder.is_dir():
         raise GraderError(f"{folder} is missing.")
@@ -86,14 +88,14 @@ def _grade_submission(root: Path, settings: Settings) -> Result:
     return _grade(root, settings, files)
 
 
-def _grade(root: Path, settings: Settings, files: Files) -> Result:
+def _grade(root: Path, settings: GradescopeSettings, files: Files) -> Result:
     # Feedback goes out before the deadline, so a case that was shown must be of no further use.
     seed = f"{settings.seed} {receipt(files)}"
     if not settings.week.notebooks:  # memory is short, and no answer can read its data files
         for name in files:
             files[name] = files[name] if may_hold_code(name) else b""
-    with Pool(settings.week, seed, jobs=1, secrets=[root / name for name in _SECRETS]) as pool:
-        result = pool.grade(files)
+    with Pool(settings.week, jobs=1, secrets=[root / name for name in _SECRETS]) as pool:
+        result = pool.grade(files, seed)
     faults = [
         f"{one.name}: {one.fault}" for one in result.exercises if one.status == "grader_error"
     ]

@@ -14,21 +14,21 @@ from typing import Any
 import numpy as np
 import pytest
 
-from autograder.atomic import write_files
 from autograder.errors import GraderError
 from autograder.exchange.export.forking import Watch, in_a_fork
 from autograder.exchange.export.packs import Pack
+from autograder.files import write_files
+from autograder.marking.collection import Suite, Test, with_suite
+from autograder.marking.exercise import Examiner
+from autograder.marking.feedback import with_feedback
+from autograder.marking.hints import add_hint
+from autograder.marking.recording import Recording, ReplayingOracle
+from autograder.marking.submission import Marker
+from autograder.marking.tasks import Task
+from autograder.marking.trial import Trial
 from autograder.records import ExerciseResult, Files
 from autograder.sandbox.launch import can_fork
 from autograder.student.live_host import LiveHost
-from autograder.suite.attempt import Bench
-from autograder.suite.collection import Suite, Test, with_suite
-from autograder.suite.feedback import with_feedback
-from autograder.suite.hints import add_hint
-from autograder.suite.marking import Marker
-from autograder.suite.recording import Recording, ReplayingOracle
-from autograder.suite.tasks import Task
-from autograder.suite.trial import Trial
 
 _RECENT_CELLS = 100
 
@@ -95,12 +95,12 @@ def _mark(
     if name not in suite.exercises:  # an exercise need not have public tests
         return ExerciseResult(name, "passed", 0.0, 0.0, "")
     week, recording = pack.week, Recording.from_bytes(pack.recording)
-    bench = Bench(suite, ReplayingOracle(recording), f"{pack.seed} {week.id}")
+    examiner = Examiner(suite, ReplayingOracle(recording), f"{pack.seed} {week.id}")
     host = LiveHost(week.limits.cpu_seconds, namespace)
     before = list(suite.exercises)[: list(suite.exercises).index(name)]
     failed = [one for one in earlier if one.name in before and one.status != "passed"]
     task = Task(_cells_run(week.id, namespace) if failed else {}, pack.seed, explain=False)
-    [marked] = Marker(week, bench, host, task, None).mark([name], failed)
+    [marked] = Marker(week, examiner, host, task, None).mark([name], failed)
     add_hint(marked.result, marked.transcript, recording.known_mistakes)
     return marked.result
 

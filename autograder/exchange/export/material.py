@@ -13,25 +13,25 @@ from autograder.course import Course, Week
 from autograder.errors import GraderError
 from autograder.exchange.export.answers import script
 from autograder.exchange.export.packs import CHECKER, HIDDEN_PACK, PUBLIC_PACK, Pack, seal
-from autograder.formats.zips import zipped
+from autograder.files import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.handout import readme
 from autograder.kit.imports import needed_packages
 from autograder.kit.leaks import leaks
-from autograder.kit.notebook import Cell, document, lesson, reworded
+from autograder.kit.notebook import KitCell, document, lesson, reworded
 from autograder.kit.wheel import requirements, student_wheel
+from autograder.marking.collection import Suite, with_suite
+from autograder.marking.recorder import record
+from autograder.marking.recording import Recording
+from autograder.marking.tasks import PUBLIC_SEED
 from autograder.records import Files
 from autograder.sandbox.availability import can_confine_freely
 from autograder.sandbox.libraries import providers
-from autograder.suite.collection import Suite, with_suite
-from autograder.suite.pool import Pool
-from autograder.suite.recorder import record
-from autograder.suite.recording import Recording
-from autograder.suite.tasks import PUBLIC_SEED
+from autograder.workers.pool import Pool
 
 REQUIREMENTS = "checker-requirements.txt"
 LOAD_CHECKER = f'import runpy\n\nchecker = runpy.run_path("{CHECKER}")["checker"]'
-SET_UP = Cell(
+SET_UP = KitCell(
     "code",
     f"# Run this cell first. If a package is missing: %pip install -r {REQUIREMENTS}\n"
     + LOAD_CHECKER,
@@ -67,7 +67,7 @@ def gather(course: Course, week: Week, seed: str) -> Material:
     hidden = _pack(week, week.hidden, seed, files)
     points = with_suite(week.hidden, _points)
     _prove_solution(week, seed, list(points))
-    stubs = Cell("code", script(week, points, lambda solution, stub: stub))
+    stubs = KitCell("code", script(week, points, lambda solution, stub: stub))
     released = {f"{week.id}.ipynb": document(lesson(week, readme(week), [stubs]))}
     found = leaks(course, week, released | _opened(public))
     found += leaks(course, week, _opened(hidden), tests=False)
@@ -92,7 +92,7 @@ def placed(week: Week, folder: Path, files: Files) -> Files:
     return {f"{folder.relative_to(week.root).as_posix()}/{n}": data for n, data in files.items()}
 
 
-def around(week: Week, answers: list[Cell], check: str) -> list[Cell]:
+def around(week: Week, answers: list[KitCell], check: str) -> list[KitCell]:
     """The whole lesson. `check` stands where the handout gives our own command."""
     handout = reworded(readme(week), week, check)
     for question in week.written:
@@ -134,8 +134,8 @@ def _opened(pack: Pack) -> Files:
 def _prove_solution(week: Week, seed: str, exercises: list[str]) -> None:
     """The reference has been cut up to fit the stub, so what came of it is graded."""
     files = {week.stub.name: script(week, exercises, lambda solution, stub: solution).encode()}
-    with Pool(week, seed, 1, can_confine_freely()) as pool:
-        result = pool.grade(files)
+    with Pool(week, 1, can_confine_freely()) as pool:
+        result = pool.grade(files, seed)
     for one in result.exercises:
         if one.name in exercises and one.status != "passed":
             raise GraderError(

@@ -9,16 +9,16 @@ import msgspec
 
 from autograder.course import Week
 from autograder.exchange.export.gradescope_results import failure
-from autograder.exchange.export.gradescope_run import COURSE, SETTINGS, Settings
+from autograder.exchange.export.gradescope_run import COURSE, SETTINGS, GradescopeSettings
 from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.exchange.export.material import packages_for_grading, placed
-from autograder.formats.zips import zipped
+from autograder.files import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.wheel import student_wheel
 
 _PARTS = (
     "exchange/__init__.py exchange/export/__init__.py exchange/export/gradescope_*.py "
-    "formats/*.py intake/**/*.py"
+    "formats/*.py intake/**/*.py workers/*.py"
 )
 _NEEDS = ("msgspec", "numpy", "packaging", "pyseccomp", "pytest")
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -26,7 +26,7 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 
 def autograder_zip(week: Week, seed: str, visibility: Visibility) -> bytes:
     name, wheel = student_wheel(_PARTS, sorted({*_NEEDS, *packages_for_grading(week)}))
-    settings = Settings(msgspec.structs.replace(week, root=""), seed, visibility)
+    settings = GradescopeSettings(msgspec.structs.replace(week, root=""), seed, visibility)
     files = {
         name: wheel,
         SETTINGS: msgspec.json.format(msgspec.json.encode(settings)),

@@ -7,7 +7,7 @@ import yaml
 
 from autograder.exchange.export.answers import Code, Written, answers
 from autograder.exchange.export.material import LOAD_CHECKER, Material, around, cell_name
-from autograder.kit.notebook import Cell
+from autograder.kit.notebook import KitCell
 
 _REGION = '''\
 # BEGIN SOLUTION NO PROMPT
@@ -26,12 +26,12 @@ def {name}(env):
 {name}(globals())'''
 
 
-def master_cells(material: Material) -> list[Cell]:
+def master_cells(material: Material) -> list[KitCell]:
     week, cells = material.week, []
     for answer in answers(week, material.points, _region):
         if isinstance(answer, Written):
-            model = Cell("markdown", answer.answer or "No model answer.")
-            inside = [Cell("markdown", answer.prompt), *_block("SOLUTION", [model])]
+            model = KitCell("markdown", answer.answer or "No model answer.")
+            inside = [KitCell("markdown", answer.prompt), *_block("SOLUTION", [model])]
             name, points = cell_name(answer.question.name), answer.question.points
             cells += _block("QUESTION", inside, name=name, points=points, manual=True)
         else:
@@ -49,9 +49,9 @@ def master_cells(material: Material) -> list[Cell]:
     return [_raw("ASSIGNMENT CONFIG", config), *around(week, cells, "grader.check_all()")]
 
 
-def _questions(material: Material, answer: Code) -> list[Cell]:
+def _questions(material: Material, answer: Code) -> list[KitCell]:
     """A class is one cell, so it goes with the first of its methods."""
-    code = Cell("code", answer.text)
+    code = KitCell("code", answer.text)
     cells, solution = [], _block("SOLUTION", [code])
     for exercise in answer.exercises:
         tests = _block("TESTS", _cases(material, exercise))
@@ -60,7 +60,7 @@ def _questions(material: Material, answer: Code) -> list[Cell]:
     return cells or [code]
 
 
-def _cases(material: Material, exercise: str) -> list[Cell]:
+def _cases(material: Material, exercise: str) -> list[KitCell]:
     # With no points given, the public case has none beside the hidden ones, but has one alone:
     # `otter check` divides by the total.
     cases = [_case("test_public", f'checker.public("{exercise}", env)', hidden=False)]
@@ -71,18 +71,20 @@ def _cases(material: Material, exercise: str) -> list[Cell]:
     return cases
 
 
-def _case(name: str, body: str, **config: Any) -> Cell:
+def _case(name: str, body: str, **config: Any) -> KitCell:
     body = textwrap.indent(f"{LOAD_CHECKER}\n{body}", "    ")
-    return Cell("code", _CASE.format(config=yaml.safe_dump(config), name=name, body=body))
+    return KitCell("code", _CASE.format(config=yaml.safe_dump(config), name=name, body=body))
 
 
 def _region(solution: str, stub: str) -> str:
     return _REGION.format(solution=solution, stub=stub)
 
 
-def _block(kind: str, cells: list[Cell], **config: Any) -> list[Cell]:
+def _block(kind: str, cells: list[KitCell], **config: Any) -> list[KitCell]:
     return [_raw(f"BEGIN {kind}", config), *cells, _raw(f"END {kind}", {})]
 
 
-def _raw(heading: str, config: dict[str, Any]) -> Cell:
-    return Cell("raw", f"# {heading}\n{yaml.safe_dump(config, sort_keys=False) if config else ''}")
+def _raw(heading: str, config: dict[str, Any]) -> KitCell:
+    return KitCell(
+        "raw", f"# {heading}\n{yaml.safe_dump(config, sort_keys=False) if config else ''}"
+    )

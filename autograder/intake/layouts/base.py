@@ -18,7 +18,7 @@ class Context:
 
 
 @dataclass(slots=True)
-class Attempt:
+class Upload:
     people: list[Person]  # as the download has them; one id always means one student or group
     entry: str
     uploads: list[Node]
@@ -33,7 +33,7 @@ class Attempt:
 @dataclass
 class Download:
     layout: str
-    attempts: list[Attempt]
+    attempts: list[Upload]
     others: list[Node] = field(default_factory=list)  # entries that do not follow the layout
     absent: list[Person] = field(default_factory=list)  # listed, with nothing for this week
     unmatched: list[Unmatched] = field(default_factory=list)

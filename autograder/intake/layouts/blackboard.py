@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from autograder.formats.people import Person
-from autograder.intake.layouts.base import Attempt, Context, Download, moment
+from autograder.intake.layouts.base import Context, Download, Upload, moment
 from autograder.intake.model import Refused
 from autograder.intake.tree import Node
 from autograder.text import printable
@@ -44,7 +44,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
         login = head.removeprefix(title)
         person = people.get(head) or Person(login, ids={"login": login})
         at = _time(when, dates.get((head, when), ""), context.zone)
-        attempt = Attempt([person], f"{head}_attempt_{when}", files, at)
+        attempt = Upload([person], f"{head}_attempt_{when}", files, at)
         attempt.group = "" if head in people else login
         download.attempts.append(attempt)
     download.notices.append(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from autograder.formats.people import Person
-from autograder.intake.layouts.base import Attempt, Context, Download, inside, moment
+from autograder.intake.layouts.base import Context, Download, Upload, inside, moment
 from autograder.intake.tree import Node
 from autograder.text import counted, listed
 
@@ -23,14 +23,14 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
     download = Download("Brightspace", [])
-    users: defaultdict[str, dict[str, Attempt]] = defaultdict(dict)
+    users: defaultdict[str, dict[str, Upload]] = defaultdict(dict)
     names: dict[str, str] = {}
     for node in nodes:
         found = _ENTRY.fullmatch(node.name)
         if found:
             names[found["user"]] = found["name"]
             at = _time(found["when"], context.zone)
-            upload = users[found["user"]].setdefault(found["when"], Attempt([], node.name, [], at))
+            upload = users[found["user"]].setdefault(found["when"], Upload([], node.name, [], at))
             files = [node.renamed(found["file"])] if found["file"] else inside(node) or [node]
             upload.uploads += files
         elif node.name != "index.html":
@@ -62,11 +62,11 @@ def _time(text: str, zone: ZoneInfo) -> datetime | None:
     return moment(zone, *day, hour, int(found["minute"]), 0)
 
 
-def _attempts(uploads: list[Attempt], week: int) -> list[Attempt]:
+def _attempts(uploads: list[Upload], week: int) -> list[Upload]:
     """Uploads may be parts of one answer, so an earlier file stays unless it was replaced."""
     if any(upload.at is None for upload in uploads):
         files = [node for upload in uploads for node in upload.uploads]
-        return [Attempt([], uploads[0].entry, files)]
+        return [Upload([], uploads[0].entry, files)]
     uploads = sorted(uploads, key=lambda upload: upload.at or 0)
     for before, upload in pairwise(uploads):
         roles = {_role(node.name, week) for node in upload.uploads}

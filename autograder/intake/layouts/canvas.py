@@ -7,7 +7,7 @@ from statistics import median
 
 from autograder.formats.feedback_zip import PAGE
 from autograder.formats.people import Person
-from autograder.intake.layouts.base import Attempt, Context, Download
+from autograder.intake.layouts.base import Context, Download, Upload
 from autograder.intake.tree import Node
 
 _TAIL = r"(?:(?P<file_id>\d{1,18})_(?P<file>.+)|(?P<page>text|link)\.html)"
@@ -64,7 +64,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
     return download
 
 
-def _attempt(user: str, files: list[tuple[Node, _Reading]]) -> Attempt:
+def _attempt(user: str, files: list[tuple[Node, _Reading]]) -> Upload:
     # A folder that was downloaded into twice has old files too. Later ids are higher.
     files.sort(key=lambda item: (len(item[1].file_id), item[1].file_id))
     node, last = files[-1]
@@ -78,7 +78,7 @@ def _attempt(user: str, files: list[tuple[Node, _Reading]]) -> Attempt:
         person = Person(f"anon_{user}", ids={"anonymous": user})
     else:
         person = Person(user, last.name, {"canvas": user})
-    attempt = Attempt([person], node.name, list(uploads.values()), group=last.name or "")
+    attempt = Upload([person], node.name, list(uploads.values()), group=last.name or "")
     attempt.late = bool(last.parts["late"])
     if last.file_id:  # Canvas takes no feedback file for a text entry
         attempt.sequence = int(last.file_id)

@@ -6,7 +6,7 @@ from functools import cache
 
 from autograder.errors import InputError
 from autograder.formats.people import Person
-from autograder.intake.layouts.base import Attempt, Context, Download
+from autograder.intake.layouts.base import Context, Download, Upload
 from autograder.intake.model import Unmatched
 from autograder.intake.tree import Node
 
@@ -31,7 +31,7 @@ def read(nodes: list[Node], context: Context) -> Download:
                 f"time. Check when {login} submitted it."
             )
         person = Person(login, ids={"login": login})
-        download.attempts.append(Attempt([person], node.name, [node], at))
+        download.attempts.append(Upload([person], node.name, [node], at))
     return download
 
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from autograder.errors import InputError
 from autograder.formats.people import Person
 from autograder.intake import limits
-from autograder.intake.layouts.base import Attempt, Context, Download, moment
+from autograder.intake.layouts.base import Context, Download, Upload, moment
 from autograder.intake.model import Unmatched
 from autograder.intake.tree import Node
 from autograder.text import printable
@@ -50,7 +50,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
             download.unmatched.append(Unmatched(entry, why, graded_as=entry))
         lost = Node(entry, "bad", problem="is listed by Gradescope but is not in the download.")
         at = _time(times.get(entry, ""))
-        download.attempts.append(Attempt(people or [Person(entry)], entry, [node or lost], at))
+        download.attempts.append(Upload(people or [Person(entry)], entry, [node or lost], at))
     download.others = list(entries.values())
     return download
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from autograder.formats.feedback_zip import PAGE
 from autograder.formats.people import Person
-from autograder.intake.layouts.base import Attempt, Context, Download, inside
+from autograder.intake.layouts.base import Context, Download, Upload, inside
 from autograder.intake.tree import Node
 
 _ENTRY = re.compile(
@@ -22,14 +22,14 @@ def feedback_name(name: str, participant: str, kind: str = "file") -> str:
 
 def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
     download = Download("Moodle", [])
-    attempts: dict[tuple[str, str], Attempt] = {}
+    attempts: dict[tuple[str, str], Upload] = {}
     for node in nodes:
         found = _ENTRY.fullmatch(node.name)
         if not found:
             download.others.append(node)
             continue
         key = (found["name"], found["id"] or "")
-        attempt = attempts.setdefault(key, Attempt([], node.name, [], group=found["name"]))
+        attempt = attempts.setdefault(key, Upload([], node.name, [], group=found["name"]))
         if found["file"]:
             attempt.uploads.append(node.renamed(found["file"]))
         else:

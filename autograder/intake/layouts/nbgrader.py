@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from autograder.errors import InputError
 from autograder.formats.assignment_names import titles_of_week, week_numbers
 from autograder.formats.people import Person
-from autograder.intake.layouts.base import Attempt, Context, Download, inside, moment
+from autograder.intake.layouts.base import Context, Download, Upload, inside, moment
 from autograder.intake.model import Refused
 from autograder.intake.tree import Node
 from autograder.text import listed
@@ -53,7 +53,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
             files = [file for file in inside(node) if file.name not in _OWN_FILES] or [node]
             at = _time(stamp)
             entry = f"{name}/{wanted}"
-            download.attempts.append(Attempt([Person(name)], entry, files, at, group=name))
+            download.attempts.append(Upload([Person(name)], entry, files, at, group=name))
             if stamp and at is None:
                 download.notices.append(f"The time of {name}'s submission could not be read.")
     present = {attempt.people[0].id for attempt in download.attempts}
@@ -64,7 +64,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
             download.notices.append(
                 f"{student.name} has no folder {wanted}, so all of their files were graded."
             )
-            download.attempts.append(Attempt([Person(student.name)], student.name, [student]))
+            download.attempts.append(Upload([Person(student.name)], student.name, [student]))
         else:
             download.absent.append(Person(student.name))
     return download

@@ -9,7 +9,7 @@ from autograder.course import Week
 from autograder.formats import submit_archive
 from autograder.formats.assignment_names import WORK
 from autograder.formats.people import Directory, Person, squashed
-from autograder.intake.layouts.base import Attempt, Context, Download, inside
+from autograder.intake.layouts.base import Context, Download, Upload, inside
 from autograder.intake.model import Refused, Unmatched
 from autograder.intake.tree import ARCHIVE, Node
 from autograder.intake.unpack import unpack
@@ -86,7 +86,7 @@ def read(folder: Node, nodes: list[Node], context: Context) -> Download:
     for name, found in students.items():
         uploads = _last_downloads(found, download.notices)
         entry = ", ".join(node.name for node in uploads)
-        download.attempts.append(Attempt([Person(name)], entry, uploads, group=name))
+        download.attempts.append(Upload([Person(name)], entry, uploads, group=name))
     return download
 
 

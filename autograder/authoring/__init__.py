@@ -1,0 +1,1 @@
+"""What a week's author writes tests with: decorators, comparison by value, and pictures."""

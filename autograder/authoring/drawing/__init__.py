@@ -1,0 +1,1 @@
+"""Small inline SVG, drawn from numbers. `autograder.authoring.sketch` is the way in."""

@@ -1,0 +1,1 @@
+"""`import`: make a week of an nbgrader or Otter assignment."""

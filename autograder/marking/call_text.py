@@ -1,0 +1,103 @@
+"""A test's requests, written out as Python that the student can paste."""
+
+from typing import Any
+
+from autograder.authoring.display import Source, brief, literal
+from autograder.sandbox.connection import Step
+from autograder.text import shorten
+from autograder.wire import WireError, protocol, values
+from autograder.wire.references import GENERATOR, SEEDED, SENDERS, Reference, read
+
+MAX_CALL_CHARACTERS = 20_000
+_CALLS = (protocol.CALL, protocol.REPEAT)
+
+
+def last_call(log: list[Step]) -> list[Step]:
+    """The log, up to its last call."""
+    for index in reversed(range(len(log))):
+        if read(log[index].request)[0] in _CALLS:
+            return log[: index + 1]
+    return []
+
+
+def returned_text(step: Step) -> str:
+    """What a single call returned, if it did."""
+    return brief(_returned(step)) if read(step.request)[0] == protocol.CALL else ""
+
+
+def call_text(log: list[Step]) -> str:
+    """The log's last call, after whatever built the objects that it uses."""
+    if not log:
+        return ""
+    alone = isinstance(read(log[-1].request)[1], str)
+    script = _Script()
+    for step in log[-1:] if alone else log:
+        script.add(step, last=step is log[-1])
+    return shorten(script.text(), MAX_CALL_CHARACTERS)
+
+
+def _returned(step: Step) -> Any:
+    try:
+        reply = read(step.reply)
+    except WireError:
+        return Source("")
+    match reply:
+        case (str(protocol.RETURNED), value, _):
+            return value
+    return Source("")
+
+
+def _dotted(target: str | None, attribute: str) -> str:
+    return f"{target}.{attribute}" if target else attribute
+
+
+class _Script:
+    def __init__(self) -> None:
+        self._names: dict[int, Source] = {}  # the student's objects, by handle
+        self._owners: dict[int, int] = {}  # from a method's handle to its object's
+        self._lines: list[tuple[int | None, str]] = []  # each with the object that it builds
+        self._involved: set[int | None] = set()
+        self._comments: dict[str, str] = {}
+
+    def add(self, step: Step, last: bool) -> None:
+        self._involved, self._comments = set(), {}
+        operation, target, *details = values.decode(step.request, self._name)
+        owner = next(iter(self._involved), None)
+        result = _returned(step) if operation != protocol.REPEAT else None
+        made = result.number if isinstance(result, Reference) and result.tag == SENDERS else None
+        if operation == protocol.GET and made is not None:
+            self._names[made] = Source(_dotted(target, details[0]))
+            if owner is not None:
+                self._owners[made] = owner
+        elif operation == protocol.SET and owner is not None:
+            self._lines.append((owner, f"{_dotted(target, details[0])} = {literal(details[1])}"))
+        elif operation in _CALLS and (last or made is not None or owner is not None):
+            named = (f"{name}={literal(value)}" for name, value in details[1].items())
+            call = f"{target}({', '.join([*map(literal, details[0]), *named])})"
+            if operation == protocol.REPEAT:
+                call += f"  # {details[2]} times, with the generator running on"
+            if made is not None and not last and made not in self._names:
+                self._names[made] = Source(f"my_{target.rpartition('.')[2].lower()}")
+                self._owners[made] = owner = made
+                call = f"{self._names[made]} = {call}"
+            self._lines.append((owner, call))
+
+    def text(self) -> str:
+        *earlier, (_, last) = self._lines
+        comments = [f"# {name}: {summary}" for name, summary in self._comments.items()]
+        built = [line for owner, line in earlier if owner in self._involved]
+        return "\n".join([*comments, *built, last])
+
+    def _name(self, fields: list[Any]) -> Source:
+        tag, number, *details = fields
+        if tag == SEEDED:
+            return Source(f"np.random.default_rng({number})")
+        if tag == GENERATOR:
+            return Source(f"np.random.default_rng({details[1]})")
+        if tag == SENDERS:
+            name = details[0] if details[0].isidentifier() else "function"
+            self._comments[name] = details[1] or "a function that the test supplies"
+            return Source(name)
+        if number in self._owners:
+            self._involved.add(self._owners[number])
+        return self._names.get(number, Source("your_result"))

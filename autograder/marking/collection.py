@@ -1,0 +1,194 @@
+"""Collect a suite once with pytest, and run its tests as often as they are needed."""
+
+import contextlib
+import importlib.util
+import inspect
+import os
+import sys
+import traceback
+from collections import Counter
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import pytest
+
+from autograder.authoring.decorators import EXERCISE_MARK, Drawing
+from autograder.errors import GraderError
+from autograder.marking import fixtures
+from autograder.marking.trial import Trial
+
+T = TypeVar("T")
+
+_UNUSED_PLUGINS = (
+    "cacheprovider capture doctest faulthandler junitxml logging pastebin stepwise terminal "
+    "terminalprogress setuponly setupplan threadexception unraisableexception warnings debugging "
+    "unittest legacypath subtests"
+)
+
+
+class Test(NamedTuple):
+    item: pytest.Item
+    number: int
+    title: str
+    points: float
+
+
+class Exercise(NamedTuple):
+    name: str
+    tests: list[Test]
+    drawings: list[Drawing]
+
+    @property
+    def points(self) -> float:
+        return round(sum(test.points for test in self.tests), 6)
+
+
+class Suite:
+    def __init__(self, items: list[pytest.Item], driver: "_Driver") -> None:
+        self._driver = driver
+        self.exercises: dict[str, Exercise] = {}
+        cases = Counter(item.nodeid.partition("[")[0] for item in items)
+        for number, item in enumerate(items, 1):
+            name, points = exercise_of(item)
+            share = points / cases[item.nodeid.partition("[")[0]]
+            exercise = self.exercises.setdefault(name, Exercise(name, [], []))
+            exercise.tests.append(Test(item, number, _title(item), share))
+        for module in dict.fromkeys(getattr(item, "module", None) for item in items):
+            for drawing in vars(module).values():
+                if isinstance(drawing, Drawing):
+                    if drawing.exercise not in self.exercises:
+                        line = drawing.draw.__code__.co_firstlineno
+                        raise GraderError(
+                            f"{inspect.getfile(drawing.draw)}, line {line}: no test is for "
+                            f"{drawing.exercise!r}. Check the name in @picture."
+                        )
+                    self.exercises[drawing.exercise].drawings.append(drawing)
+
+    def run(self, test: Test, trial: Trial) -> BaseException | None:
+        """Whatever the test raised. None is positive proof that it ran to its end."""
+        driver, item = self._driver, test.item
+        driver.error, driver.called = None, False
+        item.stash[fixtures.TRIAL] = trial
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+        del item.stash[fixtures.TRIAL]
+        return driver.error or (None if driver.called else GraderError(f"{item.name} did not run."))
+
+
+def with_suite(path: Path, use: Callable[[Suite], T]) -> T:
+    """Call `use` inside a pytest session that has collected the tests at `path`."""
+    driver = _Driver(use)
+    folder = str(path if path.is_dir() else path.parent)
+    _forget_bytecode(Path(folder))
+    arguments = [str(path), "--rootdir", folder, "--confcutdir", folder, "-c", os.devnull]
+    arguments += [
+        "--import-mode=importlib",
+        "--assert=plain",
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+    ]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+            patch.delenv(name, raising=False)
+        try:
+            code = pytest.main(arguments, [fixtures, driver])
+        finally:  # so that the next session imports the suite afresh
+            for name, module in list(sys.modules.items()):
+                if name.startswith(("test_", "conftest")) and folder in repr(module):
+                    del sys.modules[name]
+    if driver.failure:
+        raise driver.failure
+    if not driver.results:
+        raise GraderError(
+            f"pytest could not load {path} ({code!r}). Run `pytest {path}` to see why."
+        )
+    result: T = driver.results[0]
+    return result
+
+
+def _forget_bytecode(folder: Path) -> None:
+    """Python would miss an edit that kept a file's size and second, and run the old tests."""
+    for source in folder.glob("*.py"):
+        with contextlib.suppress(OSError):
+            os.remove(importlib.util.cache_from_source(str(source)))
+
+
+def exercise_of(item: pytest.Item) -> tuple[str, float]:
+    mark = item.get_closest_marker(EXERCISE_MARK)
+    if not mark:
+        raise GraderError(
+            f'{place_of(item)}: {item.name} needs an @exercise("name") line above it.'
+        )
+    return mark.args[0], mark.args[1]
+
+
+def place_of(item: pytest.Item) -> str:
+    return f"{item.path}, line {(item.location[1] or 0) + 1}"
+
+
+def describe_fault(error: BaseException, folder: Path, otherwise: str) -> str:
+    """For staff: the innermost line under `folder` that led to an exception, and the exception."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(f.filename, f.lineno) for f in frames if f.filename.startswith(str(folder))]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    place = "{}, line {}".format(*places[-1]) if places else otherwise
+    return f"{place}: {_explained(error)}"
+
+
+def _explained(error: BaseException) -> str:
+    if isinstance(error, pytest.FixtureLookupError):
+        return f"there is no fixture {error.argname!r}. Ours are compare, student, reference, rng."
+    text = f"{type(error).__name__}: {error}".removesuffix(".") + "."
+    if isinstance(error, ModuleNotFoundError):
+        return (
+            f"{text} Check the name, or install it. Only a hidden suite can import a module beside "
+            "it, at the top of its file. The `student` and `reference` fixtures reach the answers."
+        )
+    if isinstance(error, FileNotFoundError):
+        return f'{text} Name a file beside the test as Path(__file__).with_name("...").'
+    return text
+
+
+def _title(item: pytest.Item) -> str:
+    summary = (inspect.getdoc(getattr(item, "function", None)) or "").partition("\n")[0]
+    name, bracket, case = item.name.partition("[")
+    title = summary or name.removeprefix("test_").replace("_", " ").capitalize()
+    return f"{title} ({case[:-1]})" if bracket else title
+
+
+class _Driver:
+    def __init__(self, use: Callable[[Suite], Any]) -> None:
+        self.error: BaseException | None = None
+        self.called = False
+        self.results: list[Any] = []
+        self.failure: BaseException | None = None
+        self._use = use
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        report = yield
+        if not report.passed and not self.failure:
+            error = getattr(getattr(report, "call", None), "excinfo", None)
+            cause = (error.value.__cause__ or error.value) if error else Exception(report.longrepr)
+            folder = collector.config.rootpath
+            self.failure = GraderError(describe_fault(cause, folder, str(collector.path)))
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            if not self.failure:
+                self.results.append(self._use(Suite(session.items, self)))
+        except BaseException as failure:
+            self.failure = failure
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+        """No traceback is rendered: that is slow, and would show the test's source."""
+        self.called |= call.when == "call"
+        if call.excinfo:
+            self.error = self.error or call.excinfo.value
+        outcome: Any = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)

@@ -1,0 +1,88 @@
+"""Run one exercise's tests on one loaded answer."""
+
+import contextlib
+from typing import NamedTuple
+
+from autograder.errors import GraderError
+from autograder.marking.collection import Exercise, Suite, Test
+from autograder.marking.oracle import Oracle
+from autograder.marking.transcripts import Transcript
+from autograder.marking.trial import Case, Trial
+from autograder.marking.verdict import Problem, judge
+from autograder.records import Check, ExerciseResult, Picture
+from autograder.sandbox.connection import Connection
+from autograder.sandbox.faults import Stopped
+
+_FIRST_PICTURE_NUMBER = 100_000
+
+
+class ExerciseRun(NamedTuple):
+    result: ExerciseResult
+    transcript: Transcript
+    problem: Problem | None
+
+
+class Examiner(NamedTuple):
+    """What every attempt at a week shares."""
+
+    suite: Suite
+    oracle: Oracle
+    seed: str  # with the week's id
+    #: By test number, once a test has run: see `Trial.script`. None to always run pytest.
+    scripts: dict[int, list[Case]] | None = None
+
+    def attempt(
+        self, exercise: Exercise, student: Connection, thorough: bool = True
+    ) -> ExerciseRun:
+        """Unless `thorough`, stop at the first failure and leave it unexplained."""
+        checks: list[Check] = []
+        problems: list[Problem] = []
+        transcript: Transcript = []
+        for test in exercise.tests:
+            passed = False
+            if not problems or (thorough and not student.stopped):
+                name = test.item.name
+                trial = Trial(student, self.oracle, self.seed, exercise.name, name, test.number)
+                problem = judge(trial, student.stopped or self._run(test, trial), test.title)
+                passed = problem is None
+                problems += [problem] if problem else []
+                transcript.append((passed, student.transcript))
+            checks.append(Check(test.title, passed, round(test.points, 6)))
+        earned = zip(exercise.tests, checks, strict=True)
+        score = round(sum((test.points for test, check in earned if check.passed), 0.0), 6)
+        result = ExerciseResult(exercise.name, "passed", score, exercise.points, "", checks=checks)
+        if not problems:
+            return ExerciseRun(result, transcript, None)
+        shown = problems[-1] if student.stopped else min(problems, key=lambda p: p.size)
+        partly_right = any(check.passed for check in checks) and not student.stopped
+        result.status = "failed" if partly_right else shown.status
+        result.failure = shown.failure() if thorough else None
+        return ExerciseRun(result, transcript, shown)
+
+    def has_scripts_for(self, names: list[str]) -> bool:
+        tests = (t for name, e in self.suite.exercises.items() if name in names for t in e.tests)
+        return all(test.number in (self.scripts or ()) for test in tests)
+
+    def _run(self, test: Test, trial: Trial) -> BaseException | None:
+        if self.scripts and test.number in self.scripts:
+            return trial.follow(self.scripts[test.number])
+        error = self.suite.run(test, trial)
+        if self.scripts is not None and not error and (script := trial.script()):
+            self.scripts[test.number] = script
+        return error
+
+    def pictures(self, exercise: Exercise, student: Connection) -> list[Picture]:
+        pictures = []
+        for number, drawing in enumerate(exercise.drawings, _FIRST_PICTURE_NUMBER):
+            from autograder.authoring.sketch import side_by_side
+
+            name = drawing.draw.__name__
+            trial = Trial(student, self.oracle, self.seed, exercise.name, name, number)
+            try:
+                expected = drawing.draw(self.oracle.module, trial.generator())
+            except Exception as error:
+                raise GraderError(f"The picture {name} fails on the reference: {error!r}") from None
+            with contextlib.suppress(Exception, Stopped):
+                yours = drawing.draw(student.module, trial.generator())
+                pictures.append(side_by_side(drawing.caption, yours, expected))
+        return [picture for picture in pictures if picture]

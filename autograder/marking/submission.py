@@ -1,0 +1,179 @@
+"""Mark one submission, exercise by exercise, each in a fresh place."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from autograder.child.loader.prepare import Prepared
+from autograder.course import Question, Week
+from autograder.errors import GraderError
+from autograder.marking.collection import Exercise
+from autograder.marking.exercise import Examiner, ExerciseRun
+from autograder.marking.feedback import grader_fault
+from autograder.marking.loading import ask_loader, code_only
+from autograder.marking.substitution import StandIns
+from autograder.marking.tasks import Task
+from autograder.marking.transcripts import Transcript
+from autograder.records import ExerciseResult, Failure, Result
+from autograder.sandbox.connection import Connection, Substitute
+from autograder.sandbox.faults import Stopped, StudentError
+from autograder.sandbox.host import Host
+from autograder.text import listed, printable, shorten
+from autograder.wire import protocol
+
+
+class Marked(NamedTuple):
+    result: ExerciseResult
+    about_submission: Result  # its file and notes so far, without exercises
+    transcript: Transcript
+    cpu_seconds: float = 0.0
+
+
+class Marker:
+    def __init__(
+        self, week: Week, examiner: Examiner, host: Host, task: Task, reference: Prepared | None
+    ) -> None:
+        """Without a `reference`, a failed exercise cannot be replaced in later ones."""
+        self._week = week
+        self._examiner = examiner
+        self._host = host
+        self._task = task
+        self._reference = reference
+        self._about = Result([])
+        self._cpu_seconds = 0.0
+        self._unused: Connection | None = None
+
+    def mark(
+        self, names: list[str], earlier: list[ExerciseResult], ready: Prepared | None = None
+    ) -> Iterator[Marked]:
+        """Mark `names`, given the results of the exercises before them."""
+        results = list(earlier)
+        points = outline(self._week, self._examiner.suite.exercises)
+        questions = {question.name: question for question in self._week.written}
+        prepared = ready or self._prepare(list(points))
+        for name in names:
+            transcript: Transcript = []
+            try:
+                if name in questions:
+                    result = self._read_answer(prepared, questions[name])
+                elif isinstance(prepared, Failure):
+                    result = ExerciseResult(name, "error", 0.0, points[name], "", prepared)
+                else:
+                    exercise = self._examiner.suite.exercises[name]
+                    result, transcript, _ = self._best_attempt(prepared, exercise, results)
+            except GraderError as error:
+                result = grader_fault(name, points[name], str(error))
+            results.append(result)
+            yield Marked(result, self._about, transcript, self._cpu_seconds)
+        if self._unused:
+            self._unused.link.close()
+
+    def _prepare(self, names: list[str]) -> Prepared | Failure:
+        """No student code runs in this step, so its child can go on to the first exercise."""
+        files, connection = code_only(self._task.files), Connection(self._host.start())
+        try:
+            request = protocol.PREPARE, files, self._week.id, names, self._task.folder
+            prepared = Prepared(*ask_loader(connection, *request))
+        except Stopped as stopped:
+            self._about.attention = [stopped.failure.message]
+            return stopped.failure
+        self._unused = connection
+        self._about.file = prepared.file
+        self._about.notes = [printable(note) for note in prepared.notes]
+        self._about.attention = [printable(note) for note in prepared.attention]
+        return prepared
+
+    @contextlib.contextmanager
+    def _loaded(
+        self, prepared: Prepared, name: str, substitutes: Mapping[str, Substitute]
+    ) -> Iterator[Connection]:
+        uses = prepared.uses[name]
+        connection, self._unused = self._unused, None
+        if connection and not self._host.suits_any_child(uses):
+            connection.link.close()
+            connection = None
+        connection = connection or Connection(self._host.start(uses))
+        try:
+            seconds = self._week.limits.cpu_seconds * self._task.share_of_time
+            libraries = self._week.libraries
+            with contextlib.suppress(Stopped, StudentError):  # the first test will meet it again
+                notes = connection.load(prepared.plan, name, libraries, seconds, substitutes)
+                _add(self._about.notes, notes if isinstance(notes, list) else [])
+            yield connection
+        finally:
+            connection.link.close()
+            _add(self._about.refused, connection.refused)
+
+    def _best_attempt(
+        self, prepared: Prepared, exercise: Exercise, earlier: list[ExerciseResult]
+    ) -> ExerciseRun:
+        owner = exercise.name.partition(".")[0]
+        reached = {*prepared.uses[exercise.name], owner}
+        failed = [r for r in earlier if not r.is_fine]
+        culprits = [r for r in failed if r.name.partition(".")[0] in reached and r.name != owner]
+        names = [result.name for result in culprits]
+        if not culprits or not self._reference:
+            own = self._attempt(prepared, exercise, {})
+            if culprits and own.problem and own.result.status != "not_implemented":
+                own.result.hint = f"Fix {listed(names)} first: this exercise builds on it."
+            return own
+        # Waiting for the same endless loop a second time teaches nothing.
+        if any(result.status == "timeout" for result in culprits):
+            helped = self._helped(prepared, exercise, names)
+            if not helped.problem:
+                return helped
+            own = self._attempt(prepared, exercise, {})
+        else:
+            own = self._attempt(prepared, exercise, {})
+            if not own.problem:
+                return own
+            helped = self._helped(prepared, exercise, names)
+        return max(helped, own, key=lambda attempt: attempt.result.score or 0)
+
+    def _helped(self, prepared: Prepared, exercise: Exercise, names: list[str]) -> ExerciseRun:
+        assert self._reference
+        stand_ins = StandIns(names, self._week, self._host, self._reference)
+        with contextlib.closing(stand_ins):
+            attempt = self._attempt(prepared, exercise, stand_ins.substitutes)
+        attempt.result.replaced = stand_ins.used
+        return attempt
+
+    def _attempt(
+        self, prepared: Prepared, exercise: Exercise, substitutes: Mapping[str, Substitute]
+    ) -> ExerciseRun:
+        with self._loaded(prepared, exercise.name, substitutes) as student:
+            attempt = self._examiner.attempt(exercise, student, self._task.thorough)
+            if self._task.timed and not student.stopped:
+                self._cpu_seconds = float(student.request(protocol.CPU_USED))
+            if self._task.explain and attempt.result.status == "failed":
+                attempt.result.pictures = self._examiner.pictures(exercise, student)
+        return attempt
+
+    def _read_answer(self, prepared: Prepared | Failure, question: Question) -> ExerciseResult:
+        answer = None
+        if isinstance(prepared, Prepared):
+            with (
+                self._loaded(prepared, question.name, {}) as student,
+                contextlib.suppress(Stopped, StudentError),
+            ):
+                answer = getattr(student.module, question.name)
+        text = answer.strip() if isinstance(answer, str) else ""
+        feedback = "A person will mark this." if text else f"No text was found in {question.name}."
+        result = ExerciseResult(question.name, "needs_marking", None, question.points, feedback)
+        return msgspec.structs.replace(
+            result, answer=printable(shorten(text, protocol.MAX_ANSWER_CHARACTERS))
+        )
+
+
+def outline(week: Week, exercises: Mapping[str, Exercise]) -> dict[str, float]:
+    """Every exercise and written question, in order, with its points."""
+    tested = {name: exercise.points for name, exercise in exercises.items()}
+    return tested | {question.name: question.points for question in week.written}
+
+
+def _add(known: list[str], new: list[str]) -> None:
+    for text in new[:20]:
+        if isinstance(text, str) and (text := printable(shorten(text, 500))) not in known:
+            known.append(text)

@@ -1,0 +1,62 @@
+"""What the pool and its workers say to each other."""
+
+from msgspec import Struct
+
+from autograder.course import Week
+from autograder.marking.feedback import grader_fault
+from autograder.records import Files, Result
+
+#: Students hold the public tests, so their data cannot depend on the course's seed.
+PUBLIC_SEED = "public"
+#: A known mistake or a mutant that hangs is not waited for in full.
+HANGING_SHARE_OF_TIME = 0.2
+
+
+class Setup(Struct):
+    week: Week
+    confinement: str  # "landlock", "user" or "none"
+    secrets: list[str]  # paths that the probe must fail to read
+    public: bool  # run the public tests in place of the hidden ones
+    parent: int
+
+
+class Ready(Struct, tag=True):
+    outline: dict[str, float]
+
+
+class Fault(Struct, tag=True):
+    """In place of any reply: why the worker cannot go on."""
+
+    message: str
+
+
+class Task(Struct):
+    files: Files
+    seed: str
+    only: list[str] | None = None  # the exercises to mark, if not all
+    thorough: bool = True  # run every test, even after one has failed
+    explain: bool = True  # find hints and draw pictures
+    timed: bool = False
+    in_worker: bool = False  # only for the course's own code: it gets no process of its own
+    killed_a_worker: bool = False  # so this time it must be kept away from it
+    share_of_time: float = 1.0
+    folder: str = ""  # where the files lie, if they run in this process
+
+
+class Outcome(Struct, tag=True):
+    result: Result
+    cpu_seconds: dict[str, float] = {}  # by exercise, if the task was timed
+
+
+def not_graded(task: Task, outline: dict[str, float], fault: str) -> Outcome:
+    """For a task that no worker lived to finish."""
+    names = task.only or outline
+    return Outcome(Result([grader_fault(name, outline[name], fault) for name in names]))
+
+
+def solution_files(week: Week) -> Files:
+    """The reference, as a submission. A week of imported notebooks may have none."""
+    if week.notebooks and not week.reference.exists():
+        return {}
+    names = week.notebooks or [week.reference.name]
+    return {name: (week.solution / name).read_bytes() for name in names}

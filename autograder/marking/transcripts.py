@@ -1,0 +1,99 @@
+"""What an answer gave in an exercise's tests, and whether two answers gave the same."""
+
+import contextlib
+import hashlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.authoring.comparison import agree
+from autograder.authoring.display import brief
+from autograder.wire import WireError, protocol, values
+
+#: For each test that ran: whether it passed, and the messages that the answer sent.
+Transcript = list[tuple[bool, list[bytes]]]
+
+_AN_OBJECT = "<object>"
+
+
+class Output(NamedTuple):
+    raw: bytes
+    kind: str
+    value: Any
+    message: str = ""  # of an exception
+
+
+class Behaviour(NamedTuple):
+    verdicts: list[bool]
+    outputs: list[list[Output]]
+
+    def matches(self, other: "Behaviour") -> bool:
+        """Two crashes of one type say little, so they need one message, or values that agree."""
+        shapes = ([len(test) for test in behaviour.outputs] for behaviour in (self, other))
+        if self.verdicts != other.verdicts or next(shapes) != next(shapes):
+            return False
+        evidence = False
+        for ours, theirs in zip(self.outputs, other.outputs, strict=True):
+            for one, two in zip(ours, theirs, strict=True):
+                if not _same(one, two):
+                    return False
+                has_value = one.kind == protocol.RETURNED and one.value is not _AN_OBJECT
+                same_words = one.kind == protocol.RAISED and one.message == two.message
+                evidence = evidence or has_value or same_words or one.kind == protocol.CALL
+        return evidence
+
+    def signature(self) -> str:
+        outputs = [[(o.kind, _rounded(o.value)) for o in test] for test in self.outputs]
+        return hashlib.sha256(repr((self.verdicts, outputs)).encode()).hexdigest()[:16]
+
+
+def behaviour(transcript: Transcript) -> Behaviour:
+    outputs = [[_output(message) for message in messages] for _, messages in transcript]
+    for test in outputs:
+        # How many calls a loop made before it was stopped depends on the machine.
+        while len(test) > 1 and (test[-1].kind, test[-2].kind) == (protocol.TIME_UP, protocol.CALL):
+            del test[-2]
+    return Behaviour([passed for passed, _ in transcript], outputs)
+
+
+def _output(message: bytes) -> Output:
+    with contextlib.suppress(WireError):
+        match values.decode(message, lambda _: _AN_OBJECT):
+            case (str(protocol.CALL), _, args, kwargs):
+                return Output(message, protocol.CALL, (args, kwargs))
+            case (str(protocol.RETURNED), value, _):
+                return Output(message, protocol.RETURNED, value)
+            case (str(kind), str(base), str(text), _, _):
+                return Output(message, kind, base, text)
+    return Output(message, "garbled", None)
+
+
+def _same(one: Output, two: Output) -> bool:
+    if one.raw == two.raw:
+        return True
+    if one.kind != two.kind:
+        return False
+    for pair in ((one.value, two.value), (two.value, one.value)):
+        # A student's value may be nothing that a reference would return.
+        with contextlib.suppress(Exception):
+            if agree(*pair):
+                return True
+    return False
+
+
+def _rounded(value: Any) -> str:
+    """Blind to containers, and to the last digits."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return f"[{' '.join(map(_rounded, value[:50]))}]"
+    if isinstance(value, dict):
+        return str(sorted(map(_rounded, value.items())))
+    small = isinstance(value, float) or (isinstance(value, int) and value.bit_length() < 64)
+    return f"{round(value, 6) + 0.0:.4g}" if small else brief(value)
+
+
+def matching(student: Behaviour, mistakes: dict[str, Behaviour]) -> str:
+    """The one known mistake that behaves as the student's answer does, or else ""."""
+    names = [name for name, known in mistakes.items() if student.matches(known)]
+    return names[0] if len(names) == 1 else ""

@@ -1,0 +1,111 @@
+"""One test against one answer: what the fixtures hand out."""
+
+import functools
+from typing import Any, NamedTuple
+
+from autograder.authoring.comparison import ATOL, RTOL, expect
+from autograder.marking.oracle import Oracle
+from autograder.sandbox.connection import Connection
+from autograder.sandbox.faults import Stopped
+from autograder.sandbox.handles import SecretGenerator, seeded_generator
+from autograder.wire import protocol
+from autograder.wire.references import Encoded, read
+
+
+class Case(NamedTuple):
+    """One `compare`."""
+
+    sent: Encoded
+    wanted: bytes  # the reference's reply
+    rtol: float
+    atol: float
+
+
+class Trial:
+    def __init__(
+        self,
+        student: Connection,
+        oracle: Oracle,
+        seed: str,
+        exercise: str,
+        test: str,
+        number: int,
+    ) -> None:
+        """`seed` names the course's seed and the week. `number` is the test's place, from 1."""
+        self.student = student
+        self.oracle = oracle
+        self.exercise = exercise
+        #: The smallest case that `compare` found wrong, and its place in the student's log.
+        self.mismatch: tuple[Exception, int] | None = None
+        self.cases: list[Case] = []
+        self._seed = seed
+        self._test = test
+        student.begin_test(number)
+        oracle.begin_test(test, number)
+
+    def generator(self) -> SecretGenerator:
+        return seeded_generator(self._seed, self._test)
+
+    def put(self, case: Case) -> None:
+        __tracebackhide__ = True
+        self.cases.append(case)
+        reply = self.student.exchange(case.sent.message)
+        if reply == case.wanted and case.sent.plain:
+            return
+        actual = self.student.interpret(reply, case.sent)
+        log = self.student.log
+        if self.mismatch and len(log[self.mismatch[1]].request) <= len(case.sent.message):
+            return  # the test has failed already, on a case that is no larger
+        try:
+            expect(actual, _expected(case.wanted), rtol=case.rtol, atol=case.atol)
+        except Exception as mismatch:  # of any kind: the answer has gone on to the next case
+            self.mismatch = mismatch, len(log) - 1
+
+    def script(self) -> list[Case] | None:
+        """The test's cases, if it did nothing with the answer but compare it on plain data.
+
+        Such a test learns nothing from the answer, so it puts the same cases to every student.
+        """
+        only_compared = len(self.cases) == len(self.student.log) > 0
+        return self.cases if only_compared and all(c.sent.plain for c in self.cases) else None
+
+    def follow(self, script: list[Case]) -> BaseException | None:
+        """Do what the test would do. Returns what it would raise."""
+        self.student.link.announce([case.sent.message for case in script])
+        try:
+            for case in script:
+                self.put(case)
+        except (Exception, Stopped) as error:
+            return error
+        finally:
+            self.student.link.announce([])
+        return None
+
+
+class Compare:
+    """Call the exercise on the student and on the reference, and compare by value."""
+
+    def __init__(self, trial: Trial, rtol: float = RTOL, atol: float = ATOL) -> None:
+        self._trial = trial
+        self._rtol = rtol
+        self._atol = atol
+
+    def within(self, rtol: float = RTOL, atol: float = ATOL) -> "Compare":
+        return Compare(self._trial, rtol, atol)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        __tracebackhide__ = True
+        trial = self._trial
+        args = tuple(map(_for_both, args))
+        request = protocol.CALL, trial.exercise, args, {k: _for_both(v) for k, v in kwargs.items()}
+        sent, wanted = trial.oracle.case(request, trial.student.encode(request))
+        trial.put(Case(sent, wanted, self._rtol, self._atol))
+
+
+@functools.lru_cache(1024)
+def _expected(reply: bytes) -> Any:
+    return read(reply)[1]
+
+
+def _for_both(argument: object) -> object:
+    return argument.stand_in() if isinstance(argument, SecretGenerator) else argument

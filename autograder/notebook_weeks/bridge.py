@@ -1,0 +1,176 @@
+"""A connection to a running notebook, over which objects seem to be shared."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FunctionType
+from typing import Any, NoReturn
+
+from autograder.authoring.comparison import Mismatch
+from autograder.notebook_weeks.errors import Mirrors
+from autograder.notebook_weeks.proxies import Origin, Proxy
+from autograder.sandbox.connection import Connection, Link
+from autograder.sandbox.stream import StreamLink
+from autograder.wire import WireError, protocol
+from autograder.wire.notebook.exact import unwrap, wrap
+from autograder.wire.notebook.random_state import advance_streams, get_streams
+from autograder.wire.notebook.shared_objects import SharedObjects, overwrite, snapshot
+
+_MUTATION = "changing an argument"
+#: With no reference to show that a test means them for an object, these could settle a verdict.
+_NEVER_ASSUMED = (".equals", ".all", ".any", ".compare", "sub")
+
+
+class Bridge(Connection):
+    def __init__(self, link: Link, folder: Path) -> None:
+        super().__init__(link)
+        self.folder = folder  # where the tests find the week's files
+        self.scope: Any = None  # the globals that test cells share
+        self.hidden_lines: set[tuple[str, int]] = set()
+        self.points = 0.0  # of the exercise that is being tested
+        self.listening = False  # whether a test may be reading what the answer prints
+        self.shares_streams = False
+        self.last_called = ""
+        #: What the reference needed in this exercise's tests, beyond giving data. None if unknown.
+        self.allowed: set[str] | None = None
+        self.needed: set[str] = set()
+        self.rehearsing = False  # whether this is the reference
+        self._shared = SharedObjects(1, self._lend, self._borrow)
+        self._shared.may_change = self._may_change
+        self._mirrors = Mirrors()
+        self._proxies: dict[int, Proxy] = {}
+        self._error_classes: dict[type, Proxy] = {}
+        self._functions: dict[int, Callable[..., Any]] = {}
+        self._read: dict[str, Any] = {}
+        self._streams = b""
+        self._undo: list[tuple[Any, Any]] = []
+        self._ignoring_changes = False
+
+    def allow(self, seconds: float) -> None:
+        """Start a cell or an exercise, with a fresh share of each limit."""
+        self._streams, self.last_called = b"", ""
+        self._read.clear()
+        self._shared.forget()
+        if isinstance(self.link, StreamLink):
+            self.link.waited = 0.0
+        self.request(protocol.ALLOW, seconds)
+
+    def borrow(self, number: int, name: str, summary: str) -> Proxy:
+        """Every object of the child's is one, even inside an array."""
+        return self._proxies.setdefault(number, Proxy(Origin(self, number)))
+
+    def number_of_borrowed(self, value: object) -> int | None:
+        return value.__origin__.number if type(value) is Proxy else None
+
+    def permits(self, habit: str) -> bool:
+        self.needed.add(habit)
+        if self.allowed is None:  # in one process, there is nothing to protect
+            trusted = self.rehearsing or not isinstance(self.link, StreamLink)
+            return trusted or habit not in _NEVER_ASSUMED
+        return habit in self.allowed
+
+    def refuse(self, message: str) -> NoReturn:
+        """Fail the test, even if it catches this."""
+        self.broken_check = self.broken_check or Mismatch(message)
+        raise Mismatch(message)
+
+    def read(self, name: str) -> Any:
+        if name not in self._read:
+            self._read[name] = self.touch("get", (name,))
+        return self._read[name]
+
+    def touch(self, action: str, args: tuple[Any, ...], kwargs: Any = None) -> Any:
+        shared = self._shared
+        if action != "get":
+            self._read.clear()
+        if action == "call":
+            self.last_called = args[0].__origin__.name
+        packed = [*map(shared.pack, args)], {k: shared.pack(v) for k, v in (kwargs or {}).items()}
+        streams = get_streams() if self.shares_streams and action == "call" else None
+        sent = streams if streams and _digest(streams) != self._streams else None
+        try:
+            request = protocol.TOUCH, action, *packed, shared.changes(), sent
+            reply = self.request(*request, bool(streams), self.listening)
+        except WireError as problem:
+            self.refuse(f"The test cannot pass on {problem}.")
+        self.log.clear()
+        self._traffic = 0  # a test may read one large frame many times, and none of it is kept
+        try:
+            raised, returned, printed, changes, after = reply
+            for changed in changes:
+                shared.unpack(changed)
+            value = shared.unpack(returned)
+            if streams:
+                advance_streams(after)
+                self._streams = _digest(get_streams())
+            if self.listening:
+                sys.stdout.write(str.__str__(printed))
+            error = raised and self._mirrors.error(*raised)
+        except Exception as fault:
+            raise self._garbled(fault) from None
+        if error and action == "next" and raised[0][0] == "builtins:StopIteration":
+            raise StopIteration
+        if error:
+            raise error
+        return value
+
+    @contextmanager
+    def watching_arguments(self, ignore_changes: bool) -> Iterator[list[Any]]:
+        """Gives the test's own values that the answer changed, where the reference changed none.
+
+        They are put back at the end, so that no later test pays for it.
+        """
+        self._undo, self._ignoring_changes = [], ignore_changes
+        try:
+            yield self._undo
+        finally:
+            for value, content in reversed(self._undo):
+                overwrite(value, content)
+            if self._undo:
+                self._shared.forget()
+
+    def _may_change(self, number: int, value: Any) -> bool:
+        if number < 0 or self.permits(_MUTATION):
+            return True
+        if not self._ignoring_changes and not any(value is saved for saved, _ in self._undo):
+            self._undo.append((value, snapshot(value)))
+        return not self._ignoring_changes
+
+    def _lend(self, value: Any) -> tuple[str, Any]:
+        if type(value) is Proxy:
+            return "object", value
+        if isinstance(value, type) and value in self._error_classes:
+            return "object", self._error_classes[value]
+        if not callable(value):
+            self.refuse(
+                f"The test passes an object of its own ({type(value).__name__}) to the notebook. "
+                "Only functions, and data of up to 20 MB, can cross."
+            )
+
+        def relay(args: Any, kwargs: Any) -> Any:
+            self._read.clear()
+            result = value(*unwrap(args, self._borrow), **unwrap(kwargs, self._borrow))
+            return wrap(result, self._lend)
+
+        vars(relay)["original"] = value
+        return "function", self._functions.setdefault(id(value), relay)
+
+    def _borrow(self, word: str, item: Any, *details: Any) -> Any:
+        if word == "function":
+            return vars(item).get("original", item) if type(item) is FunctionType else None
+        if type(item) is not Proxy:
+            raise WireError("a malformed message")
+        origin = item.__origin__
+        if word == "error class":
+            mirror = self._mirrors.class_for(details[0])
+            self._error_classes[mirror] = item
+            return mirror
+        name, identity, container = details
+        origin.name = name[:60] if type(name) is str and name.isidentifier() else ""
+        origin.identity, origin.container = str.__str__(identity), container is True
+        return item
+
+
+def _digest(streams: list[Any]) -> bytes:
+    return b"".join(words.tobytes() + repr(rest).encode() for words, *rest in streams)

@@ -1,0 +1,177 @@
+"""A student's object, as a test that expects to share its process sees it."""
+
+import operator
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn, Protocol
+
+import numpy as np
+
+_FORWARDED = "setattr delattr getitem setitem delitem len iter next reversed str repr format dir"
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and_ or_ xor"
+_PLAIN_TYPES = (np.ndarray, list, dict, set, str, float)
+_DESCRIPTIVE = ("__doc__", "__name__", "__qualname__", "__module__", "__dict__", "__bases__")
+
+
+@dataclass
+class Remote(Protocol):
+    """The way to the object itself: see `bridge`."""
+
+    def permits(self, habit: str) -> bool: ...
+    def refuse(self, message: str) -> NoReturn: ...
+    def touch(self, action: str, args: tuple[Any, ...], kwargs: Any = None) -> Any: ...
+
+
+class Origin:
+    """Where an object lies, and what the child said of it."""
+
+    bridge: Remote
+    number: int
+    name: str = ""
+    identity: str = ""  # "module:name", for a class
+    container: bool = False  # a subclass of list, tuple, set or dict
+
+
+class Proxy:
+    """It can be called, read, indexed and iterated over. Its own methods never settle an
+    equality, an order, a truth value or a number."""
+
+    __slots__ = ("__origin__",)
+    __origin__: Origin
+
+    def __init__(self, origin: Origin) -> None:
+        object.__setattr__(self, "__origin__", origin)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in _DESCRIPTIVE:
+            return _touch("getattr", self, name)
+        if name.startswith("__") and name.endswith("__"):
+            return object.__getattribute__(self, name)
+        origin = self.__origin__
+        # A look-alike must not get to answer `result.equals(expected)`.
+        if _belongs_to_data(name) and not origin.bridge.permits(f".{name}"):
+            return getattr(_content(self), name)
+        return _touch("getattr", self, name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.__origin__.bridge.touch("call", (self, *args), kwargs)
+
+    def __eq__(self, other: object) -> Any:
+        if self is other or other is None:
+            return self is other
+        if self.__origin__.identity and isinstance(other, type):
+            return self.__origin__.identity == identity_of(other)
+        by_identity = self.__origin__.bridge.permits("==") and _has_only_defaults(self, "__eq__")
+        if self.__origin__.identity or by_identity:
+            return False
+        return _content(self) == other
+
+    def __ne__(self, other: object) -> Any:
+        return not self == other
+
+    def __bool__(self) -> bool:
+        return _has_only_defaults(self, "__bool__", "__len__") or bool(_content(self))
+
+    def __contains__(self, item: object) -> bool:
+        if not self.__origin__.container and _touch("defines", self, "__contains__") is False:
+            return item in list(iter(self))
+        return item in _content(self)
+
+    def _refuse(self, *_: object) -> NoReturn:
+        _refuse(self)
+
+    __lt__ = __le__ = __gt__ = __ge__ = __float__ = __int__ = __index__ = __round__ = _refuse
+    __hash__ = object.__hash__
+
+
+def type_of(value: Any) -> Any:
+    return _touch("type", value) if type(value) is Proxy else type(value)
+
+
+def is_callable(value: Any) -> bool:
+    return _touch("callable", value) is True if type(value) is Proxy else callable(value)
+
+
+def is_instance(value: Any, kinds: Any) -> bool:
+    if isinstance(kinds, tuple):
+        return any(is_instance(value, kind) for kind in kinds)
+    if type(value) is not Proxy and type(kinds) is not Proxy:
+        return isinstance(value, kinds)
+    return is_subclass(type_of(value), kinds)
+
+
+def is_subclass(kind: Any, parents: Any) -> bool:
+    if isinstance(parents, tuple):
+        return any(is_subclass(kind, parent) for parent in parents)
+    if type(kind) is not Proxy:
+        if type(parents) is Proxy:  # a named tuple of the student's arrives as one of ours
+            return hasattr(kind, "_fields") and kind.__name__ == parents.__origin__.name
+        return issubclass(kind, parents)
+    if type(parents) is Proxy:
+        return _touch("descends from", kind, parents) is True
+    if issubclass(parents, int | float | str | np.generic):  # these would have crossed as data
+        return False
+    if parents is np.ndarray and not kind.__origin__.bridge.permits("a very large array"):
+        return False
+    return _touch("descends from", kind, identity_of(parents)) is True
+
+
+def identity_of(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def _touch(action: str, proxy: Proxy, *args: Any) -> Any:
+    return proxy.__origin__.bridge.touch(action, (proxy, *args))
+
+
+def _refuse(proxy: Proxy) -> NoReturn:
+    proxy.__origin__.bridge.refuse(
+        "Your answer gave an object of its own where the test needs plain data, such as a "
+        "number, a list or an array."
+    )
+
+
+def _content(proxy: Proxy) -> Any:
+    content = _touch("content", proxy) if proxy.__origin__.container else None
+    return content if type(content) in (list, tuple, set, dict) else _refuse(proxy)
+
+
+def _has_only_defaults(proxy: Proxy, *methods: str) -> bool:
+    """Then Python's own rule gives the answer, and none of the object's code has a say."""
+    if proxy.__origin__.container:
+        return False
+    return all(_touch("defines", proxy, method) is False for method in methods)
+
+
+def _belongs_to_data(name: str) -> bool:
+    pandas = sys.modules.get("pandas")
+    kinds = (*_PLAIN_TYPES, *((pandas.DataFrame, pandas.Series) if pandas else ()))
+    return name == "equals" or any(hasattr(kind, name) for kind in kinds)
+
+
+def _forwarded(action: str) -> Callable[..., Any]:
+    return lambda proxy, *args: _touch(action, proxy, *args)
+
+
+def _arithmetic(action: str, reflected: bool = False) -> Callable[..., Any]:
+    """`abs(answer - expected) < 1e-6` must not be the answer's to decide."""
+
+    def method(proxy: Proxy, *others: Any) -> Any:
+        bridge = proxy.__origin__.bridge
+        operands = (*others, proxy) if reflected else (proxy, *others)
+        if not bridge.permits(action):
+            return getattr(operator, action)(*(_content(x) if x is proxy else x for x in operands))
+        result = bridge.touch(action, operands)
+        among_objects = all(type(operand) is Proxy for operand in operands)
+        return result if among_objects or type(result) is Proxy else _refuse(proxy)
+
+    return method
+
+
+for _name in _FORWARDED.split():
+    setattr(Proxy, f"__{_name}__", _forwarded(_name))
+for _name in (*_ARITHMETIC.split(), "neg", "abs"):
+    setattr(Proxy, f"__{_name.rstrip('_')}__", _arithmetic(_name))
+for _name in _ARITHMETIC.split():
+    setattr(Proxy, f"__r{_name.rstrip('_')}__", _arithmetic(_name, reflected=True))

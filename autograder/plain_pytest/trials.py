@@ -1,0 +1,85 @@
+"""Suites under plain `pytest`: hidden ones run on the reference, public ones on the week's file."""
+
+import functools
+from pathlib import Path
+
+import pytest
+
+from autograder.child import server
+from autograder.child.loader.prepare import prepare
+from autograder.course import load_course
+from autograder.errors import GraderError, InputError
+from autograder.marking.collection import exercise_of
+from autograder.marking.feedback import failure_text
+from autograder.marking.oracle import LiveOracle, Oracle
+from autograder.marking.recording import Recording, ReplayingOracle
+from autograder.marking.tasks import PUBLIC_SEED
+from autograder.marking.trial import Trial
+from autograder.marking.verdict import judge
+from autograder.sandbox import connection, handles, local
+from autograder.sandbox.connection import Connection
+from autograder.workspace.copies import hand_out
+from autograder.workspace.layout import find_assignments, named
+from autograder.workspace.work import edited, with_helpers
+
+# A traceback then goes straight from the test to the answer.
+for _module in (server, connection, handles, local):
+    vars(_module)["__tracebackhide__"] = True
+
+_weeks_around = functools.cache(find_assignments)
+_read_recording = functools.cache(Recording.from_bytes)
+
+
+class _DebuggingServer(local.LocalServer):
+    """An answer's exception keeps its traceback, so that `--pdb` stops on the line that raised."""
+
+    def lets_through(self, error: BaseException) -> bool:
+        program = self.program
+        if program and isinstance(error, Exception) and program.locate(error):
+            return not program.why_undefined(getattr(error, "name", None) or "?")
+        return super().lets_through(error)
+
+
+def start_trial(item: pytest.Item) -> Trial:
+    try:
+        return _start(item)
+    except (InputError, GraderError) as error:
+        problem = str(error)
+    pytest.fail(problem, pytrace=False)
+
+
+def _start(item: pytest.Item) -> Trial:
+    folder = Path(item.path).resolve().parent
+    assignment = named(_weeks_around(folder), folder.name)
+    week, (exercise, _) = assignment.week, exercise_of(item)
+    for note in hand_out(assignment):
+        item.warn(UserWarning(note))
+    public = folder == week.assignment
+    if week.notebooks:
+        from autograder.plain_pytest.notebook_trials import notebook_trial
+
+        return notebook_trial(item, week, public)
+    file = edited(assignment)[0] if public else week.reference
+    files = with_helpers(file.name, file.read_bytes(), file.parent)
+    names = assignment.kit.exercises if assignment.kit else [exercise]
+    plan = prepare(files, week.id, names, f"{file.parent}/").plan
+    patch = pytest.MonkeyPatch()
+    item.addfinalizer(patch.undo)
+    patch.chdir(week.assignment)  # where an answer finds the week's data files
+    student = Connection(local.LocalLink(server=_DebuggingServer))
+    item.addfinalizer(student.link.close)
+    student.load(plan, exercise, week.libraries)
+    oracle: Oracle
+    if assignment.kit:
+        recording = _read_recording(assignment.recording())
+        oracle, number = ReplayingOracle(recording), recording.number_of(item.name)
+    else:
+        oracle, number = LiveOracle(week, [exercise]), 1
+    seed = PUBLIC_SEED if public else load_course(Path(week.root)).settings.seed
+    return Trial(student, oracle, f"{seed} {week.id}", exercise, item.name, number)
+
+
+def fail_if_wrong(trial: Trial) -> None:
+    __tracebackhide__ = True
+    if problem := judge(trial, None, ""):
+        pytest.fail(failure_text(problem.failure()), pytrace=False)

@@ -1,1 +1,0 @@
-"""Small inline SVG, drawn from numbers. `autograder.sketch` is the way in."""

@@ -1,0 +1,1 @@
+"""What staff do with a course, whether they ask from the terminal or from a browser."""

@@ -1,0 +1,148 @@
+"""Staff decisions about students: extensions, excusals, overrides, marks and hand-in times."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from autograder.course import Course, Week
+from autograder.errors import InputError
+from autograder.formats.table_writer import Cell
+from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.ledger import late_ledger
+from autograder.gradebook.marks import WeekMarks
+from autograder.gradebook.policy.adjusting import clock
+from autograder.gradebook.policy.decisions import Decision, Kind, Rulings, answer_digest
+from autograder.gradebook.stamps import now
+from autograder.gradebook.store import Gradebook
+from autograder.gradebook.students import find_students, known_people
+from autograder.text import counted, listed, printable
+
+#: A table's headings, then its rows.
+Rows = list[list[Cell]]
+
+
+@dataclass
+class Desk:
+    """One member of staff, deciding about one week. Its methods check and draft decisions."""
+
+    book: Gradebook
+    course: Course
+    week: Week
+    author: str
+
+    def __post_init__(self) -> None:
+        self.people = known_people(self.book, self.course, self.week)
+        self.attempts = {a.person.id: a for a in standing_attempts(self.book, self.week.id)}
+        self._teams: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for student, attempt in self.attempts.items():
+            self._teams[attempt.group, attempt.work].append(student)
+
+    def students(self, wanted: Sequence[str]) -> list[str]:
+        found = (person.id for name in wanted for person in find_students(self.people, name))
+        return list(dict.fromkeys(found))
+
+    def partners(self, student: str) -> list[str]:
+        """All who handed in this student's work, the student among them."""
+        attempt = self.attempts.get(student)
+        return self._teams[attempt.group, attempt.work] if attempt and attempt.group else [student]
+
+    def with_partners(self, wanted: str) -> list[str]:
+        return list(dict.fromkeys(p for s in self.students([wanted]) for p in self.partners(s)))
+
+    def with_work(self, wanted: str) -> list[str]:
+        students = self.with_partners(wanted)
+        if absent := [student for student in students if student not in self.attempts]:
+            raise InputError(f"{listed(absent)} handed in nothing for {self.week.id}.")
+        return students
+
+    def draft(
+        self, kind: Kind, student: str, reason: str, by: str = "", /, **facts: Any
+    ) -> Decision:
+        work = self.attempts[student].work if student in self.attempts else ""
+        author, reason = printable(by or self.author), printable(reason.strip())
+        return Decision(kind, self.week.id, student, author, now(), reason, work=work, **facts)
+
+    def extend(
+        self, wanted: Sequence[str], days: int | None, until: datetime | None, reason: str
+    ) -> list[Decision]:
+        due = self.week.due
+        if due is None:
+            raise InputError(f"{self.week.id} has no `due` date in course.yaml to extend.")
+        if (days is None) == (until is None):
+            raise InputError("Give either --days N or --until TIME.")
+        if until and until <= due:
+            raise InputError(f"{self.week.id} is due at {clock(due)}. Give a later time.")
+        facts = {"days": days or 0, "moment": until}
+        return [self.draft("extension", s, reason, **facts) for s in self.students(wanted)]
+
+    def excuse(self, wanted: Sequence[str], reason: str) -> list[Decision]:
+        return [self.draft("excusal", student, reason) for student in self.students(wanted)]
+
+    def override(self, wanted: str, points: float, exercise: str, reason: str) -> list[Decision]:
+        if not reason.strip():
+            raise InputError("An override needs a reason. The student will see it.")
+        marks = self.marks()
+        outline = marks.suite.outline
+        if exercise and exercise not in outline:
+            raise InputError(f"{self.week.id} has no {exercise!r}. It has {listed(outline)}.")
+        _check_points(points, exercise or self.week.id, outline.get(exercise, marks.max_score))
+        facts = {"points": points, "exercise": exercise}
+        return [self.draft("override", s, reason, **facts) for s in self.students([wanted])]
+
+    def mark(self, wanted: str, question: str, points: float, comment: str) -> list[Decision]:
+        marks, drafts = self.marks(), []
+        for student in self.with_partners(wanted):
+            result = marks.result(self.attempts.get(student))
+            written = {e.name: e for e in result.exercises if e.status == "needs_marking"}
+            if question not in written:
+                others = f"They answered {listed(written)}. " if written else ""
+                raise InputError(
+                    f"{student} has no written answer to {question!r}. {others}To give points all "
+                    "the same, use `gradebook override` with --exercise."
+                )
+            _check_points(points, question, written[question].max_score)
+            answer = answer_digest(written[question].answer)
+            facts = {"exercise": question, "points": points, "answer": answer, "settles": True}
+            drafts.append(self.draft("mark", student, comment, **facts))
+        return drafts
+
+    def submitted(self, wanted: str, moment: datetime, reason: str) -> list[Decision]:
+        return [self.draft("time", s, reason, moment=moment) for s in self.with_work(wanted)]
+
+    def withdraw(self, wanted: str, kind: Kind, exercise: str, reason: str) -> list[Decision]:
+        decisions = self.book.decisions(self.week.id)
+        students = self.with_partners(wanted) if kind == "time" else self.students([wanted])
+        affected = [s for s in students if Rulings(decisions.get(s, ())).get(kind, exercise)]
+        if not affected:
+            what = f"{kind} of {exercise}" if exercise else kind
+            raise InputError(
+                f"{wanted} has no {what} in {self.week.id}. `gradebook history` shows what they "
+                "have; an override of one exercise is withdrawn with --exercise."
+            )
+        return [self.draft(kind, s, reason, exercise=exercise, withdraws=True) for s in affected]
+
+    def marks(self) -> WeekMarks:
+        return WeekMarks(self.book, self.course, self.week, late_ledger(self.book, self.course))
+
+
+def _check_points(points: float, what: str, most: float) -> None:
+    if not (math.isfinite(points) and 0 <= points <= most):
+        raise InputError(f"{what} is worth 0 to {most:g} points, not {points:g}.")
+
+
+def describe(decision: Decision, course: Course) -> str:
+    """`override of mse: 3 points (The stub was unclear)`."""
+    what = decision.kind + (f" of {decision.exercise}" if decision.exercise else "")
+    if decision.withdraws:
+        what += " withdrawn"
+    elif decision.moment:
+        moment = clock(decision.moment.astimezone(course.zone))
+        what = f"handed in {moment}" if decision.kind == "time" else f"{what} until {moment}"
+    elif decision.kind == "extension":
+        what += f" of {counted(decision.days, 'day')}"
+    elif decision.kind != "excusal":
+        what += f": {counted(decision.points, 'point')}"
+    return f"{what} ({decision.reason})" if decision.reason else what

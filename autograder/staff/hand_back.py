@@ -1,0 +1,150 @@
+"""Grades and feedback on their way out. What is not final is held back, never sent as a zero."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.errors import InputError
+from autograder.files import write_files
+from autograder.formats.feedback_zip import feedback_zip
+from autograder.formats.lms_grades import Grade, fill_export
+from autograder.formats.table_writer import Cell, exercise_headings, write_table
+from autograder.gradebook.marks import Mark
+from autograder.records import Scorecard, Standing
+from autograder.reports.scorecard import scorecard_html
+from autograder.staff.decide import Desk
+
+
+@dataclass
+class Sent:
+    path: Path
+    zero_missing: bool = False
+    late_as_is: bool = False
+    count: int = 0
+    held: dict[Standing, list[str]] = field(default_factory=lambda: defaultdict(list))
+    notices: list[str] = field(default_factory=list)
+
+    def score(self, mark: Mark) -> float | None:
+        """What may go out. A student who is held back is noted."""
+        if mark.state in ("graded", "excused") or (
+            mark.state == "late_unknown" and self.late_as_is
+        ):
+            return mark.score
+        if mark.state in ("missing", "unreadable") and self.zero_missing:
+            return 0.0
+        self.held[mark.state].append(mark.person.label)
+        return None
+
+
+def export_to_lms(
+    desk: Desk, sent: Sent, export: Path, column: str | None, out_of: float | None
+) -> None:
+    if sent.path.resolve() == export.resolve():
+        raise InputError(f"That would overwrite {export}. Give --out another name.")
+    if sent.path.suffix.lower() != export.suffix.lower():
+        raise InputError(f"The upload keeps the export's format: end --out in {export.suffix!r}.")
+    marks = desk.marks()
+    grades = [
+        Grade(
+            person=desk.people.get(mark.person.id, mark.person),
+            score=sent.score(mark),
+            max_score=marks.max_score,
+            excused=mark.state == "excused",
+        )
+        for mark in marks
+    ]
+    upload = fill_export(export, desk.week, grades, column, out_of)
+    if sent.zero_missing and upload.ungraded and not desk.book.roster():
+        raise InputError(
+            "--zero-missing needs a roster, to tell who is missing from who was not recognised. "
+            f"Run `autograder gradebook roster {export}` first."
+        )
+    if not upload.written and not upload.held_back:
+        raise InputError(
+            f"No student in {export} matches one in the gradebook. Is it this course's export? If "
+            "so, give `gradebook roster` a table that holds both kinds of id."
+        )
+    sent.count = len(upload.written)
+    sent.notices += [f"It fills in {upload.lms}'s column {upload.column!r}.", *upload.notices]
+    sent.notices += [f"Not in the upload: {who.label}, as {why}." for who, why in upload.unmatched]
+    if upload.ungraded:
+        sent.held["missing"] += [person.label for person in upload.ungraded]
+    write_files(sent.path.parent, {sent.path.name: upload.content})
+
+
+def export_table(desk: Desk, sent: Sent) -> None:
+    marks = desk.marks()
+    outline = list(marks.suite.outline)
+    rows: list[list[Cell]] = []
+    for mark in marks:
+        person, score = desk.people.get(mark.person.id, mark.person), sent.score(mark)
+        card = mark.card if score is not None else None
+        scores = {exercise.name: exercise.score for exercise in card.exercises} if card else {}
+        parts = [scores.get(name) for name in outline]
+        parts.append(sum(adjustment.points for adjustment in card.adjustments) if card else None)
+        who = (person.id, person.name, person.ids.get("email", ""))
+        rounded = (None if part is None else round(part, 6) for part in parts)
+        rows.append([*who, score, marks.max_score, mark.state, *rounded])
+        sent.count += score is not None
+    rows.sort(key=lambda row: str(row[0]).casefold())
+    first = ["student", "name", "email", "score", "max_score", "status"]
+    names = exercise_headings(outline, [*first, "adjustment"])
+    write_table(sent.path, [*first, *names, "adjustment"], rows)
+
+
+def export_feedback(desk: Desk, sent: Sent) -> None:
+    names = _feedback_names(desk)
+    if not names:
+        raise InputError(
+            f"{desk.week.id} did not come from Canvas or Moodle, and only they take a feedback "
+            "zip. Hand out the pages in the week's scorecards folder instead."
+        )
+    write_files(sent.path.parent, {sent.path.name: feedback_zip(_pages(desk, sent, names))})
+
+
+def _feedback_names(desk: Desk) -> dict[str, str]:
+    """A file that came by email goes back under the name of its student's own earlier upload."""
+    names = {}
+    for student, history in desk.book.histories(desk.week.id):
+        if attempt := desk.attempts.get(student):
+            own = (old.feedback_name for old in reversed(history) if not old.group)
+            names[student] = attempt.feedback_name or next(filter(None, own), "")
+    return {student: name for student, name in names.items() if name}
+
+
+def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    sharing: dict[str, list[str]] = defaultdict(list)
+    for student, name in names.items():
+        sharing[name].append(student)
+    ready: dict[str, list[Scorecard]] = defaultdict(list)  # until a whole group has come
+    for mark in desk.marks():
+        student = mark.person.id
+        if not (mark.attempt and mark.card):
+            continue
+        if mark.state in ("grader_error", "needs_marking"):
+            sent.held[mark.state].append(mark.person.label)
+        elif student not in names:
+            sent.notices.append(
+                f"{mark.person.label} is not in the zip: we know no name that the LMS would match."
+            )
+        else:
+            name = names[student]
+            ready[name].append(mark.card)
+            if len(ready[name]) == len(sharing[name]):
+                cards, group = ready.pop(name), mark.attempt.group
+                shared = len(cards) > 1 or (group and mark.attempt.layout == "Canvas")
+                card = _for_group(cards, group) if shared else mark.card
+                sent.count += 1
+                yield name, scorecard_html(card, desk.course, desk.week, mark.attention).encode()
+
+
+def _for_group(cards: list[Scorecard], group: str) -> Scorecard:
+    """Every member sees this page, so it leaves out what concerns only one of them."""
+    card = max(cards, key=lambda card: len(card.exercises))
+    score = round(sum(exercise.score or 0.0 for exercise in card.exercises), 6)
+    note = "This is the group's score, before any member's late days, extension or override."
+    notes = [*card.notes, note]
+    return replace(card, student=group, name="", score=score, adjustments=[], notes=notes)

@@ -1,0 +1,132 @@
+"""Write a week's scorecards, table and report from the gradebook. No student code runs."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from autograder.course import Course, Week
+from autograder.gradebook.database import locked
+from autograder.gradebook.entries import Publication
+from autograder.gradebook.ledger import Ledger, late_ledger
+from autograder.gradebook.marks import Mark, WeekMarks
+from autograder.gradebook.store import Gradebook, open_gradebook
+from autograder.records import Standing
+from autograder.reports.writer import ClassWriter
+
+
+@dataclass
+class Published:
+    """What a week's reports now say. Lists of text hold students' ids."""
+
+    week: Week
+    out: Path
+    max_score: float
+    notices: list[str]
+    unmatched: list[str]
+    labels: dict[str, str] = field(default_factory=dict)  # everyone's name and id
+    scores: dict[str, float | None] = field(default_factory=dict)  # of those with a scorecard
+    states: dict[Standing, list[str]] = field(default_factory=lambda: defaultdict(list))
+    attention: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    faults: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    late: list[str] = field(default_factory=list)
+    moved: list[tuple[str, float | None, float | None]] = field(default_factory=list)
+
+    def count(self, mark: Mark) -> None:
+        student = mark.person.id
+        self.labels[student] = mark.person.label
+        self.states[mark.state].append(student)
+        for message in dict.fromkeys(mark.attention):
+            self.attention[message].append(student)
+        if mark.card:
+            self.scores[student] = mark.card.score
+            broken = (e for e in mark.card.exercises if e.status == "grader_error")
+            for fault in {exercise.fault or exercise.feedback for exercise in broken}:
+                self.faults[fault].append(student)
+
+
+@contextmanager
+def editing(
+    course: Course,
+    on_wait: Callable[[], None] = lambda: None,
+    path: Path | None = None,
+    *,
+    create: bool = False,
+) -> Iterator[Gradebook]:
+    """The gradebook, once no other command is changing it. Late days tie the weeks together, so
+    the turn covers them all."""
+    with open_gradebook(course, path, create=create) as book, locked(book.path, "turn", on_wait):
+        yield book
+
+
+def default_out(course: Course, week: Week) -> Path:
+    return course.root / "grades" / week.id
+
+
+def last_out(book: Gradebook, course: Course, week: Week) -> Path:
+    last = book.publication(week.id)
+    return course.root / last.out if last else default_out(course, week)
+
+
+def publish(
+    book: Gradebook, course: Course, weeks: list[Week], out: Path | None = None
+) -> list[Published]:
+    """Write those of `weeks` that were graded, then any other whose late charges have changed.
+
+    Each goes where it last went, unless `out` says where `weeks` go.
+    """
+    ledger = late_ledger(book, course)
+    written = [_write(book, course, w, ledger, out) for w in weeks if book.suite(w.id)]
+    for week in course.weeks:
+        last = None if week in weeks else book.publication(week.id)
+        if last and last.ledger != _digest(ledger, week):
+            written.append(_write(book, course, week, ledger, None))
+    return written
+
+
+def _write(
+    book: Gradebook, course: Course, week: Week, ledger: Ledger, out: Path | None
+) -> Published:
+    last = book.publication(week.id)
+    before = last.scores if last else {}
+    out = (out or last_out(book, course, week)).resolve()
+    marks = WeekMarks(book, course, week, ledger)
+    notices = list(marks.notices)
+    if marks.suite.other_seed:
+        notices.append("Graded with --seed. The next `grade` without it uses the course's seed.")
+    done = Published(week, out, marks.max_score, notices, [s.message for s in marks.strays])
+    writer = ClassWriter(out, course, week, marks.suite.outline, marks.suite.confined)
+    for mark in marks:
+        done.count(mark)
+        if mark.card:
+            writer.add(mark.card, mark.attention, mark.refused, mark.state)
+        else:
+            writer.add_absent(mark.person.id, mark.person.name, mark.state)
+    writer.finish(unmatched=done.unmatched, notices=notices)
+    done.late = [student for student, late in ledger[week.id].items() if late.days]
+    done.moved = [
+        (student, score, done.scores.get(student))
+        for student, score in before.items()
+        if score != done.scores.get(student)
+    ]
+    place = out.relative_to(course.root) if out.is_relative_to(course.root) else out
+    book.set_publication(week.id, Publication(str(place), done.scores, _digest(ledger, week)))
+    _claim_folder(book, course, week, str(place))
+    return done
+
+
+def _claim_folder(book: Gradebook, course: Course, week: Week, place: str) -> None:
+    """Any week that last went here goes home, or a later decision would write over this one."""
+    for other in course.weeks:
+        last = None if other == week else book.publication(other.id)
+        if last and last.out == place:
+            home = default_out(course, other).relative_to(course.root)
+            book.set_publication(other.id, msgspec.structs.replace(last, out=str(home)))
+
+
+def _digest(ledger: Ledger, week: Week) -> str:
+    return hashlib.sha256(msgspec.json.encode(ledger[week.id])).hexdigest()

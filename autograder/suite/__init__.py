@@ -1,1 +1,0 @@
-"""Running pytest suites against an answer, on the trusted side of the boundary."""

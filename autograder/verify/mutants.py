@@ -1,0 +1,77 @@
+"""`verify --mutants`: which small changes to the reference does the hidden suite let through?"""
+
+import json
+from dataclasses import dataclass
+
+import msgspec
+
+from autograder.course import Week
+from autograder.errors import GraderError
+from autograder.marking.tasks import HANGING_SHARE_OF_TIME, Task
+from autograder.typed_yaml import YamlFile
+from autograder.verify.mutation import Mutant, mutants
+from autograder.workers.pool import Pool
+
+EQUIVALENT_FILE = "equivalent.yaml"
+
+
+class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
+    """A mutant that is a right answer too."""
+
+    function: str
+    mutant: str
+    reason: str
+
+
+@dataclass
+class Survey:
+    total: int
+    caught: int
+    equivalent: int
+    problems: list[str]
+
+
+def try_mutants(pool: Pool, week: Week, exercises: list[str], seed: str) -> Survey:
+    everything = mutants(week.reference.read_text("utf-8-sig", "replace"))
+    tasks = ((mutant, _task(week, mutant, exercises, seed)) for mutant in everything)
+    survivors = []
+    for mutant, outcome in pool.run(tasks):
+        results = outcome.result.exercises
+        if fault := next((result.fault for result in results if result.fault), ""):
+            raise GraderError(fault)
+        if all(result.score == result.max_score for result in results):
+            survivors.append(mutant)
+    path = week.solution / EQUIVALENT_FILE
+    listed = YamlFile(path, list[Equivalent]).value if path.exists() else []
+    excused = {(entry.function, entry.mutant) for entry in listed}
+    unexplained = sorted(m for m in survivors if (m.function, m.after) not in excused)
+    problems = [
+        f"{week.reference}, line {mutant.line}: the suite lets this through.\n"
+        f"{mutant.before}  ->  {mutant.after}"
+        for mutant in unexplained
+    ]
+    if unexplained:
+        example = unexplained[0]
+        problems.append(
+            f"Add a case that fails each. If one is a right answer too, say why in {path}:\n"
+            f"- function: {example.function}\n  mutant: {json.dumps(example.after)}\n  reason: ..."
+        )
+    problems += [
+        f"{path}: `{after}` is not a surviving mutant of {function}. Remove the entry."
+        for function, after in sorted(excused - {(m.function, m.after) for m in survivors})
+    ]
+    total = len(everything)
+    return Survey(total, total - len(survivors), len(survivors) - len(unexplained), problems)
+
+
+def _task(week: Week, mutant: Mutant, exercises: list[str], seed: str) -> Task:
+    """A mutated exercise must be caught by its own tests, and a helper by any."""
+    own = [name for name in exercises if name in (mutant.function, mutant.function.split(".")[0])]
+    return Task(
+        {week.stub.name: mutant.source.encode()},
+        seed,
+        only=own or exercises,
+        thorough=False,
+        explain=False,
+        share_of_time=HANGING_SHARE_OF_TIME,
+    )

@@ -1,0 +1,1 @@
+"""What crosses only in weeks of whole notebooks."""

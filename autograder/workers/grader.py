@@ -1,0 +1,115 @@
+"""A worker's job: from a task to its outcome, whatever the submission does."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.child.loader.prepare import Prepared, prepare
+from autograder.course import Week
+from autograder.errors import GraderError
+from autograder.marking.collection import Suite
+from autograder.marking.exercise import Examiner
+from autograder.marking.feedback import grader_fault, with_feedback
+from autograder.marking.hints import add_hint
+from autograder.marking.in_process import mark_here
+from autograder.marking.mistakes import KnownMistakes
+from autograder.marking.oracle import LiveOracle
+from autograder.marking.submission import Marked, Marker, outline
+from autograder.marking.tasks import Outcome, Task
+from autograder.marking.watched import WatchedExaminer
+from autograder.records import ExerciseResult, Result
+from autograder.sandbox.faults import HeavyLauncherNeeded, Stopped
+from autograder.sandbox.host import Sandbox
+from autograder.workers.rehearsal import rehearse
+
+if TYPE_CHECKING:
+    from autograder.notebook_weeks.submission import NotebookMarker
+
+
+class Grader:
+    def __init__(self, week: Week, tests: Path, suite: Suite, sandbox: Sandbox) -> None:
+        self.outline = outline(week, suite.exercises)
+        self._week = week
+        self._tests = tests
+        self._suite = suite
+        self._sandbox = sandbox
+        self._oracle = LiveOracle(week, list(self.outline))
+        self._prepared: dict[object, Prepared] = {}
+        self._use_seed("")
+
+    def grade(self, task: Task) -> Outcome:
+        if task.seed != self._seed:
+            self._use_seed(task.seed)
+        names = task.only or list(self.outline)
+        self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
+        sound = [name for name in names if not self._faults.get(name)]
+        marks = self._mark_here(task, sound) if task.in_worker else self._mark(task, sound)
+        results = {one.result.name: self._explained(one, task) for one in marks}
+        result = marks[-1].about_submission if marks else Result([])
+        result.exercises = [
+            results.get(name) or grader_fault(name, self.outline[name], self._faults[name])
+            for name in names
+        ]
+        return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
+
+    def _use_seed(self, seed: str) -> None:
+        """All that was learnt from the last seed's data is dropped."""
+        self._seed = seed
+        self._oracle.known.clear()
+        self._faults: dict[str, str] = {}
+        examiner = Examiner(self._suite, self._oracle, f"{seed} {self._week.id}", scripts={})
+        self._examiner = WatchedExaminer(self._week, self._tests, examiner)
+        self._mistakes = KnownMistakes(self._week, self._examiner)
+
+    def _rehearse(self, names: list[str]) -> None:
+        if new := [name for name in names if name not in self._faults]:
+            self._faults |= rehearse(self._week, self._examiner, self._oracle, new)
+
+    def _marker(self, examiner: Examiner, task: Task) -> "Marker | NotebookMarker":
+        return Marker(self._week, examiner, self._sandbox, task, self._oracle.prepared)
+
+    def _mark(self, task: Task, names: list[str]) -> list[Marked]:
+        marks: list[Marked] = []
+
+        def produce(examiner: Examiner) -> Iterator[Marked]:
+            marker = self._marker(examiner, task)
+            return marker.mark(names[len(marks) :], [mark.result for mark in marks])
+
+        # Scripts run none of the suite's code, so it has no state to keep from the next student.
+        runs_tests = task.killed_a_worker or not self._examiner.bare.has_scripts_for(names)
+        while len(marks) < len(names):
+            done, error = self._examiner.run(produce, runs_tests)
+            if marks and done:
+                _keep_remarks(marks[-1].about_submission, done[-1].about_submission)
+            marks += done
+            if error:
+                self._sandbox.end_all()
+            if isinstance(error, HeavyLauncherNeeded):
+                self._sandbox.start_heavy_launcher()
+            elif error and len(marks) < len(names):
+                about = marks[-1].about_submission if marks else Result([])
+                marks.append(Marked(self._cut_short(names[len(marks)], error), about, []))
+        return marks
+
+    def _mark_here(self, task: Task, names: list[str]) -> list[Marked]:
+        files = tuple(task.files.items())
+        if files not in self._prepared:
+            self._prepared[files] = prepare(task.files, self._week.id, list(self.outline))
+        return mark_here(self._week, self._examiner.bare, task, names, self._prepared[files])
+
+    def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
+        if isinstance(error, Stopped):
+            return ExerciseResult(name, error.status, 0.0, self.outline[name], "", error.failure)
+        fault = str(error) if isinstance(error, GraderError) else repr(error)
+        return grader_fault(name, self.outline[name], fault)
+
+    def _explained(self, mark: Marked, task: Task) -> ExerciseResult:
+        if task.explain:
+            add_hint(mark.result, mark.transcript, self._mistakes)
+        return with_feedback(mark.result)
+
+
+def _keep_remarks(earlier: Result, later: Result) -> None:
+    """A marker that takes over part-way has seen nothing of the exercises before."""
+    later.notes = [*dict.fromkeys([*earlier.notes, *later.notes])]
+    later.refused = [*dict.fromkeys([*earlier.refused, *later.refused])]

@@ -1,0 +1,72 @@
+"""A worker process: it collects the suite once, and then grades one task after another."""
+
+import contextlib
+import gc
+import os
+from typing import NoReturn
+
+import msgspec
+
+from autograder.errors import GraderError
+from autograder.marking.tasks import Fault, Ready, Setup, Task
+from autograder.sandbox.launch import can_fork
+from autograder.sandbox.launcher import Launcher, new_launcher
+from autograder.wire.channel import REPLY, Channel, open_channel
+
+
+def main() -> NoReturn:
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)  # Ctrl-C is for the process that started us to handle
+    channel = open_channel(os.dup(0), os.dup(1))
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1):  # a suite may print
+        os.dup2(null, descriptor)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        setup = msgspec.msgpack.decode(channel.receive()[1], type=Setup)
+        if can_fork():
+            from autograder.child.confinement.linux import die_with_parent
+            from autograder.marking.watchdog import limit_memory
+
+            die_with_parent(setup.parent)
+            limit_memory()
+            # A process that is woken then waits its turn, so a child answers a series in one go.
+            with contextlib.suppress(OSError):
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        try:
+            # The launcher imports numpy while this process imports pytest.
+            with contextlib.closing(new_launcher(setup.week)) as launcher:
+                _serve(channel, setup, launcher)
+        except GraderError as error:
+            channel.send(REPLY, msgspec.msgpack.encode(Fault(str(error))))
+    os._exit(0)
+
+
+def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
+    from autograder.marking.collection import Suite, with_suite
+    from autograder.sandbox.host import Sandbox
+    from autograder.sandbox.probe import prove_confinement
+    from autograder.workers.grader import Grader
+
+    week = setup.week
+    tests = week.public_tests if setup.public else week.hidden
+    kind = Grader
+    if week.notebooks:
+        from autograder.workers.notebook_grader import NotebookGrader
+
+        kind = NotebookGrader
+
+    def serve(suite: Suite) -> None:
+        if not suite.exercises and not week.written:
+            raise GraderError(f"{tests} has no tests. Add a test_*.py with an @exercise in it.")
+        with contextlib.closing(Sandbox(week, setup.confinement, launcher)) as sandbox:
+            if setup.confinement != "none":
+                prove_confinement(sandbox, setup.secrets)
+            os.chdir(launcher.scratch.private)  # the reference may read the week's data files
+            grader = kind(week, tests, suite, sandbox)
+            gc.freeze()
+            channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))
+            while True:
+                task = msgspec.msgpack.decode(channel.receive()[1], type=Task)
+                channel.send(REPLY, msgspec.msgpack.encode(grader.grade(task)))
+
+    with_suite(tests, serve)

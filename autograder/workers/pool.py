@@ -1,0 +1,134 @@
+"""Grade submissions in parallel. This process stays light: it imports neither numpy nor pytest."""
+
+import contextlib
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from autograder.course import Week
+from autograder.errors import GraderError
+from autograder.marking.tasks import Outcome, Setup, Task
+from autograder.records import Files, Result
+from autograder.sandbox.availability import best_confinement
+from autograder.sandbox.secrets import close_to_other_users, secret_paths
+from autograder.workers.process import Worker
+
+K = TypeVar("K")
+T = TypeVar("T")
+_Request = tuple[Future[Any], Callable[[Worker], Any]]
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_setup(
+    week: Week, confined: bool, secrets: Iterable[Path], public: bool = False
+) -> Setup:
+    """Raises GraderError, with the way out, if `confined` cannot be had here."""
+    confinement = best_confinement() if confined else "none"
+    paths = secret_paths(week, secrets)
+    if confinement == "user":
+        close_to_other_users([*paths, Path(week.root), Path.home()])
+    return Setup(week, confinement, list(map(str, paths)), public, os.getpid())
+
+
+class Pool:
+    """Workers start as tasks arrive, so a pool that is given none costs nothing.
+
+    Any number of threads may share one.
+    """
+
+    def __init__(
+        self,
+        week: Week,
+        jobs: int | None = None,
+        confined: bool = True,
+        secrets: Iterable[Path] = (),
+        public: bool = False,
+    ) -> None:
+        self._setup = worker_setup(week, confined, secrets, public)
+        self.jobs = jobs or core_count()
+        self._waiting: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
+        self._workers: dict[Worker, threading.Thread] = {}
+        self._unanswered = 0
+        self._closed = False
+        self._lock = threading.Lock()
+        self._outline: dict[str, float] = {}
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        self.close(kill=kind is not None)
+
+    def close(self, kill: bool = False) -> None:
+        """What was submitted is finished first, unless `kill`."""
+        with self._lock:
+            self._closed = True
+        for worker in self._workers:
+            if kill:
+                worker.kill()
+            self._waiting.put(None)
+        for thread in self._workers.values():
+            thread.join()
+
+    def outline(self) -> dict[str, float]:
+        """The week's exercises and written questions, in order, with their points."""
+        self._outline = self._outline or self._ask(Worker.start).result()
+        return self._outline
+
+    def submit(self, task: Task) -> Future[Outcome]:
+        return self._ask(lambda worker: worker.run(task))
+
+    def grade(self, files: Files, seed: str) -> Result:
+        return self.submit(Task(files, seed)).result().result
+
+    def run(self, tasks: Iterable[tuple[K, Task]]) -> Iterator[tuple[K, Outcome]]:
+        """Outcomes come as they are ready, in any order. Few tasks are read ahead."""
+        keys: dict[Future[Outcome], K] = {}
+        ready: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+
+        def collect() -> tuple[K, Outcome]:
+            future = ready.get()
+            return keys.pop(future), future.result()
+
+        for key, task in tasks:
+            keys[future := self.submit(task)] = key
+            future.add_done_callback(ready.put)
+            if len(keys) > self.jobs:  # one is always ready for the next worker that is free
+                yield collect()
+        while keys:
+            yield collect()
+
+    def _ask(self, question: Callable[[Worker], T]) -> Future[T]:
+        future: Future[T] = Future()
+        with self._lock:
+            if self._closed:
+                raise GraderError("The grader is shutting down.")
+            self._unanswered += 1
+            if len(self._workers) < min(self._unanswered, self.jobs):
+                worker = Worker(self._setup)
+                thread = threading.Thread(target=self._feed, args=(worker,), daemon=True)
+                self._workers[worker] = thread
+                thread.start()
+            self._waiting.put((future, question))
+        return future
+
+    def _feed(self, worker: Worker) -> None:
+        with contextlib.closing(worker):
+            while request := self._waiting.get():
+                future, question = request
+                try:
+                    settle = partial(future.set_result, question(worker))
+                except Exception as error:
+                    worker.close()  # the next request starts it afresh
+                    settle = partial(future.set_exception, error)
+                with self._lock:
+                    self._unanswered -= 1
+                settle()

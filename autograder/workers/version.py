@@ -1,0 +1,63 @@
+"""A fingerprint of everything that could change a submission's result."""
+
+import functools
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+from autograder.course import Week
+from autograder.files import files_below
+
+_PACKAGE = Path(__file__).parents[1]
+_ENGINE = ("authoring", "child", "marking", "notebook_weeks", "sandbox", "wire", "workers")
+_UNUSED_BY_GRADING = ("README.md", "figure.py", "figure.png", "experiment.py", "test_public.py")
+
+
+def framework_version() -> str:
+    """Of the framework's own code, wherever it is installed."""
+    return _digest(_PACKAGE, [path for path in files_in(_PACKAGE) if path.suffix == ".py"])
+
+
+@functools.cache
+def _engine_version() -> str:
+    """Of the code that grades, as this process loaded it. Reports and the like change no result."""
+    inner = (path for part in _ENGINE for path in files_in(_PACKAGE / part) if path.suffix == ".py")
+    return _digest(_PACKAGE, [*sorted(_PACKAGE.glob("*.py")), *inner])
+
+
+def suite_version(week: Week, seed: str, confined: bool) -> str:
+    files = [*files_in(week.hidden), *files_in(week.solution)]
+    files += [path for path in files_in(week.assignment) if path.name not in _UNUSED_BY_GRADING]
+    settings = week.limits, week.libraries, week.written, week.notebooks, seed, confined
+    parts = (
+        _digest(Path(week.root), files),
+        _engine_version(),
+        settings,
+        sys.version,
+        _installed(),
+    )
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Those behind links too, since a suite can read them."""
+    return sorted(filter(Path.is_file, files_below(folder)))
+
+
+def _digest(root: Path, files: list[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in files:
+        digest.update(path.relative_to(root).as_posix().encode())
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def _installed() -> list[str]:
+    """Each installed package with its version, from the names of their metadata folders."""
+    folders = [entry for entry in sys.path if entry.endswith("-packages") and os.path.isdir(entry)]
+    return sorted(
+        name for folder in folders for name in os.listdir(folder) if name.endswith("-info")
+    )

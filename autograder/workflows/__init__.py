@@ -1,1 +1,0 @@
-"""What the commands do, each from its inputs to its outputs."""

@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder import as_array, expect, expect_frequency, expect_gradient
+from autograder.authoring.comparison import Mismatch
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected"),
+    [
+        ([1, 2], np.array([1.0, 2.0])),
+        (np.float32(1 / 3), 1 / 3),
+        (-1.4e-9, 0.0),
+        (-0.0, 0),
+        (np.array([True, False]), np.array([1, 0])),
+        (pd.Series([1.0, 2.0], index=[5, 6]), [1, 2]),
+        ([np.ones(2), 3], ((1, 1), 3.0)),
+        (("a", "b"), np.array(["a", "b"])),
+        (np.array([1, 2], dtype=object), [1, 2]),
+        ({np.int64(1): [np.str_("a")]}, {1: ["a"]}),
+        ([np.inf, np.nan], [np.inf, np.nan]),
+        ([], np.zeros((0, 3))),
+        ([2, 1], {1, 2}),
+    ],
+)
+def test_right_values_pass_in_any_container(actual, expected):
+    assert expect(actual, expected) is None
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "words"),
+    [
+        (None, 1.0, "None, but should be a number. Is a `return` missing"),
+        ("1.0", 1.0, "is text, but should be a number"),
+        (np.ones((2, 1)), np.ones(2), r"shape \(2, 1\), but should have shape \(2,\)"),
+        (np.ones((3, 2)), np.ones((2, 3)), "swapped"),
+        ([1.0], 1.0, "should be a single number"),
+        ([[1], [1, 2]], np.ones((2, 2)), "different lengths"),
+        ([1.0, 2.5, 3.0], [1.0, 2.0, 3.0], r"result\[1\] is 2.5, but should be 2.0. 1 of the 3"),
+        ([2.0, 4.0], [1.0, 2.0], "2 times the expected"),
+        (np.nan, 1.0, "nan comes from"),
+        (1e308, np.inf, "should be inf"),
+        (100_001, 100_000, "should be 100000"),
+        (["1"], [1], "should be an array of numbers"),
+        (["a", 1], np.array(["a", "1"]), "is 1, but should be '1'"),
+        ((1, 2, 3), (1, 2), "has 3 items, but should have 2"),
+        ({"a": 1}, {"a": 1, "b": 2}, "lacks the key 'b'"),
+        ({"a": {"b": 1}}, {"a": {"b": 2}}, r"result\['a'\]\['b'\] is 1"),
+        (1 + 1j, 1.0, "should be a number"),
+    ],
+)
+def test_wrong_values_are_diagnosed(actual, expected, words):
+    with pytest.raises(Mismatch, match=words):
+        expect(actual, expected)
+
+
+@given(st.lists(st.floats(-1e6, 1e6), min_size=1), st.data())
+def test_float32_passes_and_a_real_difference_does_not(numbers, data):
+    expected = np.array(numbers)
+    expect(expected.astype("f4"), expected)
+    numbers[data.draw(st.integers(0, len(numbers) - 1))] += 0.001 * (1 + np.abs(expected).max())
+    with pytest.raises(Mismatch):
+        expect(numbers, expected)
+
+
+@pytest.mark.parametrize("actual", [np.timedelta64(1, "ns"), 2**5000, slice(2**20000)], ids=type)
+@pytest.mark.parametrize("expected", [1j, 2**70])
+def test_an_extreme_answer_is_only_a_mismatch(actual, expected):
+    with pytest.raises(Mismatch):
+        expect(actual, expected)
+
+
+def test_indices_must_be_whole():
+    assert as_array([1.0, 2.0], (None,), dtype=int).dtype.kind == "i"
+    with pytest.raises(Mismatch, match="whole number"):
+        as_array([1.5], dtype=int)
+
+
+def test_a_frequency_fails_only_far_out_in_the_tail():
+    from scipy.stats import binom
+
+    for trials, chance in ((50, 0.5), (400, 0.1), (2000, 0.99)):
+        false_failure = 0.0
+        for count in range(trials + 1):
+            try:
+                expect_frequency(count, trials, chance, "unlikely")
+            except Mismatch:
+                false_failure += binom.pmf(count, trials, chance)
+        assert 1e-12 < false_failure < 1e-8
+
+
+def test_a_wrong_gradient_is_named_by_argument_and_position():
+    at = np.array([[1.0, 2.0], [3.0, 4.0]])
+    expect_gradient(lambda W: (W**2).sum(), at, 2 * at, "W")
+    with pytest.raises(Mismatch, match=r"W\[1, 0\] is 3.0, .* rate of 6.0"):
+        expect_gradient(lambda W: (W**2).sum(), at, [[2, 4], [3, 8]], "W")
