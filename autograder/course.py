@@ -107,8 +107,13 @@ class Week(Struct, frozen=True):
         return Path(self.root, "tests", "hidden", self.name)
 
     @property
+    def answer_files(self) -> list[str]:
+        """What students fill in: the week's script, or its whole notebooks."""
+        return self.notebooks or [f"{self.id}.py"]
+
+    @property
     def stub(self) -> Path:
-        return self.assignment / (self.notebooks or [f"{self.id}.py"])[0]
+        return self.assignment / self.answer_files[0]
 
     @property
     def reference(self) -> Path:
@@ -221,8 +226,9 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         if week.written_names.count(name) > 1:
             raise _BadEntry("written", f"two questions are named {name}. Rename one.")
     # Tests can be imported without their solution.
-    files = [week.assignment / name for name in week.notebooks] or [week.stub, week.reference]
-    files += [week.solution / name for name in week.notebooks if week.reference.exists()]
+    solved = week.reference.exists() or not week.notebooks
+    folders = [week.assignment, week.solution] if solved else [week.assignment]
+    files = [folder / name for folder in folders for name in week.answer_files]
     for needed in (week.assignment, week.solution, week.hidden, *files):
         if not needed.exists():
             missing = needed.relative_to(root).as_posix()

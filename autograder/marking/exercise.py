@@ -1,6 +1,7 @@
 """Run one exercise's tests on one loaded answer."""
 
 import contextlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 from autograder.errors import GraderError
@@ -14,6 +15,9 @@ from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped
 
 _FIRST_PICTURE_NUMBER = 100_000
+
+#: Told of each test before it runs. What it returns is that test's end, in place of running.
+BeforeTest = Callable[[Test], Stopped | None]
 
 
 class ExerciseRun(NamedTuple):
@@ -30,6 +34,7 @@ class Examiner(NamedTuple):
     seed: str  # with the week's id
     #: By test number, once a test has run: see `Trial.script`. None to always run pytest.
     scripts: dict[int, list[Case]] | None = None
+    before_test: BeforeTest | None = None
 
     def attempt(
         self, exercise: Exercise, student: Connection, thorough: bool = True
@@ -64,6 +69,8 @@ class Examiner(NamedTuple):
         return all(test.number in (self.scripts or ()) for test in tests)
 
     def _run(self, test: Test, trial: Trial) -> BaseException | None:
+        if self.before_test and (stopped := self.before_test(test)):
+            return stopped
         if self.scripts and test.number in self.scripts:
             return trial.follow(self.scripts[test.number])
         error = self.suite.run(test, trial)

@@ -10,7 +10,7 @@ from autograder.marking.hints import Known
 from autograder.marking.in_process import mark_here
 from autograder.marking.tasks import HANGING_SHARE_OF_TIME, Task
 from autograder.marking.transcripts import Transcript, behaviour
-from autograder.marking.watched import WatchedExaminer
+from autograder.marking.watchdog import WatchedExaminer
 
 
 def transcript_of(mistake: variants.Variant, week: Week, examiner: Examiner) -> Transcript:
@@ -42,13 +42,9 @@ class KnownMistakes:
 
     def _run(self, mistakes: list[variants.Variant]) -> list[Transcript]:
         """They are the course's own code, so one fork serves them all, unless one ends it."""
-        transcripts: list[Transcript] = []
 
-        def produce(examiner: Examiner) -> Iterator[Transcript]:
-            for mistake in mistakes[len(transcripts) :]:
+        def produce(examiner: Examiner, done: list[Transcript]) -> Iterator[Transcript]:
+            for mistake in mistakes[len(done) :]:
                 yield transcript_of(mistake, self._week, examiner)
 
-        while len(transcripts) < len(mistakes):
-            done, error = self._examiner.run(produce)
-            transcripts += [*done, []] if error else done
-        return transcripts
+        return self._examiner.gather(len(mistakes), produce, lambda place, error: [])

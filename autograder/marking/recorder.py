@@ -12,7 +12,6 @@ from autograder.errors import GraderError
 from autograder.marking import variants
 from autograder.marking.collection import Suite, with_suite
 from autograder.marking.exercise import Examiner
-from autograder.marking.feedback import with_feedback
 from autograder.marking.in_process import mark_here
 from autograder.marking.mistakes import transcript_of
 from autograder.marking.oracle import LiveOracle
@@ -60,7 +59,7 @@ def _record(job: _Job, suite: Suite) -> Recording:
     task = Task({week.stub.name: week.reference.read_bytes()}, "", explain=False)
     for name, exercise in suite.exercises.items():
         for examiner, when in ((live, ""), (replay, " when its answers are replayed")):
-            result = with_feedback(mark_here(week, examiner, task, [name])[0].result)
+            result = mark_here(week, examiner, task, [name])[0].explained(None)
             if result.status != "passed":
                 why = result.fault or result.feedback
                 raise GraderError(f"{job.tests}: the reference fails {name}{when}. {why}")

@@ -11,7 +11,8 @@ from autograder.course import Question, Week
 from autograder.errors import GraderError
 from autograder.marking.collection import Exercise
 from autograder.marking.exercise import Examiner, ExerciseRun
-from autograder.marking.feedback import grader_fault
+from autograder.marking.feedback import grader_fault, with_feedback
+from autograder.marking.hints import Mistakes, add_hint
 from autograder.marking.loading import ask_loader, code_only
 from autograder.marking.substitution import StandIns
 from autograder.marking.tasks import Task
@@ -29,6 +30,12 @@ class Marked(NamedTuple):
     about_submission: Result  # its file and notes so far, without exercises
     transcript: Transcript
     cpu_seconds: float = 0.0
+
+    def explained(self, mistakes: Mistakes | None) -> ExerciseResult:
+        """The result as its reader gets it. Without `mistakes`, no hint is looked for."""
+        if mistakes:
+            add_hint(self.result, self.transcript, mistakes)
+        return with_feedback(self.result)
 
 
 class Marker:
@@ -165,6 +172,20 @@ class Marker:
         return msgspec.structs.replace(
             result, answer=printable(shorten(text, protocol.MAX_ANSWER_CHARACTERS))
         )
+
+
+def mark_submission(
+    week: Week,
+    examiner: Examiner,
+    host: Host,
+    task: Task,
+    earlier: list[ExerciseResult],
+    mistakes: Mistakes,
+) -> Iterator[Marked]:
+    """Mark and explain in one process, with no reference to stand in: for `check` and exports."""
+    names = list(outline(week, examiner.suite.exercises)) if task.only is None else task.only
+    for marked in Marker(week, examiner, host, task, None).mark(names, earlier):
+        yield marked._replace(result=marked.explained(mistakes))
 
 
 def outline(week: Week, exercises: Mapping[str, Exercise]) -> dict[str, float]:

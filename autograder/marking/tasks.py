@@ -56,7 +56,5 @@ def not_graded(task: Task, outline: dict[str, float], fault: str) -> Outcome:
 
 def solution_files(week: Week) -> Files:
     """The reference, as a submission. A week of imported notebooks may have none."""
-    if week.notebooks and not week.reference.exists():
-        return {}
-    names = week.notebooks or [week.reference.name]
+    names = week.answer_files if week.reference.exists() else []
     return {name: (week.solution / name).read_bytes() for name in names}

@@ -1,80 +1,114 @@
-"""Run tests under a watchdog: a hostile answer can make even a comparison slow."""
+"""A worker's examiner, under a watchdog: a hostile answer can make even a comparison slow."""
 
 import contextlib
 import importlib
-import os
-import pickle
-import resource
 import signal
 import sys
 from collections.abc import Callable, Iterable
-from typing import NoReturn, TypeVar
+from pathlib import Path
+from typing import NamedTuple, NoReturn, TypeVar
 
-from autograder.child.confinement.linux import die_with_parent, memory_file
+from autograder.course import Week
 from autograder.errors import GraderError
+from autograder.marking.collection import with_suite
+from autograder.marking.exercise import Examiner
 from autograder.records import Failure
 from autograder.sandbox.faults import Stopped
+from autograder.sandbox.launch import can_fork
+from autograder.sandbox.supervise import Send, in_a_fork
 
 T = TypeVar("T")
 
-_MEMORY_BYTES = 4 << 30
 _LIBRARIES = ("autograder", "numpy", "pandas")
-_FINISHED = 77  # not 0, which a test could also exit with
 
 
-def too_slow_to_check() -> Stopped:
-    message = (
-        "Checking your answer took too long. Is it far larger, or far busier, than it should be?"
-    )
-    return Stopped("timeout", Failure(message))
+class _End(NamedTuple):
+    """A fork's last word. An exit code would not do, since a test can exit with any."""
+
+    error: BaseException | None
+    imported: list[str]
 
 
-def limit_memory() -> None:
-    ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
-    if ceiling == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, ceiling))
+class WatchedExaminer:
+    """For one seed. Nothing carries over from one use to the next."""
 
+    def __init__(self, week: Week, tests: Path, bare: Examiner) -> None:
+        self.bare = bare
+        self._tests = tests
+        self._seconds_each = 3 * week.limits.cpu_seconds + 2
 
-def in_place(
-    produce: Callable[[], Iterable[T]], seconds_each: float
-) -> tuple[list[T], BaseException | None]:
-    """What `produce` gave, and what stopped it early."""
-    items: list[T] = []
-    return items, _watched(produce, seconds_each, items.append)
+    def gather(
+        self,
+        count: int,
+        produce: Callable[[Examiner, list[T]], Iterable[T]],
+        lost: Callable[[int, BaseException], T | None],
+        runs_tests: bool = True,
+    ) -> list[T]:
+        """`count` items, whatever stops them. `produce` goes on from the items that it is given.
 
+        `lost` is told the place of the item that was stopped, and why. It gives one to put there,
+        or None to try again.
+        """
+        items: list[T] = []
 
-def in_a_fork(
-    produce: Callable[[], Iterable[T]], seconds_each: float
-) -> tuple[list[T], BaseException | None]:
-    """The same, and nothing carries over to the next student. Both processes are trusted."""
-    parent, imported = os.getpid(), set(sys.modules)
-    with open(memory_file(), "w+b", buffering=0) as mailbox:
+        def go_on(examiner: Examiner) -> Iterable[T]:
+            return produce(examiner, list(items))
 
-        def post(item: object) -> None:
-            mailbox.write(pickle.dumps(item))
+        while len(items) < count:
+            done, error = self.run(go_on, runs_tests)
+            items.extend(done)
+            if error and len(items) < count and (item := lost(len(items), error)) is not None:
+                items.append(item)
+        return items
 
-        if not (pid := os.fork()):
-            code = 1
-            try:
-                die_with_parent(parent)
-                error = _watched(produce, seconds_each, post)
-                post((error, [name for name in sys.modules if name not in imported]))
-                code = _FINISHED
-            finally:
-                os._exit(code)
-        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        size = mailbox.tell()
-        mailbox.seek(0)
-        items = []
-        while mailbox.tell() < size:
-            items.append(pickle.load(mailbox))
-    if code == _FINISHED:
-        error, modules = items.pop()
-        _import_libraries(modules)
-        return items, error
-    if code == -signal.SIGVTALRM:
-        return items, too_slow_to_check()
-    return items, GraderError(f"The process that ran the tests died (exit code {code}).")
+    def run(
+        self, produce: Callable[[Examiner], Iterable[T]], runs_tests: bool = True
+    ) -> tuple[list[T], BaseException | None]:
+        """What `produce` gave, and what stopped it early."""
+        if can_fork() and runs_tests:
+            return self._forked(produce)
+        items: list[T] = []
+        if can_fork():
+            return items, self._timed(produce, items.append)
+        try:
+            with_suite(
+                self._tests, lambda suite: items.extend(produce(self.bare._replace(suite=suite)))
+            )
+        except Exception as error:
+            return items, error
+        return items, None
+
+    def _forked(
+        self, produce: Callable[[Examiner], Iterable[T]]
+    ) -> tuple[list[T], BaseException | None]:
+        imported = set(sys.modules)
+
+        def work(send: Send) -> None:
+            error = self._timed(produce, send)
+            send(_End(error, [name for name in sys.modules if name not in imported]))
+
+        items, code, _ = in_a_fork(work)
+        if items and isinstance(end := items[-1], _End):
+            _import_libraries(end.imported)
+            return items[:-1], end.error
+        if code == -signal.SIGVTALRM:
+            return items, _too_slow_to_check()
+        return items, GraderError(f"The process that ran the tests died (exit code {code}).")
+
+    def _timed(
+        self, produce: Callable[[Examiner], Iterable[T]], deliver: Callable[[T], None]
+    ) -> BaseException | None:
+        signal.signal(signal.SIGPROF, _interrupt)
+        try:
+            _set_clocks(self._seconds_each)
+            for item in produce(self.bare):
+                deliver(item)
+                _set_clocks(self._seconds_each)
+        except BaseException as error:
+            return error
+        finally:
+            _set_clocks(0)
+        return None
 
 
 def _import_libraries(modules: list[str]) -> None:
@@ -85,26 +119,17 @@ def _import_libraries(modules: list[str]) -> None:
                 importlib.import_module(name)
 
 
-def _watched(
-    produce: Callable[[], Iterable[T]], seconds_each: float, deliver: Callable[[T], None]
-) -> BaseException | None:
-    signal.signal(signal.SIGPROF, _interrupt)
-    try:
-        _set_clocks(seconds_each)
-        for item in produce():
-            deliver(item)
-            _set_clocks(seconds_each)
-    except BaseException as error:
-        return error
-    finally:
-        _set_clocks(0)
-    return None
-
-
 def _set_clocks(seconds: float) -> None:
     signal.setitimer(signal.ITIMER_PROF, seconds)
     signal.setitimer(signal.ITIMER_VIRTUAL, 2 * seconds)  # fatal, even inside C code
 
 
+def _too_slow_to_check() -> Stopped:
+    message = (
+        "Checking your answer took too long. Is it far larger, or far busier, than it should be?"
+    )
+    return Stopped("timeout", Failure(message))
+
+
 def _interrupt(*_: object) -> NoReturn:
-    raise too_slow_to_check()
+    raise _too_slow_to_check()

@@ -14,7 +14,6 @@ _PLAIN_TYPES = (np.ndarray, list, dict, set, str, float)
 _DESCRIPTIVE = ("__doc__", "__name__", "__qualname__", "__module__", "__dict__", "__bases__")
 
 
-@dataclass
 class Remote(Protocol):
     """The way to the object itself: see `bridge`."""
 
@@ -23,6 +22,7 @@ class Remote(Protocol):
     def touch(self, action: str, args: tuple[Any, ...], kwargs: Any = None) -> Any: ...
 
 
+@dataclass
 class Origin:
     """Where an object lies, and what the child said of it."""
 

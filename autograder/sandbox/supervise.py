@@ -1,6 +1,8 @@
-"""Run one function in a new interpreter that has the grader's settings, and read what it yields."""
+"""Survive a crash: do the work in another process, and keep all that it sent before it ended."""
 
 import os
+import pickle
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from autograder.errors import GraderError, InputError
 from autograder.sandbox.launch import STEADY_ENVIRONMENT, python_command
 
 T = TypeVar("T")
+Send = Callable[[object], None]
 
 _ERRORS = {"InputError": InputError, "GraderError": GraderError}
 
@@ -19,11 +22,44 @@ _ERRORS = {"InputError": InputError, "GraderError": GraderError}
 class Finished(NamedTuple):
     items: list[Any]  # all that it sent, even if it then died
     exit_code: int
-    last_words: str  # its standard error
+    last_words: str = ""  # a new interpreter's standard error
+
+
+def in_a_fork(work: Callable[[Send], None]) -> Finished:
+    """Only on Linux. What it sends is pickled, so the fork must be as trusted as this process."""
+    from autograder.child.confinement.linux import die_with_parent, memory_file
+
+    def send(item: object) -> None:
+        mailbox.write(pickle.dumps(item))
+
+    parent = os.getpid()
+    with open(memory_file(), "w+b", buffering=0) as mailbox:
+        if not (pid := os.fork()):
+            try:
+                die_with_parent(parent)
+                work(send)
+                os._exit(0)  # an answer may have left threads running
+            finally:
+                os._exit(1)
+        try:
+            status = os.waitpid(pid, 0)[1]
+        except KeyboardInterrupt:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+            raise
+        size = mailbox.tell()
+        mailbox.seek(0)
+        items = []
+        while mailbox.tell() < size:
+            items.append(pickle.load(mailbox))
+    return Finished(items, os.waitstatus_to_exitcode(status))
 
 
 def supervise(module: str, job: object, item: type, folder: str) -> Finished:
-    """Run `module.main`, which must call `serve_supervised`. Our errors are raised again here."""
+    """Run `module.main`, which must call `serve_supervised`, in a new interpreter.
+
+    It has the grader's settings. Our errors are raised again here.
+    """
     done = subprocess.run(
         python_command(module, "main"),
         input=msgspec.json.encode(job),
@@ -40,7 +76,7 @@ def supervise(module: str, job: object, item: type, folder: str) -> Finished:
     return Finished(items, done.returncode, done.stderr.decode(errors="replace"))
 
 
-def serve_supervised(job: type[T], work: Callable[[T, Callable[[object], None]], None]) -> NoReturn:
+def serve_supervised(job: type[T], work: Callable[[T, Send], None]) -> NoReturn:
     """Call `work(job, send)`. Whatever it prints goes nowhere, and its input is empty."""
     asked = msgspec.json.decode(sys.stdin.buffer.read(), type=job)
     replies = open(os.dup(1), "wb")  # noqa: SIM115

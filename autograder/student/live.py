@@ -55,7 +55,7 @@ def _check(assignment: Assignment, namespace: dict[str, Any], history: list[str]
 
     def mark(tests: PublicTests) -> Result:
         host = LiveHost(week.limits.cpu_seconds, namespace)
-        marks = tests.mark(host, Task(files, PUBLIC_SEED), tests.names, [])
+        marks = tests.mark(host, Task(files, PUBLIC_SEED), [])
         return Result([marked.result for marked in marks])
 
     live = with_public_tests(assignment, mark)

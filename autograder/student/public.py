@@ -5,12 +5,11 @@ from typing import TypeVar
 
 from autograder.errors import GraderError, InputError
 from autograder.marking.collection import Suite, with_suite
-from autograder.marking.exercise import Examiner
-from autograder.marking.feedback import with_feedback
-from autograder.marking.hints import Known, add_hint
+from autograder.marking.exercise import BeforeTest, Examiner
+from autograder.marking.hints import Known
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.recording import Recording, ReplayingOracle, known
-from autograder.marking.submission import Marked, Marker, outline
+from autograder.marking.submission import Marked, mark_submission, outline
 from autograder.marking.tasks import PUBLIC_SEED, Task
 from autograder.records import ExerciseResult
 from autograder.sandbox.host import Host
@@ -23,22 +22,25 @@ class PublicTests:
     def __init__(self, assignment: Assignment, suite: Suite, recording: Recording | None) -> None:
         self._week = week = assignment.week
         self._recording = recording
-        self.suite = suite
         self.names = list(outline(week, suite.exercises))
         oracle = ReplayingOracle(recording) if recording else LiveOracle(week, self.names)
         self._examiner = Examiner(suite, oracle, f"{PUBLIC_SEED} {week.id}")
 
     def mark(
-        self, host: Host, task: Task, names: list[str], earlier: list[ExerciseResult]
+        self,
+        host: Host,
+        task: Task,
+        earlier: list[ExerciseResult],
+        before_test: BeforeTest | None = None,
     ) -> Iterator[Marked]:
-        for marked in Marker(self._week, self._examiner, host, task, None).mark(names, earlier):
+        examiner = self._examiner._replace(before_test=before_test)
+        for marked in mark_submission(self._week, examiner, host, task, earlier, self._mistakes):
             result = marked.result
-            add_hint(result, marked.transcript, self._mistakes)
             if result.status == "needs_marking" and not result.answer:
                 result.status = "not_implemented"
             elif result.status == "grader_error":
                 result.feedback = f"This is a fault of the tests, not yours: {result.fault}"
-            yield marked._replace(result=with_feedback(result))
+            yield marked
 
     def _mistakes(self, exercise: str) -> dict[str, Known]:
         if self._recording:

@@ -5,14 +5,12 @@ import contextlib
 import faulthandler
 import io
 import sys
-from collections.abc import Callable
 from typing import Any, NoReturn
 
-from autograder.marking.collection import Suite, Test
+from autograder.marking.collection import Test
 from autograder.marking.in_process import SteadyHost
 from autograder.marking.tasks import PUBLIC_SEED, Task
-from autograder.marking.trial import Trial
-from autograder.sandbox.supervise import serve_supervised
+from autograder.sandbox.supervise import Send, serve_supervised
 from autograder.student.job import CheckJob, CheckStep
 from autograder.student.public import PublicTests, with_public_tests
 from autograder.text import shorten
@@ -25,16 +23,12 @@ _OWN_MEMORY_MB = 1024  # address space for the interpreter, numpy and pytest
 class Printed:
     """The first lines that each test printed. The rest is not even formatted, as in grading."""
 
-    def __init__(self, suite: Suite) -> None:
+    def __init__(self) -> None:
         self._by_test: dict[str, io.StringIO] = {}
         self._current = io.StringIO()
-        run = suite.run
 
-        def run_and_listen(test: Test, trial: Trial) -> BaseException | None:
-            self._current = self._by_test[test.title] = io.StringIO()
-            return run(test, trial)
-
-        suite.run = run_and_listen  # type: ignore[method-assign]
+    def begin(self, test: Test) -> None:
+        self._current = self._by_test[test.title] = io.StringIO()
 
     def print(self, *values: object, file: Any = None, **options: Any) -> None:
         if (file or sys.stdout) not in (sys.__stdout__, sys.__stderr__):
@@ -55,23 +49,23 @@ class Printed:
 
 
 def main() -> NoReturn:
-    def work(job: CheckJob, send: Callable[[object], None]) -> None:
+    def work(job: CheckJob, send: Send) -> None:
         with_public_tests(Assignment(job.week, job.kit), lambda tests: _run(job, tests, send))
 
     serve_supervised(CheckJob, work)
 
 
-def _run(job: CheckJob, tests: PublicTests, send: Callable[[object], None]) -> None:
-    limits, printed = job.week.limits, Printed(tests.suite)
+def _run(job: CheckJob, tests: PublicTests, send: Send) -> None:
+    limits, printed = job.week.limits, Printed()
     _limit_memory(limits.memory_mb + _OWN_MEMORY_MB)
     host = SteadyHost(limits.cpu_seconds, {"print": printed.print})
     remaining = tests.names[len(job.done) :]
-    task = Task(job.files, PUBLIC_SEED, explain=False)
+    task = Task(job.files, PUBLIC_SEED, only=remaining, explain=False)
     send(CheckStep(remaining))
     # This watchdog needs no help from Python, so it also ends a sleep or a loop inside C code.
     faulthandler.enable()
     faulthandler.dump_traceback_later(limits.wall_seconds, exit=True)
-    for marked in tests.mark(host, task, list(remaining), job.done):
+    for marked in tests.mark(host, task, job.done, printed.begin):
         result = marked.result
         lines = printed.take(result.failure.test if result.failure else "")
         remaining = remaining[1:]

@@ -9,14 +9,13 @@ from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.marking.collection import Suite
 from autograder.marking.exercise import Examiner
-from autograder.marking.feedback import grader_fault, with_feedback
-from autograder.marking.hints import add_hint
+from autograder.marking.feedback import grader_fault
 from autograder.marking.in_process import mark_here
 from autograder.marking.mistakes import KnownMistakes
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.submission import Marked, Marker, outline
 from autograder.marking.tasks import Outcome, Task
-from autograder.marking.watched import WatchedExaminer
+from autograder.marking.watchdog import WatchedExaminer
 from autograder.records import ExerciseResult, Result
 from autograder.sandbox.faults import HeavyLauncherNeeded, Stopped
 from autograder.sandbox.host import Sandbox
@@ -44,8 +43,10 @@ class Grader:
         self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
         sound = [name for name in names if not self._faults.get(name)]
         marks = self._mark_here(task, sound) if task.in_worker else self._mark(task, sound)
-        results = {one.result.name: self._explained(one, task) for one in marks}
-        result = marks[-1].about_submission if marks else Result([])
+        # Outside the fork, where the known mistakes are remembered.
+        mistakes = self._mistakes if task.explain else None
+        results = {one.result.name: one.explained(mistakes) for one in marks}
+        result = _about_submission(marks)
         result.exercises = [
             results.get(name) or grader_fault(name, self.outline[name], self._faults[name])
             for name in names
@@ -69,27 +70,20 @@ class Grader:
         return Marker(self._week, examiner, self._sandbox, task, self._oracle.prepared)
 
     def _mark(self, task: Task, names: list[str]) -> list[Marked]:
-        marks: list[Marked] = []
-
-        def produce(examiner: Examiner) -> Iterator[Marked]:
+        def produce(examiner: Examiner, done: list[Marked]) -> Iterator[Marked]:
             marker = self._marker(examiner, task)
-            return marker.mark(names[len(marks) :], [mark.result for mark in marks])
+            return marker.mark(names[len(done) :], [mark.result for mark in done])
+
+        def lost(place: int, error: BaseException) -> Marked | None:
+            self._sandbox.end_all()
+            if isinstance(error, HeavyLauncherNeeded):
+                self._sandbox.start_heavy_launcher()
+                return None
+            return Marked(self._cut_short(names[place], error), Result([]), [])
 
         # Scripts run none of the suite's code, so it has no state to keep from the next student.
         runs_tests = task.killed_a_worker or not self._examiner.bare.has_scripts_for(names)
-        while len(marks) < len(names):
-            done, error = self._examiner.run(produce, runs_tests)
-            if marks and done:
-                _keep_remarks(marks[-1].about_submission, done[-1].about_submission)
-            marks += done
-            if error:
-                self._sandbox.end_all()
-            if isinstance(error, HeavyLauncherNeeded):
-                self._sandbox.start_heavy_launcher()
-            elif error and len(marks) < len(names):
-                about = marks[-1].about_submission if marks else Result([])
-                marks.append(Marked(self._cut_short(names[len(marks)], error), about, []))
-        return marks
+        return self._examiner.gather(len(names), produce, lost, runs_tests)
 
     def _mark_here(self, task: Task, names: list[str]) -> list[Marked]:
         files = tuple(task.files.items())
@@ -103,13 +97,11 @@ class Grader:
         fault = str(error) if isinstance(error, GraderError) else repr(error)
         return grader_fault(name, self.outline[name], fault)
 
-    def _explained(self, mark: Marked, task: Task) -> ExerciseResult:
-        if task.explain:
-            add_hint(mark.result, mark.transcript, self._mistakes)
-        return with_feedback(mark.result)
 
-
-def _keep_remarks(earlier: Result, later: Result) -> None:
+def _about_submission(marks: list[Marked]) -> Result:
     """A marker that takes over part-way has seen nothing of the exercises before."""
-    later.notes = [*dict.fromkeys([*earlier.notes, *later.notes])]
-    later.refused = [*dict.fromkeys([*earlier.refused, *later.refused])]
+    seen = [mark.about_submission for mark in marks]
+    about = next((one for one in reversed(seen) if one.file or one.attention), Result([]))
+    about.notes = [*dict.fromkeys(note for one in seen for note in one.notes)]
+    about.refused = [*dict.fromkeys(what for one in seen for what in one.refused)]
+    return about

@@ -13,6 +13,8 @@ from autograder.sandbox.launch import can_fork
 from autograder.sandbox.launcher import Launcher, new_launcher
 from autograder.wire.channel import REPLY, Channel, open_channel
 
+_MEMORY_BYTES = 4 << 30
+
 
 def main() -> NoReturn:
     if hasattr(os, "setpgid"):
@@ -25,10 +27,9 @@ def main() -> NoReturn:
         setup = msgspec.msgpack.decode(channel.receive()[1], type=Setup)
         if can_fork():
             from autograder.child.confinement.linux import die_with_parent
-            from autograder.marking.watchdog import limit_memory
 
             die_with_parent(setup.parent)
-            limit_memory()
+            _limit_memory()
             # A process that is woken then waits its turn, so a child answers a series in one go.
             with contextlib.suppress(OSError):
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
@@ -39,6 +40,14 @@ def main() -> NoReturn:
         except GraderError as error:
             channel.send(REPLY, msgspec.msgpack.encode(Fault(str(error))))
     os._exit(0)
+
+
+def _limit_memory() -> None:
+    import resource
+
+    ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
+    if ceiling == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, ceiling))
 
 
 def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:

@@ -9,7 +9,7 @@ from autograder.marking.exercise import Examiner
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.trial import Case
 from autograder.marking.verdict import Problem
-from autograder.marking.watched import WatchedExaminer
+from autograder.marking.watchdog import WatchedExaminer
 from autograder.sandbox.faults import StudentError
 
 
@@ -25,26 +25,24 @@ def rehearse(
     week: Week, watched: WatchedExaminer, oracle: LiveOracle, names: list[str]
 ) -> dict[str, str]:
     """Each exercise's fault, or "". The oracle keeps the replies, and the examiner the scripts."""
-    faults: dict[str, str] = {}
     scripts = watched.bare.scripts
     assert scripts is not None
 
-    def produce(examiner: Examiner) -> Iterator[_Learnt]:
-        for name in names[len(faults) :]:
+    def produce(examiner: Examiner, done: list[_Learnt]) -> Iterator[_Learnt]:
+        for name in names[len(done) :]:
             exercise, reference = examiner.suite.exercises[name], oracle.load(name)
             problem = examiner.attempt(exercise, reference).problem
             reference.link.close()
             yield _Learnt(_fault(week, exercise, problem) if problem else "", oracle.known, scripts)
 
-    while len(faults) < len(names):
-        done, error = watched.run(produce)
-        for learnt in done:
-            faults[names[len(faults)]] = learnt.fault
-            oracle.known.update(learnt.replies)
-            scripts.update(learnt.scripts)
-        if error:
-            faults[names[len(faults)]] = f"On the reference: {error}"
-    return faults
+    def lost(place: int, error: BaseException) -> _Learnt:
+        return _Learnt(f"On the reference: {error}", {}, {})
+
+    learnt = watched.gather(len(names), produce, lost)
+    for one in learnt:
+        oracle.known.update(one.replies)
+        scripts.update(one.scripts)
+    return {name: one.fault for name, one in zip(names, learnt, strict=True)}
 
 
 def _fault(week: Week, exercise: Exercise, problem: Problem) -> str:

@@ -58,7 +58,7 @@ def refuse_whole_notebooks(week: Week, command: str) -> None:
         raise InputError(
             f"{week.name} is a week of whole notebooks, with no stub script for "
             f"`{command}` to use. Run `verify`, hand out the files in {week.assignment} as they "
-            "are, and `grade` the notebooks that come back."
+            "are, and `grade` the notebooks that come back, or use `export gradescope`."
         )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from autograder.course import Course, Week, check_out_folder
-from autograder.errors import GraderError, InputError
+from autograder.errors import GraderError
 from autograder.exchange.export.destination import check_notebook, check_zip, write_notebook
 from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.exchange.export.material import Material, gather
@@ -20,6 +20,7 @@ from autograder.files import write_files
 from autograder.kit.notebook import KitCell
 from autograder.verify.week import verify
 from autograder.workers.pool import Pool
+from autograder.workspace.layout import refuse_whole_notebooks
 
 
 class Exported(NamedTuple):
@@ -58,11 +59,7 @@ class Exporter:
         self, tool: str, folder: Path, cells_of: Callable[[Material], list[KitCell]]
     ) -> Exported:
         week = self.week
-        if week.notebooks:
-            raise InputError(
-                f"{week.name} was imported as whole notebooks, so it has no stub to export. "
-                "Use the assignment that it came from, or `export gradescope`."
-            )
+        refuse_whole_notebooks(week, f"export {tool.lower()}")
         notebook = folder / f"{week.id}.ipynb"
         check_out_folder(self.course, folder)
         check_notebook(notebook)

@@ -1,11 +1,14 @@
 """Mark one exercise on a notebook's live definitions, against recorded answers."""
 
+import builtins
 import contextlib
 import json
 import os
+import signal
 import sys
 import tempfile
 import warnings
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,29 +17,29 @@ from typing import Any
 import numpy as np
 import pytest
 
+from autograder.child import surroundings
 from autograder.errors import GraderError
-from autograder.exchange.export.forking import Watch, in_a_fork
 from autograder.exchange.export.packs import Pack
 from autograder.files import write_files
 from autograder.marking.collection import Suite, Test, with_suite
-from autograder.marking.exercise import Examiner
-from autograder.marking.feedback import with_feedback
-from autograder.marking.hints import add_hint
+from autograder.marking.exercise import BeforeTest, Examiner
 from autograder.marking.recording import Recording, ReplayingOracle
-from autograder.marking.submission import Marker
+from autograder.marking.submission import mark_submission
 from autograder.marking.tasks import Task
-from autograder.marking.trial import Trial
-from autograder.records import ExerciseResult, Files
+from autograder.records import ExerciseResult, Failure, Files
+from autograder.sandbox.faults import Stopped
 from autograder.sandbox.launch import can_fork
+from autograder.sandbox.supervise import Send, in_a_fork
 from autograder.student.live_host import LiveHost
 
 _RECENT_CELLS = 100
+_Run = Callable[[BeforeTest | None], ExerciseResult]
 
 
 def mark(
     pack: Pack, exercise: str, namespace: dict[str, Any], earlier: list[ExerciseResult]
 ) -> ExerciseResult:
-    def run(watch: Watch) -> ExerciseResult:
+    def run(before_test: BeforeTest | None) -> ExerciseResult:
         # nbgrader gives nothing for a cell that writes to stderr.
         with (
             open(os.devnull, "w", encoding="utf-8") as nowhere,
@@ -51,7 +54,7 @@ def mark(
 
             def use(suite: Suite) -> ExerciseResult:
                 imports.undo()
-                return _mark(pack, _watched(suite, watch), exercise, namespace, earlier)
+                return _mark(pack, suite, exercise, namespace, earlier, before_test)
 
             return with_suite(tests, use)
 
@@ -59,10 +62,10 @@ def mark(
         warnings.simplefilter("ignore")
         write_files(Path(folder), pack.files)
         seconds = pack.week.limits.wall_seconds
-        result = in_a_fork(run, seconds) if can_fork() else run(lambda number: None)
+        result = _surviving(run, seconds) if can_fork() else run(None)
     if result.status == "grader_error":
         raise GraderError(result.fault)
-    return with_feedback(result)
+    return result
 
 
 def _put_modules_first(folder: Path, patch: pytest.MonkeyPatch) -> None:
@@ -79,29 +82,69 @@ def _put_modules_first(folder: Path, patch: pytest.MonkeyPatch) -> None:
     patch.setattr(sys, "meta_path", [SimpleNamespace(find_spec=find_spec), *sys.meta_path])
 
 
-def _watched(suite: Suite, watch: Watch) -> Suite:
-    run = suite.run
+def _surviving(run: _Run, seconds: float) -> ExerciseResult:
+    """Run in a fork of the kernel. If a test ends it, a new one runs the tests before that one."""
+    fatal: dict[int, Stopped] = {}
 
-    def run_unless_fatal(test: Test, trial: Trial) -> BaseException | None:
-        return watch(test.number) or run(test, trial)
+    def work(send: Send) -> None:
+        def before_test(test: Test) -> Stopped | None:
+            send(test.number)
+            if not signal.getitimer(signal.ITIMER_REAL)[0]:  # loading the suite is not their time
+                signal.setitimer(signal.ITIMER_REAL, seconds)
+            return fatal.get(test.number)
 
-    suite.run = run_unless_fatal  # type: ignore[method-assign]
-    return suite
+        try:
+            _leave_the_kernel()
+            send(run(before_test))
+        except Exception as error:
+            send(str(error) if isinstance(error, GraderError) else repr(error))
+
+    while True:
+        sent, code, _ = in_a_fork(work)
+        last = sent[-1] if sent else "The tests did not start."
+        if isinstance(last, ExerciseResult):
+            return last
+        if isinstance(last, str) or last in fatal:
+            raise GraderError(last if isinstance(last, str) else f"The tests died ({code}).")
+        if code == -signal.SIGALRM:
+            message = "Your code did not finish. Is it waiting, or in a loop that never ends?"
+            fatal[last] = Stopped("timeout", Failure(message))
+        else:
+            message = "Your code ended or crashed the Python interpreter. Return a value."
+            fatal[last] = Stopped("error", Failure(message))
+
+
+def _leave_the_kernel() -> None:
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    surroundings.detach_standard_streams()
+    # The kernel's own input() and display() would use sockets that belong to the parent.
+    vars(builtins).update(input=_no_input, display=surroundings.BUILTINS["display"])
+    surroundings.seed_everything()
+
+
+def _no_input(prompt: object = "") -> str:
+    raise EOFError("nobody can type while the tests run")
 
 
 def _mark(
-    pack: Pack, suite: Suite, name: str, namespace: dict[str, Any], earlier: list[ExerciseResult]
+    pack: Pack,
+    suite: Suite,
+    name: str,
+    namespace: dict[str, Any],
+    earlier: list[ExerciseResult],
+    before_test: BeforeTest | None,
 ) -> ExerciseResult:
     if name not in suite.exercises:  # an exercise need not have public tests
         return ExerciseResult(name, "passed", 0.0, 0.0, "")
     week, recording = pack.week, Recording.from_bytes(pack.recording)
-    examiner = Examiner(suite, ReplayingOracle(recording), f"{pack.seed} {week.id}")
+    examiner = Examiner(
+        suite, ReplayingOracle(recording), f"{pack.seed} {week.id}", None, before_test
+    )
     host = LiveHost(week.limits.cpu_seconds, namespace)
     before = list(suite.exercises)[: list(suite.exercises).index(name)]
     failed = [one for one in earlier if one.name in before and one.status != "passed"]
-    task = Task(_cells_run(week.id, namespace) if failed else {}, pack.seed, explain=False)
-    [marked] = Marker(week, examiner, host, task, None).mark([name], failed)
-    add_hint(marked.result, marked.transcript, recording.known_mistakes)
+    task = Task(_cells_run(week.id, namespace) if failed else {}, pack.seed, [name], explain=False)
+    [marked] = mark_submission(week, examiner, host, task, failed, recording.known_mistakes)
     return marked.result
 
 

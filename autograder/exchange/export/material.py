@@ -39,7 +39,7 @@ SET_UP = KitCell(
 
 _PARTS = (
     "exchange/__init__.py exchange/export/__init__.py exchange/export/checker.py "
-    "exchange/export/forking.py exchange/export/live_marking.py exchange/export/packs.py"
+    "exchange/export/live_marking.py exchange/export/packs.py"
 )
 _NEEDS = ("jinja2", "msgspec", "numpy", "packaging", "pytest")
 #: The notebook takes the place of these.
