@@ -1,13 +1,14 @@
 """A course: what `course.yaml` says, and where each week's files are."""
 
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, field
 
+from autograder.deadlines import BadDate, Calendar, Deadline, section_keys
 from autograder.errors import InputError
 
 COURSE_FILE = "course.yaml"
@@ -15,6 +16,8 @@ WEEK_NAME = re.compile(r"week(\d{2})(_[a-z0-9_]+)?")
 
 Positive = Annotated[float, Meta(gt=0, le=1_000_000)]
 Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+#: How much a practice scorecard shows: all, only which tests passed, or only each score.
+Detail = Literal["everything", "tests", "scores"]
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,6 +45,18 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
     points: Positive
 
 
+class MailSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    host: str
+    sender: str = field(name="from")
+    port: Annotated[int, Meta(ge=1, le=65535)] = 587
+    user: str = ""
+
+
+class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    url: str = "http://127.0.0.1:8000"
+    mail: MailSettings | None = None
+
+
 class WeekSettings(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     title: str = ""
@@ -52,6 +67,10 @@ class WeekSettings(Struct, frozen=True, forbid_unknown_fields=True):
     written: list[Question] = []
     notebooks: list[str] = []
     libraries: list[str] = []  # besides the course's
+    scorecards_per_day: Count | None = None
+    scorecards_show: Detail | None = None
+    late_until: str | None = None
+    section_due: dict[str, str] = {}
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -64,6 +83,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     late: LatePolicy = LatePolicy()
     drop_lowest: Count = 0
     drop_folder: str | None = None
+    scorecards_per_day: Count = 5
+    scorecards_show: Detail = "everything"
+    late_until: str | None = None
+    section_due: dict[str, str] = {}
+    server: ServerSettings = ServerSettings()
     weeks: list[WeekSettings] = []
 
 
@@ -80,6 +104,19 @@ class Week(Struct, frozen=True):
     release: datetime | None = None
     due: datetime | None = None
     notebooks: list[str] = []  # if any, they run whole, and take the place of the week's script
+    scorecards_per_day: int = 5
+    scorecards_show: Detail = "everything"
+    deadlines: dict[str, Deadline] = {}  # by `section_key`; "" is for everyone else
+
+    def deadline(self, section: str) -> Deadline | None:
+        """For a cell of the roster's section column. Someone in two sections gets the later."""
+        own = [self.deadlines[key] for key in section_keys(section) if key in self.deadlines]
+        usual = self.deadlines.get("") or (Deadline(self.due) if self.due else None)
+        return max(own, key=lambda deadline: deadline.due, default=usual)
+
+    def due_for(self, section: str) -> datetime | None:
+        deadline = self.deadline(section)
+        return deadline.due if deadline else None
 
     @property
     def id(self) -> str:
@@ -185,12 +222,18 @@ def load_course(folder: Path | None = None) -> Course:
         raise file.error(("time_zone",), message) from None
     if problem := _library_problem(settings.libraries):
         raise file.error(("libraries",), problem)
+    if not re.fullmatch(r"https?://[^\s/?#@]+/?", settings.server.url):
+        message = "`url` must be a host's address with no path, like https://ml.example.edu."
+        raise file.error(("server", "url"), message)
     weeks: list[Week] = []
     for index, entry in enumerate(settings.weeks):
         try:
             weeks.append(_resolve(root, settings, entry, weeks))
         except _BadEntry as bad:
             raise file.error(("weeks", index, bad.args[0]), bad.args[1]) from None
+        except BadDate as bad:
+            where = bad.where if bad.inherited else ("weeks", index, *bad.where)
+            raise file.error(where, str(bad)) from None
     return Course(root, settings, weeks)
 
 
@@ -201,6 +244,10 @@ class _BadEntry(Exception):
 def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[Week]) -> Week:
     if not WEEK_NAME.fullmatch(entry.name):
         raise _BadEntry("name", f"{entry.name!r} is not a week's name. Write it like week01_mse.")
+    calendar = Calendar(ZoneInfo(settings.time_zone), settings.term_start)
+    due = calendar.read(("due",), entry.due) if entry.due else None
+    release = calendar.read(("release",), entry.release, time(0, 0)) if entry.release else None
+    per_day = entry.scorecards_per_day
     week = Week(
         root=str(root),
         name=entry.name,
@@ -210,8 +257,11 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         limits=entry.limits or settings.limits,
         written=entry.written,
         weight=entry.weight,
-        release=_moment("release", entry.release, settings, time(0, 0)),
-        due=_moment("due", entry.due, settings, time(23, 59)),
+        release=release,
+        due=due,
+        scorecards_per_day=settings.scorecards_per_day if per_day is None else per_day,
+        scorecards_show=entry.scorecards_show or settings.scorecards_show,
+        deadlines=calendar.deadlines(release, due, entry, settings),
     )
     if any(other.id == week.id for other in earlier):
         raise _BadEntry("name", f"two weeks are numbered {week.id}. Renumber one.")
@@ -239,30 +289,6 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
 def _library_problem(libraries: list[str]) -> str | None:
     advice = "by the name that is imported (sklearn, not scikit-learn)."
     return next((f"list {name!r} {advice}" for name in libraries if not name.isidentifier()), None)
-
-
-def _moment(key: str, text: str | None, settings: Settings, default: time) -> datetime | None:
-    """Read `2027-01-18 23:59`, or `day 8 23:59` where day 1 is `term_start`."""
-    if text is None:
-        return None
-    found = re.fullmatch(
-        r"(?:day +(\d{1,3})|(\d{4})[-/](\d\d?)[-/](\d\d?))(?:[ t]+(\d\d?):(\d\d)(?::(\d\d))?)?",
-        text.strip().lower(),
-    )
-    try:
-        if not found:
-            raise ValueError
-        if not found[1]:
-            day = date(*map(int, found.group(2, 3, 4)))
-        elif settings.term_start:
-            day = settings.term_start + timedelta(days=int(found[1]) - 1)
-        else:
-            raise _BadEntry(key, f"{text!r} counts from `term_start`, which is missing. Add it.")
-        clock = time(int(found[5]), int(found[6]), int(found[7] or 0)) if found[5] else default
-    except ValueError:
-        fix = "Write it like `2027-01-18 23:59`, or `day 8 23:59` to count from term_start."
-        raise _BadEntry(key, f"{text!r} is not a date. {fix}") from None
-    return datetime.combine(day, clock, ZoneInfo(settings.time_zone))
 
 
 def check_out_folder(course: Course, out: Path) -> None:

@@ -21,7 +21,7 @@ TIERS = (
     "workers gradebook reports workspace formats",
     "marking notebook_weeks",
     "sandbox authoring properties datasets",
-    "course typed_yaml child",
+    "course deadlines typed_yaml child",
     "records wire errors text files",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}
