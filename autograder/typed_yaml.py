@@ -10,6 +10,7 @@ import yaml
 from msgspec import inspect
 
 from autograder.errors import InputError
+from autograder.text import listed
 
 T = TypeVar("T")
 Where = tuple[str | int, ...]
@@ -81,6 +82,9 @@ class YamlFile(Generic[T]):
         if missing := re.search(r"required field `(.*)`", problem):
             return self.error(where, f"`{missing[1]}` is missing. Add it.")
         key = next((f"`{part}`" for part in reversed(where) if isinstance(part, str)), "the file")
+        if problem.startswith("Invalid enum"):
+            choices = _keys_at(inspect.type_info(shape), where)
+            return self.error(where, f"{key} must be {listed(choices, 'or')}.")
         wanted = re.sub(r", got .*| \| null", "", problem).removeprefix("Expected ")
         for jargon, words in _PLAIN_WORDS.items():
             wanted = wanted.replace(jargon, words)
@@ -103,7 +107,9 @@ def _keys_at(shape: inspect.Type, where: Where) -> list[str]:
         return _keys_at(shape.types[0], where)
     if isinstance(shape, inspect.CollectionType):
         return _keys_at(shape.item_type, where[1:])
+    if isinstance(shape, inspect.LiteralType):
+        return list(map(str, shape.values))
     if not isinstance(shape, inspect.StructType):
         return []
-    fields = {field.name: field.type for field in shape.fields}
+    fields = {field.encode_name: field.type for field in shape.fields}
     return _keys_at(fields[str(where[0])], where[1:]) if where else list(fields)
