@@ -21,13 +21,14 @@ if TYPE_CHECKING:
     from autograder.properties import expect_frequency as expect_frequency
     from autograder.properties import expect_gradient as expect_gradient
     from autograder.properties import expect_repeatable as expect_repeatable
+    from autograder.sandbox.handles import observe as observe
     from autograder.sandbox.handles import repeat as repeat
     from autograder.student.live import check as check
 
 _HOMES = {
     "authoring.comparison": ("as_array", "as_dict", "as_list", "as_number", "expect"),
     "properties": ("expect_frequency", "expect_gradient", "expect_repeatable"),
-    "sandbox.handles": ("repeat",),
+    "sandbox.handles": ("observe", "repeat"),
     "authoring.sketch": ("Sketch",),
     "student.live": ("check",),
     "authoring.decorators": ("alternative", "exercise", "mistake", "picture"),

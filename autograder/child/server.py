@@ -13,6 +13,7 @@ from autograder.child.clock import Clock, TimeUp
 from autograder.child.loader.plan import Plan
 from autograder.child.loader.prepare import prepare
 from autograder.child.loader.program import Missing, NotLoaded, Program, explain
+from autograder.child.scenario import place_in_scenario, run_scenario
 from autograder.wire import WireError, encodable, protocol
 from autograder.wire.channel import Asker
 from autograder.wire.references import End, get_state, set_state
@@ -55,6 +56,7 @@ class Server(End):
             protocol.OPEN_NOTEBOOK: self._open_notebook,
             protocol.CALL: self._call,
             protocol.REPEAT: self._repeat,
+            protocol.SCENARIO: lambda *request: run_scenario(self._program, *request),
             protocol.GET: self._get,
             protocol.SET: self._set,
             protocol.DELETE: self._delete,
@@ -190,8 +192,10 @@ class Server(End):
             message = f"Your answer sent {error}"
         elif cause:
             message, where = cause.problem.message, (cause.problem.place, cause.problem.line)
-        location = f"{where[0]}, line {where[1]}" if where else ""
-        line = program.source_line(*where)[:300] if program and where else ""
+        if program and where:
+            location, line = f"{where[0]}, line {where[1]}", program.source_line(*where)[:300]
+        else:
+            location, line = place_in_scenario(error)
         message, location, line = map(encodable, (message, location, line))
         return outcome, protocol.builtin_base(error), _without_paths(message), location, line
 

@@ -4,12 +4,15 @@ from typing import Any
 
 from autograder.authoring.display import Source, brief, literal
 from autograder.sandbox.connection import Step
-from autograder.text import shorten
+from autograder.text import printable, shorten
 from autograder.wire import WireError, protocol, values
 from autograder.wire.references import GENERATOR, SEEDED, SENDERS, Reference, read
 
 MAX_CALL_CHARACTERS = 20_000
-_CALLS = (protocol.CALL, protocol.REPEAT)
+_SINGLE_CALLS = (protocol.CALL, protocol.SCENARIO)
+_CALLS = (*_SINGLE_CALLS, protocol.REPEAT)
+#: The student's module, wherever the steps are pasted: below their code, or in their notebook.
+_THIS_MODULE = Source("sys.modules[__name__]")
 
 
 def last_call(log: list[Step]) -> list[Step]:
@@ -22,7 +25,7 @@ def last_call(log: list[Step]) -> list[Step]:
 
 def returned_text(step: Step) -> str:
     """What a single call returned, if it did."""
-    return brief(_returned(step)) if read(step.request)[0] == protocol.CALL else ""
+    return brief(_returned(step)) if read(step.request)[0] in _SINGLE_CALLS else ""
 
 
 def call_text(log: list[Step]) -> str:
@@ -58,6 +61,7 @@ class _Script:
         self._lines: list[tuple[int | None, str]] = []  # each with the object that it builds
         self._involved: set[int | None] = set()
         self._comments: dict[str, str] = {}
+        self._scenarios: dict[str, str] = {}  # the source that a line needs, by that line
 
     def add(self, step: Step, last: bool) -> None:
         self._involved, self._comments = set(), {}
@@ -65,6 +69,10 @@ class _Script:
         owner = next(iter(self._involved), None)
         result = _returned(step) if operation != protocol.REPEAT else None
         made = result.number if isinstance(result, Reference) and result.tag == SENDERS else None
+        source = ""
+        if operation == protocol.SCENARIO:
+            source, name, args, kwargs = details
+            target, details = name, [(target or _THIS_MODULE, *args), kwargs]
         if operation == protocol.GET and made is not None:
             self._names[made] = Source(_dotted(target, details[0]))
             if owner is not None:
@@ -81,12 +89,17 @@ class _Script:
                 self._owners[made] = owner = made
                 call = f"{self._names[made]} = {call}"
             self._lines.append((owner, call))
+            self._scenarios[call] = printable(source)
 
     def text(self) -> str:
         *earlier, (_, last) = self._lines
         comments = [f"# {name}: {summary}" for name, summary in self._comments.items()]
         built = [line for owner, line in earlier if owner in self._involved]
-        return "\n".join([*comments, *built, last])
+        calls = "\n".join([*built, last])
+        # The source goes first, so that its lines have the numbers that an error gives.
+        sources = dict.fromkeys(self._scenarios.get(line) for line in (last, *built))
+        imports = ["import sys"] * (_THIS_MODULE in calls)
+        return "\n\n".join([*filter(None, sources), "\n".join([*comments, *imports, calls])])
 
     def _name(self, fields: list[Any]) -> Source:
         tag, number, *details = fields

@@ -1,9 +1,11 @@
 """One test against one answer: what the fixtures hand out."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from autograder.authoring.comparison import ATOL, RTOL, expect
+from autograder.authoring.scenario_source import scenario_of
 from autograder.marking.oracle import Oracle
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped
@@ -95,9 +97,18 @@ class Compare:
 
     def __call__(self, *args: Any, **kwargs: Any) -> None:
         __tracebackhide__ = True
+        self._put((protocol.CALL, self._trial.exercise), args, kwargs)
+
+    def scenario(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+        """Compare what `function(answer, *args)` returns beside the student and the reference."""
+        __tracebackhide__ = True
+        self._put((protocol.SCENARIO, None, *scenario_of(function)), args, kwargs)
+
+    def _put(self, what: tuple[Any, ...], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        __tracebackhide__ = True
         trial = self._trial
         args = tuple(map(_for_both, args))
-        request = protocol.CALL, trial.exercise, args, {k: _for_both(v) for k, v in kwargs.items()}
+        request = *what, args, {k: _for_both(v) for k, v in kwargs.items()}
         sent, wanted = trial.oracle.case(request, trial.student.encode(request))
         trial.put(Case(sent, wanted, self._rtol, self._atol))
 

@@ -1,11 +1,13 @@
 """A test's view of the student's module and objects."""
 
 import hashlib
+from collections.abc import Callable
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
 from autograder.authoring.comparison import Mismatch, as_list
+from autograder.authoring.scenario_source import scenario_of
 from autograder.wire import protocol
 from autograder.wire.references import Seeded
 
@@ -66,6 +68,14 @@ def _request(handle: Handle, operation: str, *details: object) -> Any:
 def repeat(function: Handle, times: int, *args: Any, **kwargs: Any) -> list[Any]:
     """The results of calling a student's function many times, in one round trip."""
     return as_list(_request(function, protocol.REPEAT, args, kwargs, times), times)
+
+
+def observe(answer: Handle, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """What `function(answer, *args)` returns when it runs beside the answer, in its sandbox."""
+    __tracebackhide__ = True
+    if type(answer) is not Handle:
+        raise TypeError("write observe(student, function, *args), with `student` first")
+    return _request(answer, protocol.SCENARIO, *scenario_of(function), args, kwargs)
 
 
 class SecretGenerator(np.random.Generator):

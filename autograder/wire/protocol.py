@@ -8,6 +8,7 @@ PREPARE = "prepare"  # files, module, exercises, folder -> plan, file, notes, at
 LOAD = "load"  # plan, exercise, libraries, substitutes, seconds -> notes
 CALL = "call"  # target, args, kwargs -> value. A child may also send this, with a handle.
 REPEAT = "repeat"  # target, args, kwargs, times -> values
+SCENARIO = "scenario"  # target or None, source, its function's name, args, kwargs -> value
 GET = "get"  # target or None, name -> value
 SET = "set"  # target or None, name, value
 DELETE = "delete"  # target or None, name
