@@ -47,6 +47,24 @@ def test_is_a_list(student, rng):
     expect(observe(student, steps, items), (True, items[-1]))
     expect(observe(student.Stack, lambda kind, items: kind(items).top(), items[:2]), items[1])
 """
+PUBLIC = """
+from autograder import exercise
+
+def changed(answer, values):
+    return answer.centre(values), values
+
+@exercise("centre")
+def test_small(compare, rng):
+    compare.scenario(changed, rng.random(2))
+
+@exercise("spread")
+def test_call(compare, rng):
+    compare(rng.random(2))
+
+@exercise("Stack")
+def test_top(compare):
+    compare.scenario(lambda answer: answer.Stack([4, 5]).top())
+"""
 REFERENCE = """
 import numpy as np
 def centre(values):
@@ -116,7 +134,7 @@ LOOKS_AROUND = REFERENCE.replace(
 def week(module_course):
     for path, text in {
         "tests/hidden/week01_basics/test_week01.py": SUITE,
-        "assignments/week01_basics/test_public.py": SUITE.replace("CANARY", "PUBLIC"),
+        "assignments/week01_basics/test_public.py": PUBLIC,
         "assignments/week01_basics/week01.py": STUB,
         "solutions/week01_basics/week01.py": REFERENCE,
         "solutions/week01_basics/mistakes.py": MISTAKES,
