@@ -6,7 +6,6 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from graphlib import TopologicalSorter
-from importlib.metadata import requires
 
 import pytest
 from support import REPOSITORY
@@ -88,9 +87,10 @@ def test_a_process_stays_light(module, unwanted):
 
 
 def test_the_dockerfile_installs_every_dependency():
-    needed = [text for text in requires("ml-course-autograder") if "extra ==" not in text]
+    listed = (REPOSITORY / "pyproject.toml").read_text().partition("\ndependencies = [")[2]
+    needed = set(re.findall(r'(?m)^ +"([\w-]+)', listed.partition("\n]")[0]))
     recipe = (PACKAGE / "sandbox" / "Dockerfile").read_text().split()
-    assert {re.match(r"[\w-]+", text)[0] for text in needed} <= set(recipe)
+    assert "numpy" in needed and needed <= set(recipe)
 
 
 def test_nothing_needs_a_call_that_condas_python_lacks():

@@ -32,7 +32,8 @@ class Grade:
 class FilledSheet:
     lms: Lms
     column: str
-    content: bytes = b""  # in the export's own format: give it the same extension
+    suffix: str  # the export's own, or .csv for a workbook
+    content: bytes = b""
     written: list[Person] = field(default_factory=list)
     held_back: list[Person] = field(default_factory=list)
     unmatched: list[tuple[Person, str]] = field(default_factory=list)  # ours, each with why
@@ -78,7 +79,7 @@ def fill_export(
             )
     else:
         target = _choose(table, titles, week, column)
-    upload = FilledSheet(lms, table.header[target])
+    upload = FilledSheet(lms, table.header[target], export.suffix if table.form else ".csv")
     students = rosters.people_in(table)
     theirs = [person for _, person in students]
     values: dict[int, float | str] = {}
@@ -99,11 +100,11 @@ def fill_export(
             upload.written.append(grade.person)
     upload.ungraded = [person for i, person in enumerate(theirs) if i not in accounted]
     # Canvas's rows of settings have no id. They stay; its test student goes.
-    rows = [row for row in table.rows if lms != "Canvas" or row[table.require("ID")]]
+    settings = [r.number for r in table.rows if lms == "Canvas" and not r[table.require("ID")]]
     upload.content = table.rewritten(
         target,
         values,
-        without_rows={row.number for row in rows} - values.keys(),
+        only_rows={table.header.number, *settings, *values},
         without_columns=(titles.keys() | others) - {target},
     )
     return upload

@@ -35,6 +35,11 @@ def exercise_headings(exercises: Iterable[str], others: Container[str]) -> list[
     return [f"{name} (exercise)" if name in others else name for name in exercises]
 
 
+def guarded(text: str) -> str:
+    """A CSV cell that no spreadsheet will run."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
 def unguarded(text: str) -> str:
     """A cell without the apostrophe that we put before it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
@@ -46,10 +51,7 @@ def _clean(text: str) -> str:
 
 def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     def spelled(cell: Cell) -> Cell:
-        if not isinstance(cell, str):
-            return cell
-        text = _clean(cell)
-        return f"'{text}" if _FORMULA.match(text) else text
+        return guarded(_clean(cell)) if isinstance(cell, str) else cell
 
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(map(spelled, row) for row in rows)

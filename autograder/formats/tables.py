@@ -1,6 +1,5 @@
 """Read a table as people save it, and write it back in the same form. Every cell is text."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,16 +9,16 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.formats import workbooks
-from autograder.formats.table_writer import unguarded
+from autograder.formats import opendocument, workbooks
+from autograder.formats.table_writer import guarded, unguarded
 from autograder.text import listed, printable, shorten
 
 MAX_BYTES = 100 * 2**20  # for a workbook, once unzipped
 MAX_ROWS = 200_000
 MAX_CELLS = 10_000_000
 _HEADER_WITHIN = 50  # rows that are not empty
-# The first that fits is taken: on a short list of names, a statistical guess is often wrong.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# In order, after a byte-order mark. On a short list of names, a statistical guess can be wrong.
+_ENCODINGS = ["utf-8", "cp1252"]
 
 
 def heading_key(heading: str) -> str:
@@ -54,7 +53,7 @@ class Table:
     path: Path
     header: Row
     rows: list[Row]  # below the header, without the empty ones
-    form: _Text | tuple[bytes, str] = field(repr=False)  # or a workbook and its sheet's name
+    form: _Text | None = field(repr=False)  # None for a workbook
 
     @property
     def headings(self) -> list[str]:
@@ -108,21 +107,19 @@ class Table:
         column: int,
         values: dict[int, float | str],
         *,
-        without_rows: Collection[int] = (),
+        only_rows: Collection[int] | None = None,
         without_columns: Collection[int] = (),
     ) -> bytes:
         """The file, in its own encoding and dialect, with `values` in one column.
 
-        Rows are given by their numbers. The values are ours: numbers, or words such as `EX`.
+        A workbook becomes CSV, since no LMS imports one. Rows are given by their numbers. The
+        values are ours: numbers, or words such as `EX`.
         """
-        if not isinstance(self.form, _Text):
-            height = (self.rows or [self.header])[-1].number
-            kept_rows = [number for number in range(1, height + 1) if number not in without_rows]
-            return workbooks.rewritten(*self.form, column, values, kept_rows, without_columns)
-        delimiter, mark, lines = self.form.delimiter, self.decimal_mark, []
+        form = self.form or _as_csv([self.header, *self.rows])
+        delimiter, mark, lines = form.delimiter, self.decimal_mark, []
         quote_all = False
-        for number, record in enumerate(self.form.records, 1):
-            if number in without_rows:
+        for number, record in enumerate(form.records, 1):
+            if only_rows is not None and number not in only_rows:
                 continue
             body = record.rstrip("\r\n")
             if number < self.header.number or not body:
@@ -138,11 +135,22 @@ class Table:
                 cells[column] = f'"{text}"' if quote_all or delimiter in text else text
             kept = (cell for index, cell in enumerate(cells) if index not in without_columns)
             lines.append(delimiter.join(kept) + record[len(body) :])
-        return self.form.mark + "".join(lines).encode(self.form.encoding)
+        return form.mark + "".join(lines).encode(form.encoding)
+
+
+def _as_csv(rows: Sequence[Row]) -> _Text:
+    records, width = [""] * rows[-1].number, len(rows[0].cells)
+    for row in rows:
+        # Moodle's dash for "nothing" is no formula, and it wants every row as wide as the header.
+        cells = [cell if cell == "-" else guarded(cell) for cell in row.cells[:width]]
+        buffer = io.StringIO()
+        csv.writer(buffer, lineterminator="\n").writerow(cells + [""] * (width - len(cells)))
+        records[row.number - 1] = buffer.getvalue()
+    return _Text(records, ",", "utf-8", b"")
 
 
 def read_table(path: Path, headings: Iterable[str]) -> Table:
-    """Read CSV, TSV or xlsx. The header is the first row with the most of `headings`."""
+    """Read CSV, TSV, xlsx or ods. The header is the first row with the most of `headings`."""
     headings = list(headings)
     wanted = set(map(heading_key, headings))
     try:
@@ -154,8 +162,10 @@ def read_table(path: Path, headings: Iterable[str]) -> Table:
         raise _too_large(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old or locked Excel file. Save it as plain .xlsx or CSV.")
-    reader = _read_workbook if content.startswith(b"PK\x03\x04") else _read_text
-    rows, form = reader(path, content, wanted)
+    if content.startswith(b"PK\x03\x04"):
+        rows, form = _read_workbook(path, content, wanted), None
+    else:
+        rows, form = _read_text(path, content, wanted) if content else ([], None)
     if not rows:
         raise InputError(f"{path} is empty.")
     matches, _, index = _find_header(rows, wanted)
@@ -165,7 +175,7 @@ def read_table(path: Path, headings: Iterable[str]) -> Table:
     header = rows[index]
     body = [row for row in rows[index + 1 :] if row.cells != header.cells]
     table = Table(path, header, body, form)
-    if isinstance(form, _Text):
+    if form:
         for row in body:
             if any(cell.strip() for cell in row.cells[len(header.cells) :]):
                 fix = f"Put quotes round any cell that holds {form.delimiter!r}."
@@ -202,18 +212,15 @@ def _too_large(path: Path) -> InputError:
 
 
 def _read_text(path: Path, content: bytes, wanted: set[str]) -> tuple[list[Row], _Text]:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    fitting = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
-    match = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None:
+    decoded = UnicodeDammit(content, user_encodings=_ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    if decoded.contains_replacement_characters or not encoding.startswith(("utf", "cp1252")):
         raise InputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.")
-    text = str(match).removeprefix("\ufeff")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: a NUL byte is not text. Save it as CSV UTF-8.")
-    marks = {codecs.BOM_UTF8: "utf_8", codecs.BOM_LE: "utf_16_le", codecs.BOM_BE: "utf_16_be"}
-    mark = next((mark for mark in marks if content.startswith(mark)), b"")
     csv.field_size_limit(MAX_BYTES)
 
     def fit(delimiter: str) -> tuple[int, int]:
@@ -221,7 +228,7 @@ def _read_text(path: Path, content: bytes, wanted: set[str]) -> tuple[list[Row],
         rows = _filled(path, csv.reader(top, delimiter=delimiter, skipinitialspace=True))
         return _find_header(list(islice(rows, _HEADER_WITHIN)), wanted)[:2]
 
-    form = _Text([], max(",;\t|", key=fit), marks.get(mark, match.encoding), mark)
+    form = _Text([], max(",;\t|", key=fit), encoding, content.removesuffix(decoded.detector.markup))
     return list(_filled(path, _records(path, text, form))), form
 
 
@@ -255,22 +262,21 @@ def _raw_cells(record: str, delimiter: str) -> list[str]:
     return re.findall(rf'((?: *(?:"[^"]*")+)?[^{end}]*){end}', record + delimiter)
 
 
-def _read_workbook(
-    path: Path, content: bytes, wanted: set[str]
-) -> tuple[list[Row], tuple[bytes, str]]:
+def _read_workbook(path: Path, content: bytes, wanted: set[str]) -> list[Row]:
     try:
         if workbooks.unzipped_size(content) > MAX_BYTES:
             raise _too_large(path)
+        read = opendocument.sheets if opendocument.is_one(content) else workbooks.sheets
         with workbooks.quietly():
-            sheets = {name: list(_filled(path, grid)) for name, grid in workbooks.sheets(content)}
+            sheets = {name: list(_filled(path, grid)) for name, grid in read(content)}
     except InputError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
-        message = f"{path} is damaged, or is not an Excel workbook. Save it as .xlsx or CSV."
+        message = f"{path} is damaged, or is not a spreadsheet. Save it as .xlsx or CSV."
         raise InputError(message) from None
     fits = {name: _find_header(rows, wanted)[0] for name, rows in sheets.items() if rows}
     best = [name for name in fits if fits[name] == max(fits.values())]
     if len(best) > 1 and fits[best[0]]:
         names = listed(map(repr, best))
         raise InputError(f"{path} has such a table on the sheets {names}. Keep only one of them.")
-    return (sheets[best[0]], (content, best[0])) if best else ([], (content, ""))
+    return sheets[best[0]] if best else []

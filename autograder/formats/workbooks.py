@@ -1,10 +1,10 @@
-"""The xlsx side of `tables`: sheets as text, and one column filled in."""
+"""An xlsx workbook's sheets as text."""
 
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from typing import Any
@@ -49,32 +49,3 @@ def _cell_text(cell: Any) -> str:
         width = len(cell.number_format) if set(cell.number_format) == {"0"} else 0
         return str(int(value)).zfill(width) if value == int(value) else f"{value:.15g}"
     return "" if value is None else str(value)
-
-
-def rewritten(
-    content: bytes,
-    name: str,
-    column: int,
-    values: dict[int, float | str],
-    kept_rows: list[int],
-    without_columns: Collection[int],
-) -> bytes:
-    from openpyxl import load_workbook
-
-    with quietly():
-        book = load_workbook(io.BytesIO(content), data_only=True)
-    sheet = book[name]
-    for number, value in values.items():
-        sheet.cell(number, column + 1).value = value if isinstance(value, str) else round(value, 2)
-    # Deleting rows one at a time would take quadratic time, so move the others up first.
-    width, height = sheet.max_column, sheet.max_row
-    for target, source in enumerate(kept_rows, 1):
-        if target != source:
-            cells = f"A{source}:{sheet.cell(source, width).coordinate}"
-            sheet.move_range(cells, rows=target - source)
-    sheet.delete_rows(len(kept_rows) + 1, height - len(kept_rows))
-    for index in sorted(without_columns, reverse=True):
-        sheet.delete_cols(index + 1)
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()

@@ -8,7 +8,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends libseccomp2 \
     && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir $EXTRA \
-    charset-normalizer jinja2 latex2mathml markdown-it-py matplotlib mdit-py-plugins msgspec \
+    beautifulsoup4 jinja2 latex2mathml markdown-it-py matplotlib mdit-py-plugins msgspec \
     numpy openpyxl packaging pandas pyseccomp \
     pytest python-dateutil pyyaml rich typer tzdata
 

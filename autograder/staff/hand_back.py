@@ -42,10 +42,6 @@ class Sent:
 def export_to_lms(
     desk: Desk, sent: Sent, export: Path, column: str | None, out_of: float | None
 ) -> None:
-    if sent.path.resolve() == export.resolve():
-        raise InputError(f"That would overwrite {export}. Give --out another name.")
-    if sent.path.suffix.lower() != export.suffix.lower():
-        raise InputError(f"The upload keeps the export's format: end --out in {export.suffix!r}.")
     marks = desk.marks()
     grades = [
         Grade(
@@ -57,6 +53,11 @@ def export_to_lms(
         for mark in marks
     ]
     upload = fill_export(export, desk.week, grades, column, out_of)
+    if sent.path.suffix.lower() not in (upload.suffix.lower(), export.suffix.lower()):
+        raise InputError(f"{upload.lms} takes a {upload.suffix} file. End --out in that.")
+    sent.path = sent.path.with_suffix(upload.suffix)
+    if sent.path.resolve() == export.resolve():
+        raise InputError(f"That would overwrite {export}. Give --out another name.")
     if sent.zero_missing and upload.ungraded and not desk.book.roster():
         raise InputError(
             "--zero-missing needs a roster, to tell who is missing from who was not recognised. "

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import zipfile
 
 import openpyxl
 import pytest
@@ -51,6 +52,58 @@ def test_a_roster_reads_the_same_and_is_written_back_the_same(form, tmp_path):
     assert read_table(path, ["student id", "name"]).rewritten(0, {}) == SAVED[form]
 
 
+NAMES = st.sampled_from(["Ada", "NÚÑEZ", "ØSTER", "Zoë", "Ü", "Ó", "Sá", "O\u2019Dell", "Šimon"])
+
+
+@given(
+    st.lists(st.tuples(NAMES, NAMES).map(" ".join), min_size=1, max_size=3),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_a_short_roster_is_not_taken_for_another_encoding(tmp_path_factory, names, encoding):
+    path = tmp_path_factory.getbasetemp() / "short.csv"
+    rows = [(str(number), name) for number, name in enumerate(names)]
+    content = "\n".join(map(",".join, [("id", "name"), *rows])).encode(encoding)
+    path.write_bytes(content)
+    assert people(path) == rows
+    assert read_table(path, ["id"]).rewritten(0, {}) == content
+
+
+def opendocument(path, *rows):
+    spaces = "".join(
+        f' xmlns:{name[0]}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table")
+    )
+    body = "".join(rows).replace("row", "t:table-row").replace("cell", "t:table-cell")
+    body = body.replace("down=", "t:number-rows-repeated=")
+    body = body.replace("across=", "t:number-columns-repeated=")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(
+            "content.xml",
+            f'<o:document-content{spaces} xmlns="urn:oasis:names:tc:opendocument:xmlns:text:1.0">'
+            f'<t:table t:name="Grades">{body}</t:table></o:document-content>',
+        )
+    return path
+
+
+def test_an_opendocument_spreadsheet(tmp_path):
+    gap = '<cell across="2"/>'
+    rows = [
+        f"<row><cell><p>ID</p></cell>{gap}<cell><p>Name</p></cell><cell><p>x</p></cell></row>",
+        '<row down="3"><cell across="1024"/></row>',
+        f'<row><cell o:value="417"><p>00417</p></cell>{gap}'
+        '<cell><p><span>=Zoë</span><s/>Øster</p></cell><cell o:value="1.25"><p>1</p></cell></row>',
+        '<row down="1048000"><cell across="16384"/></row>',
+    ]
+    table = read_table(opendocument(tmp_path / "grades.ods", *rows), ["id"])
+    assert [(r.number, r.cells) for r in table.rows] == [
+        (5, ["00417", "", "", "=Zoë Øster", "1.25"])
+    ]
+    assert table.rewritten(4, {5: 2}).decode() == "ID,,,Name,x\n00417,,,'=Zoë Øster,2.00\n"
+    wide = '<row><cell across="20000"><p>id</p></cell></row>'
+    with pytest.raises(InputError, match="damaged"):
+        read_table(opendocument(tmp_path / "wide.ods", wide), ["id"])
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
@@ -61,8 +114,8 @@ def test_a_workbook(tmp_path):
     path = tmp_path / "roster.xlsx"
     book.save(path)
     assert people(path) == PEOPLE
-    path.write_bytes(read_table(path, ["id"]).rewritten(2, {6: 1.5}, without_rows={4}))
-    assert [row.cells for row in read_table(path, ["id"]).rows] == [[*PEOPLE[1], "1.5"]]
+    upload = read_table(path, ["id"]).rewritten(2, {6: 1.5}, only_rows={3, 6})
+    assert upload.decode() == "ID,Name,Mark\n00418,Zoë Øster,1.50\n"
     book.copy_worksheet(sheet)
     book.save(path)
     with pytest.raises(InputError, match="'Class' and 'Class Copy'"):
