@@ -140,6 +140,7 @@ def week(module_course):
         "solutions/week01_basics/mistakes.py": MISTAKES,
     }.items():
         (module_course / path).write_text(text)
+    (module_course / "solutions/week01_basics/alternatives.py").unlink()
     return module_course
 
 
