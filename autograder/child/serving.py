@@ -20,6 +20,7 @@ class ChildSettings(msgspec.Struct):
     cpu_seconds: float
     memory_mb: int
     packages: list[str]  # the allowed libraries and all that they depend on
+    records: list[str]  # the folders that hold their versions
     preload: list[str]
     readable: list[str]
     scratch: str
@@ -52,7 +53,7 @@ def serve_spawned() -> NoReturn:
     channel = open_channel(os.dup(0), os.dup(1))
     surroundings.detach_standard_streams()
     settings = msgspec.json.decode(channel.receive()[1], type=ChildSettings)
-    surroundings.set_up(settings.packages, settings.preload)
+    surroundings.set_up(settings.packages, settings.records, settings.preload)
     clock = Clock(own_process=True)
     clock.tick_by_thread()
     channel.send(REPLY, b"")

@@ -2,16 +2,17 @@
 
 import builtins
 import importlib
-import io
 import os
 import random
 import sys
 import warnings
 from collections.abc import Collection
-from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
 import numpy as np
+
+from autograder.child import heavy_libraries
+from autograder.child.visible_packages import show_only
 
 # Loaded once, before forking: numpy imports some of these only when they are first used.
 _COMMON = (
@@ -20,19 +21,10 @@ _COMMON = (
 )
 
 
-class _Nowhere(io.TextIOBase):
-    encoding = "utf-8"
-
-    def write(self, text: str) -> int:
-        return len(text)
-
-
-_NOWHERE = _Nowhere()
-
-
 def _print(*values: object, file: Any = None, **options: Any) -> None:
     """Formatting arrays is slow, and printing that nobody sees must not cost a student time."""
-    if (file or sys.stdout) is not _NOWHERE:
+    stream = sys.stdout if file is None else file
+    if stream is not sys.__stdout__ and stream is not sys.__stderr__:
         builtins.print(*values, file=file, **options)
 
 
@@ -43,32 +35,16 @@ def _ignore(*args: object, **kwargs: object) -> None:
 BUILTINS = {"print": _print, "display": _ignore, "breakpoint": _ignore}
 
 
-class _OnlyThese:
-    """Hides every other installed package, from the libraries' own optional imports too."""
-
-    def __init__(self, packages: Collection[str]) -> None:
-        # Found now, because a confined child may not list the folder that they lie in.
-        self._specs = {name: PathFinder.find_spec(name) for name in packages}
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if path is not None or name in sys.stdlib_module_names or name.startswith("_sysconfigdata"):
-            return None
-        if name not in self._specs:
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-        return self._specs[name]
-
-
-def set_up(packages: Collection[str], preload: Collection[str]) -> None:
+def set_up(packages: Collection[str], records: list[str], preload: Collection[str]) -> None:
+    """The standard streams must be detached already."""
     for name in _COMMON.split():
         importlib.import_module(name)
-    sys.meta_path.insert(0, _OnlyThese(packages))
+    show_only(packages, records, ADAPTATIONS)
     warnings.simplefilter("ignore")
     for name in preload:
         importlib.import_module(name)
-    if "matplotlib" in preload:
-        _blank_the_screen()
+    heavy_libraries.load(preload)
     sys.dont_write_bytecode = True
-    sys.stdout = sys.stderr = _NOWHERE
     seed_everything()
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: random.seed(0))  # Python reseeds it there
@@ -80,6 +56,8 @@ def seed_everything() -> None:
     entropy = random.Random(0)
     vars(np.random.bit_generator)["randbits"] = entropy.getrandbits
     np.random.seed(0)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(0)
 
 
 def detach_standard_streams() -> None:
@@ -89,8 +67,9 @@ def detach_standard_streams() -> None:
     os.close(null)
 
 
-def _blank_the_screen() -> None:
-    from matplotlib import pyplot
-
+def _blank_the_screen(pyplot: Any) -> None:
     pyplot.switch_backend("agg")
     vars(pyplot).update(show=_ignore, pause=_ignore)
+
+
+ADAPTATIONS = {"matplotlib.pyplot": _blank_the_screen}

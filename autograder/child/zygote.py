@@ -7,6 +7,7 @@ test, a solution, the seed or a student's work.
 import contextlib
 import gc
 import os
+import resource
 import shutil
 import signal
 import socket
@@ -43,10 +44,12 @@ def main() -> None:
     if not first:
         return
     settings = msgspec.json.decode(first, type=ChildSettings)
+    # The worker's limit is for its own work. Each child gets the week's.
+    resource.setrlimit(resource.RLIMIT_DATA, (resource.getrlimit(resource.RLIMIT_DATA)[1],) * 2)
     try:
         try:
             confinement = Confinement(settings)
-            surroundings.set_up(settings.packages, settings.preload)
+            surroundings.set_up(settings.packages, settings.records, settings.preload)
             warm_up()
             threading.stack_size(1 << 20)  # stacks count against the memory limit
             life = _life_of_a_child(settings, confinement)

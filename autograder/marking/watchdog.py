@@ -19,8 +19,6 @@ from autograder.sandbox.supervise import Send, in_a_fork
 
 T = TypeVar("T")
 
-_LIBRARIES = ("autograder", "numpy", "pandas")
-
 
 class _End(NamedTuple):
     """A fork's last word. An exit code would not do, since a test can exit with any."""
@@ -35,6 +33,7 @@ class WatchedExaminer:
     def __init__(self, week: Week, tests: Path, bare: Examiner) -> None:
         self.bare = bare
         self._tests = tests
+        self._libraries = {"autograder", "numpy", "pandas", *week.libraries}
         self._seconds_each = 3 * week.limits.cpu_seconds + 2
 
     def gather(
@@ -89,7 +88,7 @@ class WatchedExaminer:
 
         items, code, _ = in_a_fork(work)
         if items and isinstance(end := items[-1], _End):
-            _import_libraries(end.imported)
+            _import_libraries(end.imported, self._libraries)
             return items[:-1], end.error
         if code == -signal.SIGVTALRM:
             return items, _too_slow_to_check()
@@ -111,10 +110,10 @@ class WatchedExaminer:
         return None
 
 
-def _import_libraries(modules: list[str]) -> None:
+def _import_libraries(modules: list[str], libraries: set[str]) -> None:
     """What one fork had to import, the next need not. A suite's own modules may hold state."""
     for name in modules:
-        if name.partition(".")[0] in _LIBRARIES:
+        if name.partition(".")[0] in libraries:
             with contextlib.suppress(ImportError):  # not every name in sys.modules is a file's
                 importlib.import_module(name)
 

@@ -9,7 +9,10 @@ from autograder.course import Week
 from autograder.sandbox.connection import Link
 from autograder.sandbox.faults import HeavyLauncherNeeded
 from autograder.sandbox.launcher import Launcher, new_launcher
-from autograder.sandbox.libraries import locate
+from autograder.sandbox.libraries import heavy, imported_by, locate
+
+#: As by `frame.plot()`, with no import in the answer to show it.
+_CALLED_BY_OTHERS = ("pandas", "matplotlib")
 
 
 class Host(Protocol):
@@ -21,32 +24,40 @@ class Host(Protocol):
 
 
 class Sandbox:
-    """Forking is twice as slow with pandas and matplotlib loaded, so they have a launcher apart."""
+    """Each loaded library slows every fork, so the first launcher has only what the week uses.
+
+    A second, with all that the week allows, starts when an answer first needs it.
+    """
 
     def __init__(self, week: Week, confinement: str, launcher: Launcher) -> None:
         self._week = week
         self._confinement = confinement
         self._libraries = locate(week.libraries)
-        self._heavy = [name for name in week.libraries if name != "numpy"]
+        usual = imported_by(week)
+        if usual:
+            usual += [name for name in heavy(week) if name in _CALLED_BY_OTHERS]
+        self._unusual = {name for name in heavy(week) if name not in usual}
+        if "matplotlib" in self._unusual:
+            self._unusual |= {"pylab", "mpl_toolkits"}
         self._owner = os.getpid()
         self._launchers = [launcher]
-        self._configure(launcher, [])
+        self._configure(launcher, usual)
 
     def start(self, uses: Collection[str] = ()) -> Link:
-        heavy = not self.suits_any_child(uses)
-        if heavy:
+        needs_more = not self.suits_any_child(uses)
+        if needs_more:
             self.start_heavy_launcher()
-        return self._launchers[heavy].start(self._week.limits)
+        return self._launchers[needs_more].start(self._week.limits)
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
-        return not any(name in uses for name in (*self._heavy, "pylab", "mpl_toolkits"))
+        return self._unusual.isdisjoint(uses)
 
     def start_heavy_launcher(self) -> None:
         if len(self._launchers) == 1:
             if os.getpid() != self._owner:
                 raise HeavyLauncherNeeded
             self._launchers.append(new_launcher(self._week))
-            self._configure(self._launchers[1], self._heavy)
+            self._configure(self._launchers[1], heavy(self._week))
 
     def end_all(self) -> None:
         for launcher in self._launchers:
@@ -65,6 +76,7 @@ class Sandbox:
                 cpu_seconds=seconds,
                 memory_mb=self._week.limits.memory_mb,
                 packages=self._libraries.packages,
+                records=self._libraries.records,
                 preload=preload,
                 readable=[*self._libraries.readable, str(launcher.scratch.given)],
                 scratch=str(launcher.scratch.path),

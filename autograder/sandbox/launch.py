@@ -11,6 +11,10 @@ STEADY_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "NUMEXPR_NUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then runs its jobs in turn
+    "CUDA_VISIBLE_DEVICES": "",
     "MALLOC_ARENA_MAX": "1",
 }
 _NEEDED_TO_RUN = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")

@@ -4,12 +4,14 @@ import functools
 import importlib.metadata
 import importlib.util
 import os
+import re
 import sys
 import sysconfig
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
 
+from autograder.course import Week
 from autograder.errors import GraderError
 
 _SYSTEM_FILES = (
@@ -22,6 +24,26 @@ _SYSTEM_FILES = (
 class Libraries(NamedTuple):
     packages: list[str]  # top-level names
     readable: list[str]
+
+    @property
+    def records(self) -> list[str]:
+        return [path for path in self.readable if path.endswith((".dist-info", ".egg-info"))]
+
+
+def heavy(week: Week) -> list[str]:
+    return [name for name in week.libraries if name != "numpy"]
+
+
+def imported_by(week: Week) -> list[str]:
+    """The heavy libraries that the week's own tests and solution import. A kit has only stubs."""
+    answers = week.solution if week.reference.exists() else week.assignment
+    files = [*week.hidden.rglob("*.py"), week.public_tests]
+    files += [answers / name for name in week.answer_files]
+    text = b"\n".join(file.read_bytes() for file in files if file.is_file())
+    # Text is searched, so that scripts and notebooks are read alike.
+    lines = re.findall(rb'(?m)(?:^|"|\\n)[ \t]*(from +\w+|import +[\w., ]+)', text)
+    words = set(re.findall(r"\w+", b" ".join(lines).decode()))
+    return [name for name in heavy(week) if name in words]
 
 
 def locate(libraries: list[str]) -> Libraries:

@@ -7,9 +7,11 @@ import io
 import sys
 from typing import Any, NoReturn
 
+from autograder.child import heavy_libraries
 from autograder.marking.collection import Test
 from autograder.marking.in_process import SteadyHost
 from autograder.marking.tasks import PUBLIC_SEED, Task
+from autograder.sandbox.libraries import imported_by
 from autograder.sandbox.supervise import Send, serve_supervised
 from autograder.student.job import CheckJob, CheckStep
 from autograder.student.public import PublicTests, with_public_tests
@@ -17,7 +19,7 @@ from autograder.text import shorten
 from autograder.workspace.layout import Assignment
 
 MAX_PRINTED_LINES = 10
-_OWN_MEMORY_MB = 1024  # address space for the interpreter, numpy and pytest
+_OWN_MEMORY_MB = 1024  # for the interpreter and its libraries
 
 
 class Printed:
@@ -57,8 +59,9 @@ def main() -> NoReturn:
 
 def _run(job: CheckJob, tests: PublicTests, send: Send) -> None:
     limits, printed = job.week.limits, Printed()
+    heavy_libraries.load(imported_by(job.week))
     _limit_memory(limits.memory_mb + _OWN_MEMORY_MB)
-    host = SteadyHost(limits.cpu_seconds, {"print": printed.print})
+    host = SteadyHost(job.week, {"print": printed.print})
     remaining = tests.names[len(job.done) :]
     task = Task(job.files, PUBLIC_SEED, only=remaining, explain=False)
     send(CheckStep(remaining))
@@ -79,4 +82,4 @@ def _limit_memory(megabytes: int) -> None:
         import resource
 
         with contextlib.suppress(ValueError):  # the limit is lower already
-            resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))

@@ -45,14 +45,17 @@ def main() -> NoReturn:
 def _limit_memory() -> None:
     import resource
 
-    ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
+    # Not the address space, of which some builds of PyTorch take gigabytes for their code alone.
+    ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
     if ceiling == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, ceiling))
+        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, ceiling))
 
 
 def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
+    from autograder.child import heavy_libraries
     from autograder.marking.collection import Suite, with_suite
     from autograder.sandbox.host import Sandbox
+    from autograder.sandbox.libraries import imported_by
     from autograder.sandbox.probe import prove_confinement
     from autograder.workers.grader import Grader
 
@@ -78,4 +81,5 @@ def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
                 task = msgspec.msgpack.decode(channel.receive()[1], type=Task)
                 channel.send(REPLY, msgspec.msgpack.encode(grader.grade(task)))
 
+    heavy_libraries.load(imported_by(week))  # or the reference would load them against the clock
     with_suite(tests, serve)
