@@ -1,15 +1,18 @@
 """A course: what `course.yaml` says, and where each week's files are."""
 
 import re
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from autograder.deadlines import BadDate, Calendar, Deadline, section_keys
 from autograder.errors import InputError
+from autograder.projects import BadFile, Origins, check_data_files, check_scripts, provided_modules
 
 COURSE_FILE = "course.yaml"
 WEEK_NAME = re.compile(r"week(\d{2})(_[a-z0-9_]+)?")
@@ -43,6 +46,7 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
 
     name: str
     points: Positive
+    figure: str = ""  # the name of an image that is handed in with the text
 
 
 class MailSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,6 +71,11 @@ class WeekSettings(Struct, frozen=True, forbid_unknown_fields=True):
     written: list[Question] = []
     notebooks: list[str] = []
     libraries: list[str] = []  # besides the course's
+    bonus: list[str] = []
+    hand_in: list[str] = []
+    files: list[str] = []
+    provided: list[str] = []
+    builds_on: str | None = None
     scorecards_per_day: Count | None = None
     scorecards_show: Detail | None = None
     late_until: str | None = None
@@ -107,6 +116,15 @@ class Week(Struct, frozen=True):
     scorecards_per_day: int = 5
     scorecards_show: Detail = "everything"
     deadlines: dict[str, Deadline] = {}  # by `section_key`; "" is for everyone else
+    bonus: list[str] = []  # exercises and questions whose points are on top of the maximum
+    hand_in: list[str] = []  # data files that students make
+    files: list[str] = []  # if any, the scripts that students fill in, in place of the week's one
+    provided: Origins = {}  # the course's modules, of which the grader uses its own copy
+    earlier: Origins = {}  # scripts that students filled in for the weeks that this one builds on
+
+    def max_score(self, outline: Mapping[str, float]) -> float:
+        """Given each exercise's points."""
+        return round(sum(worth for name, worth in outline.items() if name not in self.bonus), 6)
 
     def deadline(self, section: str) -> Deadline | None:
         """For a cell of the roster's section column. Someone in two sections gets the later."""
@@ -145,8 +163,15 @@ class Week(Struct, frozen=True):
 
     @property
     def answer_files(self) -> list[str]:
-        """What students fill in: the week's script, or its whole notebooks."""
-        return self.notebooks or [f"{self.id}.py"]
+        """What students fill in: the week's scripts, or its whole notebooks."""
+        return self.notebooks or self.files or [f"{self.id}.py"]
+
+    @property
+    def folders(self) -> list[Path]:
+        """All that grading reads, with the folders of the weeks that this one builds on."""
+        others = sorted({*self.provided.values(), *self.earlier.values()} - {self.name})
+        kinds = ("assignments", "solutions")
+        return [self.hidden, *(Path(self.root, k, n) for n in (self.name, *others) for k in kinds)]
 
     @property
     def stub(self) -> Path:
@@ -229,7 +254,7 @@ def load_course(folder: Path | None = None) -> Course:
     for index, entry in enumerate(settings.weeks):
         try:
             weeks.append(_resolve(root, settings, entry, weeks))
-        except _BadEntry as bad:
+        except (_BadEntry, BadFile) as bad:
             raise file.error(("weeks", index, bad.args[0]), bad.args[1]) from None
         except BadDate as bad:
             where = bad.where if bad.inherited else ("weeks", index, *bad.where)
@@ -256,6 +281,9 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         notebooks=entry.notebooks,
         limits=entry.limits or settings.limits,
         written=entry.written,
+        bonus=entry.bonus,
+        hand_in=entry.hand_in,
+        files=[] if entry.files == [f"{entry.name[:6]}.py"] else entry.files,
         weight=entry.weight,
         release=release,
         due=due,
@@ -275,6 +303,13 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
     for name in week.written_names:
         if week.written_names.count(name) > 1:
             raise _BadEntry("written", f"two questions are named {name}. Rename one.")
+    check_scripts(entry.files)
+    check_data_files(entry.hand_in)
+    if not all(re.fullmatch(r"|[^/\\]+\.(png|jpe?g)", one.figure) for one in entry.written):
+        raise _BadEntry("written", "a `figure` is the name of a PNG or a JPEG, like curve.png.")
+    for key in ("hand_in", "files", "provided", "builds_on") if entry.notebooks else ():
+        if getattr(entry, key):
+            raise _BadEntry(key, f"a week of whole notebooks cannot have `{key}`. Remove one.")
     # Tests can be imported without their solution.
     solved = week.reference.exists() or not week.notebooks
     folders = [week.assignment, week.solution] if solved else [week.assignment]
@@ -283,7 +318,25 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         if not needed.exists():
             missing = needed.relative_to(root).as_posix()
             raise _BadEntry("name", f"{missing} is missing. Create it, or remove this week.")
-    return week
+    return _with_other_modules(week, entry, earlier)
+
+
+def _with_other_modules(week: Week, entry: WeekSettings, earlier: list[Week]) -> Week:
+    provided: Origins = {}
+    kept: Origins = {}
+    if entry.builds_on is not None:
+        base = next((one for one in earlier if names_week(entry.builds_on, one.name)), None)
+        if not base or base.notebooks:
+            raise _BadEntry("builds_on", "name a week of scripts that is listed above this one.")
+        provided, kept = base.provided, base.earlier | dict.fromkeys(base.answer_files, base.name)
+        week = replace(week, libraries=list(dict.fromkeys([*week.libraries, *base.libraries])))
+    if shared := sorted(kept.keys() & week.answer_files):
+        fix = "Put this week's exercises in a file of their own, which imports it."
+        raise _BadEntry("files", f"{shared[0]} is a file of {kept[shared[0]]} already. {fix}")
+    edited = [*week.answer_files, *kept]
+    own = dict.fromkeys(provided_modules(week.assignment, entry.provided, edited), week.name)
+    provided = {name: origin for name, origin in (provided | own).items() if name not in edited}
+    return replace(week, provided=provided, earlier=kept)
 
 
 def _library_problem(libraries: list[str]) -> str | None:

@@ -37,12 +37,27 @@ class Failure(Struct, omit_defaults=True):
     source_line: str = ""
 
 
-class Check(Struct):
+class Check(Struct, omit_defaults=True):
     """One test's verdict."""
 
     title: str
     passed: bool
     points: float
+    part: float = 0.0  # the points that it gave although it was not passed
+
+
+class Metric(Struct):
+    """A measure of an answer, and the values that earn none and all of its test's points."""
+
+    name: str
+    value: float
+    zero: float
+    full: float
+
+    @property
+    def rank_key(self) -> float:
+        """The best value sorts first, whichever way the scale runs."""
+        return -self.value if self.full > self.zero else self.value
 
 
 class Picture(Struct):
@@ -64,7 +79,12 @@ class ExerciseResult(Struct, omit_defaults=True):
     checks: list[Check] = []
     replaced: list[str] = []  # earlier exercises that the reference answered for this one
     pictures: list[Picture] = []
-    answer: str = ""  # the text of a written answer
+    answer: str = ""  # the text of a written answer, with a line that tells its figure apart
+    figure: str = ""  # of a written answer: a PNG or a JPEG, as a `data:` address
+    metrics: list[Metric] = []
+    bonus: bool = False  # its points are not part of the week's maximum
+    broke_rule: bool = False  # `failure` says which
+    data_of: list[str] = []  # the ids, as the answer gave them, whose own data it was tested on
     # For staff alone:
     mistake: str = ""  # the known mistake that the outputs match
     signature: str = ""  # equal for students whose wrong outputs are equal

@@ -17,10 +17,10 @@ TIERS = (
     "server",
     "staff exchange",
     "plain_pytest kit student verify intake similarity",
-    "workers gradebook reports workspace formats",
+    "workers gradebook reports workspace",
     "marking notebook_weeks",
-    "sandbox authoring properties datasets",
-    "course deadlines typed_yaml child",
+    "formats sandbox authoring properties datasets",
+    "course projects deadlines typed_yaml child",
     "records wire errors text files",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}

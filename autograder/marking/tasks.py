@@ -1,5 +1,7 @@
 """What the pool and its workers say to each other."""
 
+import hashlib
+
 from msgspec import Struct
 
 from autograder.course import Week
@@ -10,6 +12,16 @@ from autograder.records import Files, Result
 PUBLIC_SEED = "public"
 #: A known mistake or a mutant that hangs is not waited for in full.
 HANGING_SHARE_OF_TIME = 0.2
+_PRACTICE = "practice run "
+
+
+def practice_seed(seed: str) -> str:
+    """For feedback before grades are out. A contest is then scored on its public rows."""
+    return _PRACTICE + hashlib.sha256(f"{_PRACTICE}{seed}".encode()).hexdigest()
+
+
+def is_practice(seed: str) -> bool:
+    return seed.startswith(_PRACTICE)
 
 
 class Setup(Struct):

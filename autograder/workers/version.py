@@ -29,9 +29,10 @@ def _engine_version() -> str:
 
 
 def suite_version(week: Week, seed: str, confined: bool) -> str:
-    files = [*files_in(week.hidden), *files_in(week.solution)]
-    files += [path for path in files_in(week.assignment) if path.name not in _UNUSED_BY_GRADING]
-    settings = week.limits, week.libraries, week.written, week.notebooks, seed, confined
+    unused = {week.assignment / name for name in _UNUSED_BY_GRADING}
+    files = [path for folder in week.folders for path in files_in(folder) if path not in unused]
+    handed_in = week.answer_files, week.hand_in, week.provided, week.earlier
+    settings = week.limits, week.libraries, week.written, week.bonus, handed_in, seed, confined
     parts = (
         _digest(Path(week.root), files),
         _engine_version(),
