@@ -57,7 +57,7 @@ class MailSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    url: str = "http://127.0.0.1:8000"
+    url: str = ""
     mail: MailSettings | None = None
 
 
@@ -76,6 +76,7 @@ class WeekSettings(Struct, frozen=True, forbid_unknown_fields=True):
     files: list[str] = []
     provided: list[str] = []
     builds_on: str | None = None
+    group_work: bool | None = None
     scorecards_per_day: Count | None = None
     scorecards_show: Detail | None = None
     late_until: str | None = None
@@ -92,6 +93,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     late: LatePolicy = LatePolicy()
     drop_lowest: Count = 0
     drop_folder: str | None = None
+    group_work: bool = False
     scorecards_per_day: Count = 5
     scorecards_show: Detail = "everything"
     late_until: str | None = None
@@ -113,6 +115,7 @@ class Week(Struct, frozen=True):
     release: datetime | None = None
     due: datetime | None = None
     notebooks: list[str] = []  # if any, they run whole, and take the place of the week's script
+    group_work: bool = False  # an upload to the server counts for the sender's whole group
     scorecards_per_day: int = 5
     scorecards_show: Detail = "everything"
     deadlines: dict[str, Deadline] = {}  # by `section_key`; "" is for everyone else
@@ -247,7 +250,7 @@ def load_course(folder: Path | None = None) -> Course:
         raise file.error(("time_zone",), message) from None
     if problem := _library_problem(settings.libraries):
         raise file.error(("libraries",), problem)
-    if not re.fullmatch(r"https?://[^\s/?#@]+/?", settings.server.url):
+    if not re.fullmatch(r"|https?://[^\s/?#@]+/?", settings.server.url):
         message = "`url` must be a host's address with no path, like https://ml.example.edu."
         raise file.error(("server", "url"), message)
     weeks: list[Week] = []
@@ -287,6 +290,7 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         weight=entry.weight,
         release=release,
         due=due,
+        group_work=settings.group_work if entry.group_work is None else entry.group_work,
         scorecards_per_day=settings.scorecards_per_day if per_day is None else per_day,
         scorecards_show=entry.scorecards_show or settings.scorecards_show,
         deadlines=calendar.deadlines(release, due, entry, settings),

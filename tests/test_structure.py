@@ -21,7 +21,7 @@ TIERS = (
     "marking notebook_weeks",
     "formats sandbox authoring properties datasets",
     "course projects deadlines typed_yaml child",
-    "records wire errors text files",
+    "records wire errors text files addresses",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}
 MODULES = {

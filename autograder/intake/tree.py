@@ -21,7 +21,7 @@ ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar(?:-\d+)?\.(?:gz|bz2|xz))$", re.IGNOREC
 CLUTTER = re.compile(
     r"__macosx|__pycache__|\.ipynb_checkpoints|\.git|\.hg|\.svn|\.venv|site-packages|node_modules"
     r"|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.idea|\.vscode|\.virtual_documents"
-    r"|\.ds_store|thumbs\.db|desktop\.ini|\._[^/]*|\.otter_log|__zip_filename__",
+    r"|\.ds_store|thumbs\.db|desktop\.ini|\._[^/]*|\.otter_log|__zip_filename__|\.course-login",
     re.IGNORECASE,
 )
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}

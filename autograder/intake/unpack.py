@@ -25,10 +25,10 @@ class Work:
     receipt: str = ""
 
 
-def unpack(uploads: list[Node]) -> Work:
+def unpack(uploads: list[Node], most_bytes: int | None = None) -> Work:
     """Archives become folders, and the folders that enclose everything are dropped."""
     with ExitStack() as stack:
-        found = list(_Walk(stack).files(uploads, (), 0))
+        found = list(_Walk(stack, most_bytes or limits.KEPT_BYTES).files(uploads, (), 0))
         # Every limit has been checked by now, so a bomb is refused before it is read.
         found.sort(key=lambda item: item[1].offset)
         contents = {place: node.read(node.size + 1) for place, node in found}
@@ -56,8 +56,9 @@ def _shared_folder(places: list[Place]) -> Place:
 
 
 class _Walk:
-    def __init__(self, stack: ExitStack) -> None:
+    def __init__(self, stack: ExitStack, most_bytes: int) -> None:
         self.stack = stack
+        self.most_bytes = most_bytes
         self.allowance = Allowance()
         self.count = self.kept_bytes = self.archive_bytes = 0
 
@@ -77,9 +78,9 @@ class _Walk:
                 yield from self.files(self._open(node, depth).children(), place, depth + 1)
             else:
                 self.kept_bytes += node.size
-                if self.kept_bytes > limits.KEPT_BYTES:
+                if self.kept_bytes > self.most_bytes:
                     subject = f"With {shown(node.name)}, the submission holds"
-                    raise limits.too_large(subject, limits.KEPT_BYTES)
+                    raise limits.too_large(subject, self.most_bytes)
                 yield place, node
 
     def _open(self, node: Node, depth: int) -> Node:
@@ -92,7 +93,7 @@ class _Walk:
                 self.archive_bytes += node.size
                 if self.archive_bytes > limits.ARCHIVE_BYTES:
                     raise limits.too_large("The archives hold", limits.ARCHIVE_BYTES)
-                room = io.BytesIO if node.size <= limits.KEPT_BYTES else TemporaryFile
+                room = io.BytesIO if node.size <= self.most_bytes else TemporaryFile
                 copy = self.stack.enter_context(room())
                 shutil.copyfileobj(stream, copy)
                 copy.seek(0)

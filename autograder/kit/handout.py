@@ -46,7 +46,7 @@ def readme(week: Week) -> str:
     return "".join(part if n % 2 else _IMAGE.sub(embed, part) for n, part in enumerate(parts))
 
 
-def handout_html(week: Week, course_title: str) -> str:
+def handout_body(week: Week) -> str:
     text = readme(week)
 
     def formula(latex: str, options: dict[str, Any]) -> str:
@@ -69,16 +69,19 @@ def handout_html(week: Week, course_title: str) -> str:
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     markdown.use(dollarmath_plugin, renderer=formula, double_inline=True, allow_digits=False)
     markdown.validateLink = lambda url: True  # type: ignore[method-assign]  # lets an SVG be inline
-    due = (
-        f" &middot; due {week.due:%A} {week.due.day} {week.due:%B %Y, %H:%M %Z}" if week.due else ""
-    )
+    return str(markdown.render(text))
+
+
+def handout_html(week: Week, course_title: str) -> str:
+    day = None if week.deadlines.keys() - {""} else week.due  # sections have dates of their own
+    due = f" &middot; due {day:%A} {day.day} {day:%B %Y, %H:%M %Z}" if day else ""
     style = Path(__file__).with_name("handout.css").read_text("utf-8")
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{html.escape(week.title)}</title>\n<style>\n{style}</style>\n"
         f"<main>\n<header>{html.escape(course_title)}{due}</header>\n"
-        f"{markdown.render(text)}</main>\n</html>\n"
+        f"{handout_body(week)}</main>\n</html>\n"
     )
 
 

@@ -9,18 +9,18 @@ from markupsafe import Markup
 from autograder.reports import wording
 from autograder.text import counted, listed, printable
 
-_FOLDER = Path(__file__).with_name("templates")
+FOLDER = Path(__file__).with_name("templates")
 
 
 @cache
 def template(name: str) -> Template:
-    return _environment().get_template(name)
+    return environment().get_template(name)
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_FOLDER),
+def environment() -> Environment:
+    made = Environment(
+        loader=FileSystemLoader(FOLDER),
         autoescape=True,
         finalize=_visible,
         undefined=StrictUndefined,
@@ -28,8 +28,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals = {"asset": _asset, "labels": wording.STATUS_LABELS}
-    environment.filters.update(
+    made.globals = {"asset": _asset, "labels": wording.STATUS_LABELS}
+    made.filters.update(
         points=wording.points,
         tests_passed=wording.tests_passed,
         counted=counted,
@@ -37,12 +37,12 @@ def _environment() -> Environment:
         prose=_prose,
         percent=_percent,
     )
-    return environment
+    return made
 
 
 @cache
 def _asset(name: str) -> Markup:
-    return Markup((_FOLDER / name).read_text(encoding="utf-8"))
+    return Markup((FOLDER / name).read_text(encoding="utf-8"))
 
 
 def _visible(value: object) -> object:

@@ -19,9 +19,25 @@ def scorecard_html(
     card: Scorecard, course: Course, week: Week, attention: Sequence[str] = ()
 ) -> str:
     """The page. Those of the card's notes that are also in `attention` go at the top."""
+    return template("scorecard.html").render(_facts(card, course, week, attention, ""))
+
+
+def scorecard_section(
+    card: Scorecard, course: Course, week: Week, attention: Sequence[str], heading: str
+) -> Markup:
+    """The same, under `heading`, for a page that has its own title and the scorecard's styles."""
+    page = template("scorecard.html")
+    facts = _facts(card, course, week, attention, heading)
+    return Markup("".join(page.blocks["main"](page.new_context(facts))))
+
+
+def _facts(
+    card: Scorecard, course: Course, week: Week, attention: Sequence[str], heading: str
+) -> dict[str, object]:
     earned = any(exercise.score for exercise in card.exercises)
     urgent = [note for note in card.notes if note in attention or not earned]
-    return template("scorecard.html").render(
+    return dict(  # noqa: C408
+        heading=heading,
         card=card,
         course=course.settings.title,
         week=week,

@@ -8,9 +8,9 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends libseccomp2 \
     && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir $EXTRA \
-    beautifulsoup4 jinja2 latex2mathml markdown-it-py matplotlib mdit-py-plugins msgspec \
-    numpy openpyxl packaging pandas pyseccomp \
-    pytest python-dateutil pyyaml rich typer tzdata
+    beautifulsoup4 flask flask-wtf jinja2 latex2mathml markdown-it-py matplotlib \
+    mdit-py-plugins msgspec numpy openpyxl packaging pandas pyseccomp \
+    pytest python-dateutil pyyaml rich typer tzdata waitress
 
 COPY . /opt/grader/autograder
 ENV PYTHONPATH=/opt/grader PYTHONSAFEPATH=1
