@@ -15,6 +15,7 @@ from autograder.formats.table_writer import Cell, exercise_headings, write_table
 from autograder.gradebook.marks import Mark
 from autograder.records import Scorecard, Standing
 from autograder.reports.scorecard import scorecard_html
+from autograder.reports.text_scorecard import scorecard_text
 from autograder.staff.decide import Desk
 
 
@@ -116,7 +117,7 @@ def _feedback_names(desk: Desk) -> dict[str, str]:
     return {student: name for student, name in names.items() if name}
 
 
-def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str, str, str]]:
     sharing: dict[str, list[str]] = defaultdict(list)
     for student, name in names.items():
         sharing[name].append(student)
@@ -139,7 +140,8 @@ def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str,
                 shared = len(cards) > 1 or (group and mark.attempt.layout == "Canvas")
                 card = _for_group(cards, group) if shared else mark.card
                 sent.count += 1
-                yield name, scorecard_html(card, desk.course, desk.week, mark.attention).encode()
+                page = scorecard_html(card, desk.course, desk.week, mark.attention)
+                yield name, page, scorecard_text(card, desk.course, desk.week)
 
 
 def _for_group(cards: list[Scorecard], group: str) -> Scorecard:

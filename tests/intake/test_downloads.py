@@ -1,7 +1,5 @@
 """Each LMS's download, from its names to students, attempts and times."""
 
-import io
-import zipfile
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -21,8 +19,8 @@ from lms_downloads import (
     zipped,
 )
 
+from autograder.course import Week
 from autograder.errors import InputError
-from autograder.formats.feedback_zip import feedback_zip
 from autograder.formats.lms_grades import Grade, fill_export
 from autograder.formats.people import Person
 from autograder.formats.rosters import read_roster
@@ -183,6 +181,23 @@ def test_canvas_names(take, tmp_path):
     assert intake.of["40117"].sequence == 9900233
 
 
+@pytest.mark.parametrize("others", [[], ["tambo_40118_9900307_a.py"]])
+def test_canvas_ids_are_the_first_two_numbers(others, take, tmp_path):
+    files = dict.fromkeys(["quillada_40117_299002310_20271234_week01.py", *others], b"a")
+    assert take(save(files, tmp_path / "in.zip")).work["40117"] == {"20271234_week01.py": b"a"}
+
+
+def test_canvas_numbered_names_are_different_files(take, tmp_path):
+    names = ["week01-1.py", "week01-2.py", "helpers.py", "helpers-1.py"]
+    files = {f"ada_40117_990023{n}_{name}": name.encode() for n, name in enumerate(names)}
+    assert take(save(files, tmp_path / "in.zip")).work["40117"] == {
+        "week01-1.py": b"week01-1.py",
+        "week01.py": b"week01-2.py",
+        "helpers-0.py": b"helpers.py",
+        "helpers.py": b"helpers-1.py",
+    }
+
+
 def test_dated_file_names_are_not_taken_for_canvas(take, tmp_path):
     files = {f"{name}_2027_0118_hw.py": name.encode() for name in ("ada", "bo")}
     assert len(take(save(files, tmp_path / "class")).work) == 2
@@ -290,6 +305,29 @@ def test_nbgrader_exchange(take, tmp_path):
     assert (intake.work, len(intake.of["ada"].earlier)) == ({"ada": {"p.py": b"2"}}, 1)
 
 
+@pytest.mark.parametrize("in_exchange", [False, True])
+@pytest.mark.parametrize("week", [Week("", "week01_mse", "Errors", [], due=DUE)])
+def test_nbgrader_zones(in_exchange, take, tmp_path):
+    stamps = {
+        "2027-01-28 10:00:00.5 PST": (utc(2027, 1, 28, 18), False),
+        "2027-07-01 10:00:00.5 CEST": (utc(2027, 7, 1, 8), False),
+        "2027-10-31 01:30:00.5 BST": (utc(2027, 10, 31, 0, 30), False),
+        "2027-10-31 01:30:00.5 GMT": (utc(2027, 10, 31, 1, 30), False),
+        "2027-01-28 10:00:00.5 +03": (utc(2027, 1, 28, 7), False),
+        "2027-01-28 10:00:00.5 -0330": (utc(2027, 1, 28, 13, 30), False),
+        "2027-01-10 10:00:00.5 CST": (None, False),
+        "2027-01-18 20:00:00.5 CST": (None, True),
+        "2027-01-18 at noon": (None, True),
+    }
+    files = {}
+    for number, stamp in enumerate(stamps):
+        folder = f"s{number}+ps1+{stamp}{'+x1' * (number % 2)}"
+        folder = folder if in_exchange else f"submitted/s{number}/ps1"
+        files |= {f"{folder}/p.py": b"", f"{folder}/timestamp.txt": stamp.encode()}
+    found = take(save(files, tmp_path / "in.zip")).submissions
+    assert [(s.submitted_at, s.late_unknown) for s in found] == list(stamps.values())
+
+
 def test_a_student_cannot_supply_their_own_time(take, tmp_path):
     files = {f"{name}/hw1/week01.py": b"" for name in "abc"}
     files["a/hw1/timestamp.txt"] = b"2020-01-01 00:00:00.0 UTC"
@@ -312,16 +350,15 @@ def test_clones_are_matched_and_never_split(take, tmp_path):
 @pytest.mark.parametrize(
     ("entry", "expected"),
     [
-        ("quillada_LATE_40117_9900231_hw1.py", "quillada_LATE_40117_9900231_scorecard.html"),
+        ("quillada_LATE_40117_9900231_hw1.py", "quillada_LATE_40117_9900231_scorecard.py"),
         ("Zoë Q_88_assignsubmission_file/a.py", "Zoë Q_88_assignsubmission_file_/scorecard.html"),
         ("Bo_88_assignsubmission_file_a.py", "Bo_88_assignsubmission_file_/scorecard.html"),
-        ("team_7_40121_9900412_a.py", "team7_40121_9900412_scorecard.html"),
+        ("team_7_40121_9900412_a.py", "team7_40121_9900412_scorecard.py"),
     ],
 )
 def test_feedback_goes_back_under_the_lms_ids(entry, expected, take, tmp_path):
     [submission] = take(save({entry: b""}, tmp_path / "download.zip")).submissions
-    archive = zipfile.ZipFile(io.BytesIO(feedback_zip([(submission.feedback_name, b"<p>")])))
-    assert {name: archive.read(name) for name in archive.namelist()} == {expected: b"<p>"}
+    assert submission.feedback_name == expected
 
 
 def test_a_moodle_group_gets_feedback_member_by_member(take, tmp_path):

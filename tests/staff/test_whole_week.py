@@ -1,12 +1,25 @@
 """A class of 300, from each LMS's download to its upload file."""
 
+import io
+import tarfile
 import zipfile
 from datetime import timedelta
 
+import nbformat
 import openpyxl
 import pytest
 from classroom import FOUR, SIX, TEN
-from lms_downloads import DUE, ON_TIME, Upload, download, gradebook, grades_in, make_class, roster
+from lms_downloads import (
+    DUE,
+    ON_TIME,
+    Upload,
+    download,
+    gradebook,
+    grades_in,
+    make_class,
+    roster,
+    zipped,
+)
 
 ANSWERS = [(TEN, 10), (SIX, 6), (FOUR, 4)]
 
@@ -119,6 +132,36 @@ def test_the_feedback_zip_keeps_a_members_affairs_from_the_group(ta, lms, expect
     for start, reasons in expected.items():
         [page] = [page for name, page in pages.items() if name.startswith(start)]
         assert [r for r in ("Agreed in the lab", "Did not take part") if r in page] == reasons
+
+
+def test_canvas_feedback_opens_under_the_name_of_the_upload(ta):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(SIX)])
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
+        tar.add(ta.write("week01.py", SIX), "week01.py")
+    handed_in = [
+        work(SIX) | {"plot.png": b"png"},
+        {"week01.ipynb": nbformat.writes(notebook).encode()},
+        {"work.zip": zipped(work(SIX))},
+        {"work.tar-1.gz": packed.getvalue()},
+    ]
+    uploads = list(map(Upload, make_class(4), handed_in))
+    source = download("canvas", uploads, ta.root / "in.zip")
+    ta("grade", 1, source, "--jobs", 1)
+    ta.book("feedback", 1)
+    with zipfile.ZipFile(source) as sent, zipfile.ZipFile(ta.out() / "feedback.zip") as archive:
+        names = {name.split("_")[2]: name.split("_")[3] for name in sent.namelist()}
+        shown = {names[name.split("_")[2]]: archive.read(name) for name in archive.namelist()}
+    assert all(line.startswith("#") for line in shown["week01.py"].decode().splitlines())
+    assert b"# Score: 6 / 10\n" in shown["week01.py"]
+    assert b"double(3)" in shown["week01.py"]
+    card = nbformat.reads(shown["week01.ipynb"].decode(), 4)
+    nbformat.validate(card)
+    assert "Score: 6 / 10" in card.cells[0].source
+    with zipfile.ZipFile(io.BytesIO(shown["work.zip"])) as archive:
+        assert b"<b>6</b> / 10" in archive.read("scorecard.html")
+    with tarfile.open(fileobj=io.BytesIO(shown["work.tar-1.gz"]), mode="r:gz") as tar:
+        assert b"<b>6</b> / 10" in tar.extractfile("scorecard.html").read()
 
 
 def test_reassigned_work_sends_no_scorecard_to_whoever_uploaded_it(ta):

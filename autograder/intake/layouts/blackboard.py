@@ -4,19 +4,17 @@ import os
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from autograder.formats.people import Person
+from autograder.formats.times import zone_called
 from autograder.intake.layouts.base import Context, Download, Upload, moment
 from autograder.intake.model import Refused
 from autograder.intake.tree import Node
 from autograder.text import printable
 
 _ENTRY = re.compile(r"(?P<head>.+?)_attempt_(?P<when>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
-# Only abbreviations with one meaning: CST, IST and BST each have several.
-_HOURS = {"UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "AEST": 10, "AEDT": 11}
-_HOURS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
 
 def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
@@ -74,9 +72,10 @@ def _time(stamp: str, receipt: str, zone: ZoneInfo) -> datetime | None:
     parts = list(map(int, stamp.split("-")))
     at = moment(zone, *parts)
     found = re.search(r"(\d\d?):(\d\d):(\d\d)\b.*\b([A-Z]{3,4})$", receipt)
-    if at is None or found is None or found[4] == at.astimezone(zone).tzname():
+    if at is None or found is None:
         return at
     hour, minute, second = map(int, found.group(1, 2, 3))
-    if [hour % 12, minute, second] != [parts[3] % 12, *parts[4:]] or found[4] not in _HOURS:
+    if [hour % 12, minute, second] != [parts[3] % 12, *parts[4:]]:
         return at
-    return moment(timezone(timedelta(hours=_HOURS[found[4]])), *parts)
+    local = at.astimezone(zone).replace(tzinfo=None)
+    return moment(zone_called(found[4], local, zone) or zone, *parts)

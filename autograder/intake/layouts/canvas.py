@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
 
-from autograder.formats.feedback_zip import PAGE
+from autograder.formats.feedback_zip import kind_of, readability
 from autograder.formats.people import Person
 from autograder.intake.layouts.base import Context, Download, Upload
 from autograder.intake.tree import Node
@@ -41,9 +41,10 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
     usual = median(widths or [8])
     enrolled = {person.ids.get("canvas") for person in context.people}
 
-    def likelihood(reading: _Reading) -> tuple[bool, bool, float]:
-        distance = abs(len(reading.file_id) - usual) if reading.file_id else 1
-        return reading.parts["user"] in enrolled, bool(reading.parts["late"]), -distance
+    def likelihood(reading: _Reading) -> tuple[bool, bool]:
+        """Canvas itself reads the first two numbers, but the first may be the 7 of `team_7`."""
+        user = reading.parts["user"]
+        return user in enrolled, len(user) > 3 or len(reading.file_id) >= usual
 
     download = Download("Canvas", [])
     users: defaultdict[str, list[tuple[Node, _Reading]]] = defaultdict(list)
@@ -68,24 +69,38 @@ def _attempt(user: str, files: list[tuple[Node, _Reading]]) -> Upload:
     # A folder that was downloaded into twice has old files too. Later ids are higher.
     files.sort(key=lambda item: (len(item[1].file_id), item[1].file_id))
     node, last = files[-1]
-    uploads = {}
-    for upload, reading in files:
-        name = reading.parts["file"] or f"{reading.parts['page']}.html"
-        # Canvas numbers a name that was used before, and `helpers-1.py` cannot be imported.
-        plain = re.sub(r"-\d{1,3}(\.py)$", r"\1", name, flags=re.IGNORECASE)
-        uploads[plain] = upload.renamed(plain)
+    named = {r.parts["file"] or f"{r.parts['page']}.html": upload for upload, r in files}
     if last.name is None:
         person = Person(f"anon_{user}", ids={"anonymous": user})
     else:
         person = Person(user, last.name, {"canvas": user})
-    attempt = Upload([person], node.name, list(uploads.values()), group=last.name or "")
+    attempt = Upload([person], node.name, _unnumbered(named), group=last.name or "")
     attempt.late = bool(last.parts["late"])
     if last.file_id:  # Canvas takes no feedback file for a text entry
         attempt.sequence = int(last.file_id)
-        # It reads the first two numbers between underscores, so the name must hold none.
-        name = re.sub(r"^(\d+)$", r"n\1", (last.name or "").replace("_", ""))
-        ids = node.name[last.parts.start() : last.parts.start("file")]
-        attempt.feedback_name = name + ids + PAGE
-    if len(uploads) < len(files):
+        attempt.feedback_name = _feedback_name([r for _, r in files if r.file_id])
+    if len(named) < len(files):
         attempt.note = "A file was uploaded more than once. The last copy was graded."
     return attempt
+
+
+def _unnumbered(files: dict[str, Node]) -> list[Node]:
+    """Canvas numbers a name that was used before, and `helpers-1.py` cannot be imported.
+
+    The newest gets the plain name back. The others are kept, since any may be the answer.
+    """
+    uploads: dict[str, Node] = {}
+    for name in reversed(files):
+        plain = re.sub(r"-\d{1,3}(\.py)$", r"\1", name, flags=re.IGNORECASE)
+        names = plain, name, f"{name[:-3]}-0{name[-3:]}"
+        free = next((each for each in names if each not in uploads), name)
+        uploads[free] = files[name].renamed(free)
+    return list(uploads.values())
+
+
+def _feedback_name(files: list[_Reading]) -> str:
+    best = max(reversed(files), key=lambda reading: readability(reading.parts["file"]))
+    # Canvas reads the first two numbers between underscores, so the name must hold none.
+    name = re.sub(r"^(\d+)$", r"n\1", (best.name or "").replace("_", ""))
+    ids = best.parts.string[best.parts.start() : best.parts.start("file")]
+    return f"{name}{ids}scorecard{kind_of(best.parts['file'])}"

@@ -2,21 +2,21 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta, timezone
 
 from autograder.errors import InputError
 from autograder.formats.assignment_names import titles_of_week, week_numbers
 from autograder.formats.people import Person
+from autograder.formats.times import zone_called
 from autograder.intake.layouts.base import Context, Download, Upload, inside, moment
 from autograder.intake.model import Refused
-from autograder.intake.tree import Node
+from autograder.intake.tree import Node, shown
 from autograder.text import listed
 
 _STAMP = "timestamp.txt"
 _OWN_FILES = (_STAMP, "submission_secret.txt")
-_EXCHANGE = re.compile(r"([^+]+)\+([^+]+)\+(\d{4}-\d\d-\d\d .+?)(?:\+[\w-]+)?")
-_TIME = re.compile(r"(\d{4})-(\d\d)-(\d\d)[ T](\d\d)[:_](\d\d)[:_](\d\d)(?:\.\d+)? *([\w/+-]*)")
+_EXCHANGE = re.compile(r"([^+]+)\+([^+]+)\+(\d{4}-\d\d-\d\d .+?)(?:(?<! )\+[\w-]+)?")
+_TIME = re.compile(r"(\d{4})-(\d\d)-(\d\d)[ T](\d\d)[:_](\d\d)[:_](\d\d)(?:\.\d+)? *([\w/+:-]*)")
 
 
 def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | None:
@@ -51,11 +51,13 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
     for name, node, stamp in work:
         if node.name == wanted:
             files = [file for file in inside(node) if file.name not in _OWN_FILES] or [node]
-            at = _time(stamp)
+            at, late = _time(stamp, context) if stamp else (None, False)
             entry = f"{name}/{wanted}"
-            download.attempts.append(Upload([Person(name)], entry, files, at, group=name))
-            if stamp and at is None:
-                download.notices.append(f"The time of {name}'s submission could not be read.")
+            download.attempts.append(Upload([Person(name)], entry, files, at, late, group=name))
+            if late:
+                download.notices.append(
+                    f"{name} may be late, but {shown(stamp)!r} is not a time in a known zone."
+                )
     present = {attempt.people[0].id for attempt in download.attempts}
     for student in students:
         if student.name in present:
@@ -97,8 +99,14 @@ def _stamp(assignment: Node) -> str:
     return ""
 
 
-def _time(stamp: str) -> datetime | None:
-    if found := _TIME.fullmatch(stamp):
-        with suppress(KeyError, ValueError, OSError):
-            return moment(ZoneInfo(found[7] or "UTC"), *map(int, found.groups()[:6]))
-    return None
+def _time(stamp: str, context: Context) -> tuple[datetime | None, bool]:
+    """When it was handed in or, if that is not clear, whether it may have been late."""
+    found = _TIME.fullmatch(stamp)
+    parts = list(map(int, found.groups()[:6])) if found else []
+    latest = moment(timezone(timedelta(hours=-12)), *parts)
+    if not found or not latest:
+        return None, True
+    local = latest.replace(tzinfo=None) - timedelta(hours=12)
+    if zone := zone_called(found[7] or "UTC", local, context.zone):
+        return moment(zone, *parts), False
+    return None, bool(context.week.due and latest > context.week.due)

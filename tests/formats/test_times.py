@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.errors import InputError
-from autograder.staff.times import read_time
+from autograder.formats.times import read_time
 
 ZONE = ZoneInfo("America/New_York")
 
