@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # or inner functions evaluate theirs for every message
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ SENDERS, RECEIVERS, GENERATOR, SEEDED = range(
     values.FIRST_REFERENCE_TAG, values.FIRST_REFERENCE_TAG + 4
 )
 MAX_HANDLES = 100_000
+_MOST_SPAWNED = 100_000
 
 
 class Seeded:
@@ -89,8 +91,7 @@ class End:
             if tag == SEEDED:
                 return np.random.default_rng(number)
             if number not in generators:
-                generators[number] = np.random.default_rng(0)
-                set_state(generators[number], details[0])
+                generators[number] = _generator(*details)
             return generators[number]
 
         return Decoded(values.decode(message, resolve), list(generators.values()))
@@ -102,7 +103,7 @@ class End:
             return [SEEDED, value.seed]
         if isinstance(value, np.random.Generator):
             generators.append(value)
-            seed = getattr(value.bit_generator.seed_seq, "entropy", "")  # for showing the call
+            seed = getattr(value.bit_generator.seed_seq, "entropy", "")  # for spawning, and to show
             return [GENERATOR, len(generators), get_state(value), str(seed)]
         if (number := self.number_of_borrowed(value)) is not None:
             return [RECEIVERS, number]
@@ -135,11 +136,26 @@ def read(message: bytes) -> Any:
 def get_state(generator: np.random.Generator) -> str:
     state: Any = generator.bit_generator.state
     fields = state["state"]["state"], state["state"]["inc"], state["has_uint32"], state["uinteger"]
-    return " ".join(map(hex, fields))
+    seeds: Any = generator.bit_generator.seed_seq
+    family = (getattr(seeds, "n_children_spawned", 0), *getattr(seeds, "spawn_key", ()))
+    return " ".join(map(hex, fields if family == (0,) else (*fields, *family)))
+
+
+def _generator(state: str, seed: str = "") -> np.random.Generator:
+    """One that also spawns the children that the original would."""
+    spawned, *key = [int(field, 16) for field in state[:2000].split()[4:]] or [0]
+    entropy = [int(word) for word in re.findall("[0-9]+", seed[:2000])]
+    seeds = np.random.SeedSequence(entropy, spawn_key=key, n_children_spawned=spawned)
+    generator = np.random.default_rng(seeds)
+    set_state(generator, state)
+    return generator
 
 
 def set_state(generator: np.random.Generator, text: str) -> None:
-    state, step, has_spare, spare = (int(field, 16) for field in text.split())
+    state, step, has_spare, spare, *family = (int(field, 16) for field in text.split())
+    seeds: Any = generator.bit_generator.seed_seq
+    if family and hasattr(seeds, "spawn"):
+        seeds.spawn(min(max(family[0] - seeds.n_children_spawned, 0), _MOST_SPAWNED))
     generator.bit_generator.state = {
         "bit_generator": "PCG64",
         # An even step could make the generator repeat one number for ever.
