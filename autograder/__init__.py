@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from autograder.authoring.choices import as_choice as as_choice
+    from autograder.authoring.choices import as_choices as as_choices
     from autograder.authoring.comparison import as_array as as_array
     from autograder.authoring.comparison import as_dict as as_dict
     from autograder.authoring.comparison import as_list as as_list
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from autograder.student.live import check as check
 
 _HOMES = {
+    "authoring.choices": ("as_choice", "as_choices"),
     "authoring.comparison": ("as_array", "as_dict", "as_list", "as_number", "expect"),
     "properties": ("expect_frequency", "expect_gradient", "expect_repeatable"),
     "sandbox.handles": ("observe", "repeat"),

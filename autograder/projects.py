@@ -12,6 +12,11 @@ class BadFile(Exception):
     """The key of a week's entry, and what is wrong with it."""
 
 
+def module_name(path: str) -> str:
+    """`nn.layers` for `nn/layers.py`."""
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
 def check_scripts(names: list[str]) -> None:
     for name in names:
         if not _is_module(name):

@@ -95,6 +95,10 @@ class ExerciseResult(Struct, omit_defaults=True):
         """Whether the machine found nothing wrong. A written answer may still await its marker."""
         return self.status in ("passed", "needs_marking")
 
+    @property
+    def is_skipped_bonus(self) -> bool:
+        return self.bonus and self.status == "not_implemented"
+
 
 #: The fields of an ExerciseResult that no scorecard may hold.
 STAFF_FIELDS = ("mistake", "signature", "fault")

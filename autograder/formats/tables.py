@@ -151,13 +151,20 @@ def _as_csv(rows: Sequence[Row]) -> _Text:
 
 def read_table(path: Path, headings: Iterable[str]) -> Table:
     """Read CSV, TSV, xlsx or ods. The header is the first row with the most of `headings`."""
-    headings = list(headings)
-    wanted = set(map(heading_key, headings))
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    return parse_table(path, content, headings)
+
+
+def parse_table(
+    path: Path, content: bytes, headings: Iterable[str], any_header: bool = False
+) -> Table:
+    """With `any_header`, the first row stands for a header that has none of `headings`."""
+    headings = list(headings)
+    wanted = set(map(heading_key, headings))
     if len(content) > MAX_BYTES:
         raise _too_large(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -169,7 +176,7 @@ def read_table(path: Path, headings: Iterable[str]) -> Table:
     if not rows:
         raise InputError(f"{path} is empty.")
     matches, _, index = _find_header(rows, wanted)
-    if not matches:
+    if not matches and not any_header:
         examples = listed(map(repr, headings[:5]), "or")
         raise InputError(f"{path} has no header row. Add one, with a column such as {examples}.")
     header = rows[index]
@@ -223,10 +230,12 @@ def _read_text(path: Path, content: bytes, wanted: set[str]) -> tuple[list[Row],
         raise InputError(f"{path}, line {line}: a NUL byte is not text. Save it as CSV UTF-8.")
     csv.field_size_limit(MAX_BYTES)
 
-    def fit(delimiter: str) -> tuple[int, int]:
+    def fit(delimiter: str) -> tuple[int, int, int]:
         top = io.StringIO(text[:200_000], newline="")
         rows = _filled(path, csv.reader(top, delimiter=delimiter, skipinitialspace=True))
-        return _find_header(list(islice(rows, _HEADER_WITHIN)), wanted)[:2]
+        first = list(islice(rows, _HEADER_WITHIN))
+        matches, width, _ = _find_header(first, wanted)
+        return matches, width, min((len(row.cells) for row in first), default=0) * (not matches)
 
     form = _Text([], max(",;\t|", key=fit), encoding, content.removesuffix(decoded.detector.markup))
     return list(_filled(path, _records(path, text, form))), form

@@ -17,7 +17,8 @@ from typing import NamedTuple
 
 from autograder.child.loader.sources import decoded
 from autograder.course import Course, Week
-from autograder.marking.variants import alternatives, functions, mistakes, parse_file
+from autograder.marking.stubs import parse_file
+from autograder.marking.variants import alternatives, functions, mistakes
 from autograder.records import Files
 
 #: Brackets, commas, quotes and backslashes are left out: formatters and JSON change them.

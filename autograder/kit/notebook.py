@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from autograder.course import Week
 from autograder.errors import InputError
 from autograder.kit.handout import readme
-from autograder.marking.variants import parse_file
+from autograder.marking.stubs import parse_file
 
 # Each is a function, so that none of its names can replace one that an answer uses.
 _SET_UP = """\

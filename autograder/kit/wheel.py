@@ -18,7 +18,8 @@ _PARTS = (
     "*.py py.typed authoring/**/*.py child/**/*.py marking/**/*.py notebook_weeks/*.py "
     "plain_pytest/*.py reports/**/*.* sandbox/**/*.py student/*.py wire/**/*.py workspace/*.py "
     "cli/__init__.py cli/app.py cli/staff.py cli/student.py "
-    "formats/__init__.py formats/submit_archive.py"
+    "formats/__init__.py formats/submit_archive.py formats/table*.py formats/opendocument.py "
+    "formats/workbooks.py"
 )
 #: matplotlib is for the experiments.
 DEPENDENCIES = ("jinja2", "matplotlib", "msgspec", "numpy", "pytest", "typer")

@@ -138,7 +138,8 @@ def describe_fault(error: BaseException, folder: Path, otherwise: str) -> str:
 
 def _explained(error: BaseException) -> str:
     if isinstance(error, pytest.FixtureLookupError):
-        return f"there is no fixture {error.argname!r}. Ours are compare, student, reference, rng."
+        ours = "compare, student, reference, rng, credit, handed_in, student_id"
+        return f"there is no fixture {error.argname!r}. Ours are {ours}."
     text = f"{type(error).__name__}: {error}".removesuffix(".") + "."
     if isinstance(error, ModuleNotFoundError):
         return (

@@ -1,11 +1,13 @@
 """Run one exercise's tests on one loaded answer."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from autograder.errors import GraderError
 from autograder.marking.collection import Exercise, Suite, Test
+from autograder.marking.credit import PartCredit
+from autograder.marking.data_files import DataFile
 from autograder.marking.oracle import Oracle
 from autograder.marking.transcripts import Transcript
 from autograder.marking.trial import Case, Trial
@@ -35,31 +37,36 @@ class Examiner(NamedTuple):
     #: By test number, once a test has run: see `Trial.script`. None to always run pytest.
     scripts: dict[int, list[Case]] | None = None
     before_test: BeforeTest | None = None
+    data: Mapping[str, DataFile | None] = {}  # of the one submission that is being marked
 
     def attempt(
         self, exercise: Exercise, student: Connection, thorough: bool = True
     ) -> ExerciseRun:
         """Unless `thorough`, stop at the first failure and leave it unexplained."""
-        checks: list[Check] = []
+        result = ExerciseResult(exercise.name, "passed", 0.0, exercise.points, "")
+        earned = 0.0
         problems: list[Problem] = []
         transcript: Transcript = []
         for test in exercise.tests:
-            passed = False
+            share = 0.0
             if not problems or (thorough and not student.stopped):
                 name = test.item.name
                 trial = Trial(student, self.oracle, self.seed, exercise.name, name, test.number)
+                trial.data = self.data
                 problem = judge(trial, student.stopped or self._run(test, trial), test.title)
-                passed = problem is None
                 problems += [problem] if problem else []
-                transcript.append((passed, student.transcript))
-            checks.append(Check(test.title, passed, round(test.points, 6)))
-        earned = zip(exercise.tests, checks, strict=True)
-        score = round(sum((test.points for test, check in earned if check.passed), 0.0), 6)
-        result = ExerciseResult(exercise.name, "passed", score, exercise.points, "", checks=checks)
+                transcript.append((problem is None, student.transcript))
+                share = _take_credit(result, trial, problem)
+            earned += share * test.points
+            part = round(share * test.points, 6) * (share < 1)
+            result.checks.append(Check(test.title, share == 1, round(test.points, 6), part))
+        result.score = round(earned, 6)
         if not problems:
             return ExerciseRun(result, transcript, None)
         shown = problems[-1] if student.stopped else min(problems, key=lambda p: p.size)
-        partly_right = any(check.passed for check in checks) and not student.stopped
+        partly_right = (
+            any(check.passed or check.part for check in result.checks) and not student.stopped
+        )
         result.status = "failed" if partly_right else shown.status
         result.failure = shown.failure() if thorough else None
         return ExerciseRun(result, transcript, shown)
@@ -93,3 +100,16 @@ class Examiner(NamedTuple):
                 yours = drawing.draw(student.module, trial.generator())
                 pictures.append(side_by_side(drawing.caption, yours, expected))
         return [picture for picture in pictures if picture]
+
+
+def _take_credit(result: ExerciseResult, trial: Trial, problem: Problem | None) -> float:
+    """The share of its points that a test gave. What it recorded goes into `result`."""
+    credit = trial.credit
+    result.fault = result.fault or credit.fault
+    result.data_of += [one for one in trial.data_of if one not in result.data_of]
+    if problem and not isinstance(problem.error, PartCredit):
+        return 0.0
+    if repeated := {m.name for m in credit.metrics} & {m.name for m in result.metrics}:
+        result.fault = f"Two tests record the metric {min(repeated)!r}. Name each differently."
+    result.metrics += credit.metrics
+    return credit.share

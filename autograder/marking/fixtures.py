@@ -71,6 +71,33 @@ def compare(request: pytest.FixtureRequest) -> Any:
 
 
 @pytest.fixture
+def credit(request: pytest.FixtureRequest) -> Any:
+    """Give part of the test's points: `credit(share, message)` or `credit.metric(...)`."""
+    trial = _trial(request.node)
+    trial.needs_pytest = True
+    return trial.credit
+
+
+@pytest.fixture
+def handed_in(request: pytest.FixtureRequest, credit: Any) -> Any:
+    """The data files that the week lists under `hand_in`."""
+    from autograder.marking.handed_in import HandedIn
+
+    return HandedIn(_trial(request.node).data, credit)
+
+
+@pytest.fixture
+def student_id(request: pytest.FixtureRequest) -> str:
+    """The student's STUDENT_ID, from which their own data is made. Its owner is checked later."""
+    trial = _trial(request.node)
+    claimed = trial.student.module.STUDENT_ID
+    text = str(claimed) if type(claimed) in (str, int) else ""
+    assert text.strip() and len(text) <= 200, 'Set STUDENT_ID to your id, in quotes: "s1234".'
+    trial.data_of.append(text)
+    return text
+
+
+@pytest.fixture
 def rng(request: pytest.FixtureRequest) -> Any:
     """A generator that depends on the course's seed, the week and the test's name alone."""
     return _trial(request.node).generator()

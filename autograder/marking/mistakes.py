@@ -14,7 +14,7 @@ from autograder.marking.watchdog import WatchedExaminer
 
 
 def transcript_of(mistake: variants.Variant, week: Week, examiner: Examiner) -> Transcript:
-    files = {week.stub.name: variants.submission(week, [mistake]).encode()}
+    files = variants.files_with(week, mistake)
     task = Task(files, "", explain=False, share_of_time=HANGING_SHARE_OF_TIME)
     return mark_here(week, examiner, task, [mistake.exercise])[0].transcript
 

@@ -16,7 +16,7 @@ from autograder.marking.in_process import mark_here
 from autograder.marking.mistakes import transcript_of
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.recording import Exchange, RecordedMistake, Recording, ReplayingOracle, Tape
-from autograder.marking.tasks import Task
+from autograder.marking.tasks import Task, solution_files
 from autograder.marking.transcripts import Transcript
 from autograder.sandbox.local import LocalLink
 from autograder.sandbox.supervise import serve_supervised, supervise
@@ -56,7 +56,7 @@ def _record(job: _Job, suite: Suite) -> Recording:
         suite, _RecordingOracle(oracle, next(iter(suite.exercises), ""), recording), seed
     )
     replay = Examiner(suite, ReplayingOracle(recording), seed)
-    task = Task({week.stub.name: week.reference.read_bytes()}, "", explain=False)
+    task = Task(solution_files(week), "", explain=False)
     for name, exercise in suite.exercises.items():
         for examiner, when in ((live, ""), (replay, " when its answers are replayed")):
             result = mark_here(week, examiner, task, [name])[0].explained(None)

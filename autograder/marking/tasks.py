@@ -68,5 +68,12 @@ def not_graded(task: Task, outline: dict[str, float], fault: str) -> Outcome:
 
 def solution_files(week: Week) -> Files:
     """The reference, as a submission. A week of imported notebooks may have none."""
-    names = week.answer_files if week.reference.exists() else []
-    return {name: (week.solution / name).read_bytes() for name in names}
+    paths = (week.solution / name for name in (*week.answer_files, *week.hand_in))
+    own = {p.relative_to(week.solution).as_posix(): p.read_bytes() for p in paths if p.exists()}
+    return own | earlier_solutions(week)
+
+
+def earlier_solutions(week: Week) -> Files:
+    """The references of the weeks that this one builds on."""
+    solutions = week.solution.parent
+    return {name: (solutions / origin / name).read_bytes() for name, origin in week.earlier.items()}

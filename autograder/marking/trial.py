@@ -1,11 +1,13 @@
 """One test against one answer: what the fixtures hand out."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from autograder.authoring.comparison import ATOL, RTOL, expect
 from autograder.authoring.scenario_source import scenario_of
+from autograder.marking.credit import Credit
+from autograder.marking.data_files import DataFile
 from autograder.marking.oracle import Oracle
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped
@@ -40,6 +42,11 @@ class Trial:
         #: The smallest case that `compare` found wrong, and its place in the student's log.
         self.mismatch: tuple[Exception, int] | None = None
         self.cases: list[Case] = []
+        self.credit = Credit(seed)
+        self.data: Mapping[str, DataFile | None] = {}  # what was handed in besides code
+        self.data_of: list[str] = []  # see ExerciseResult
+        #: Whether the test has asked for a fixture that a script could not stand in for.
+        self.needs_pytest = False
         self._seed = seed
         self._test = test
         student.begin_test(number)
@@ -68,7 +75,7 @@ class Trial:
 
         Such a test learns nothing from the answer, so it puts the same cases to every student.
         """
-        only_compared = len(self.cases) == len(self.student.log) > 0
+        only_compared = len(self.cases) == len(self.student.log) > 0 and not self.needs_pytest
         return self.cases if only_compared and all(c.sent.plain for c in self.cases) else None
 
     def follow(self, script: list[Case]) -> BaseException | None:

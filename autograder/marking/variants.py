@@ -9,8 +9,11 @@ from typing import NamedTuple
 from autograder.child.notebook.names import imported_packages
 from autograder.course import Week
 from autograder.errors import GraderError
-
-Definition = ast.FunctionDef | ast.ClassDef
+from autograder.marking.data_files import file_of
+from autograder.marking.stubs import Definition, defined, home_of, is_variable, parse_file
+from autograder.marking.tasks import solution_files
+from autograder.projects import module_name
+from autograder.records import Files
 
 
 class Variant(NamedTuple):
@@ -22,14 +25,6 @@ class Variant(NamedTuple):
     support: list[ast.stmt]  # the imports and helpers that it needs
 
 
-def parse_file(path: Path) -> ast.Module:
-    """Only for the course's own files. A student's are parsed in the sandbox."""
-    try:
-        return ast.parse(path.read_bytes(), str(path))
-    except SyntaxError as error:
-        raise GraderError(f"{path}, line {error.lineno}: {error.msg}. Fix the syntax.") from None
-
-
 def mistakes(week: Week) -> list[Variant]:
     return _read(week, "mistakes.py", "mistake", 'write @mistake("exercise", "hint")')
 
@@ -38,9 +33,15 @@ def alternatives(week: Week) -> list[Variant]:
     return _read(week, "alternatives.py", "alternative", 'write @alternative("exercise")')
 
 
-def submission(week: Week, variants: Iterable[Variant]) -> str:
-    """The reference's text, with each variant in place of its exercise."""
-    module = parse_file(week.reference)
+def files_with(week: Week, variant: Variant) -> Files:
+    """The reference as a submission, with one variant in it."""
+    home = home_of(week, variant.exercise)
+    return solution_files(week) | {home: submission(week, [variant], home).encode()}
+
+
+def submission(week: Week, variants: Iterable[Variant], file: str = "") -> str:
+    """The text of the reference, or of one `file` of it, with each variant in its place."""
+    module = parse_file(week.solution / file if file else week.reference)
     present = {ast.unparse(node) for node in module.body}
     for variant in variants:
         body, index = find_definition(module, variant.exercise)
@@ -51,6 +52,9 @@ def submission(week: Week, variants: Iterable[Variant]) -> str:
         top = next(i for i, n in enumerate(module.body) if new in (n, *getattr(n, "body", ())))
         if isinstance(old, ast.FunctionDef) and isinstance(new, ast.FunctionDef):
             new.decorator_list += old.decorator_list
+        elif is_variable(week, variant.exercise):  # its variant is a function that gives the value
+            new.name = f"_{new.name}_value"
+            body.insert(index + 1, ast.parse(f"{variant.exercise} = {new.name}()").body[0])
         for node in reversed(variant.support):
             if (text := ast.unparse(node)) not in present:
                 present.add(text)
@@ -80,8 +84,7 @@ def _read(week: Week, file: str, decorator: str, usage: str) -> list[Variant]:
         return []
     body = parse_file(path).body
     declared = {node: call for node in body if (call := _decoration(node, decorator))}
-    shared = [n for n in body if n not in declared and not _is_ours(n, week)]
-    taken = {name for node in parse_file(week.reference).body for name in defined(node)}
+    references = {name: parse_file(week.solution / name).body for name in week.answer_files}
     variants: list[Variant] = []
     for node, call in declared.items():
         assert isinstance(node, Definition)
@@ -90,6 +93,12 @@ def _read(week: Week, file: str, decorator: str, usage: str) -> list[Variant]:
         texts = [v.value for v in values if isinstance(v, ast.Constant) and type(v.value) is str]
         if not len(texts) == len(values) == usage.count(",") + 1:
             raise GraderError(f"{place}: {usage}, with literal text.")
+        if data_file := file_of(week, texts[0]):
+            fix = "Put the advice in the test's own message."
+            raise GraderError(f"{place}: {data_file} is data, so no code can replace it. {fix}")
+        home = home_of(week, texts[0])
+        shared = [n for n in body if n not in declared and not _is_ours(n, home)]
+        taken = {name for statement in references[home] for name in defined(statement)}
         definition = copy.deepcopy(node)
         del definition.decorator_list[node.decorator_list.index(call)]
         support = support_for(definition, shared)
@@ -113,16 +122,9 @@ def _decoration(node: ast.stmt, name: str) -> ast.expr | None:
     return None
 
 
-def _is_ours(node: ast.stmt, week: Week) -> bool:
+def _is_ours(node: ast.stmt, home: str) -> bool:
     """An import of the decorators, or of the reference that the variant will be part of."""
-    return isinstance(node, ast.ImportFrom) and node.module in (week.id, "autograder")
-
-
-def defined(node: ast.stmt) -> set[str]:
-    if isinstance(node, Definition):
-        return {node.name}
-    stored = (n for n in ast.walk(node) if isinstance(n, ast.Name))
-    return {n.id for n in stored if isinstance(n.ctx, ast.Store)}
+    return isinstance(node, ast.ImportFrom) and node.module in (module_name(home), "autograder")
 
 
 def _read_names(node: ast.stmt) -> set[str]:

@@ -1,6 +1,7 @@
 """From how a test ended to what the student is told."""
 
 import re
+import sys
 from typing import NamedTuple
 
 import msgspec
@@ -8,11 +9,13 @@ import pytest
 
 from autograder.errors import GraderError
 from autograder.marking.call_text import call_text, last_call, returned_text
+from autograder.marking.credit import PartCredit
 from autograder.marking.trial import Trial
 from autograder.records import Failure, Status
 from autograder.sandbox.connection import Step
-from autograder.sandbox.faults import HeavyLauncherNeeded, Stopped, StudentError
+from autograder.sandbox.faults import HeavyLauncherNeeded, Stopped, StudentError, student_error
 from autograder.text import printable, shorten
+from autograder.wire import protocol
 
 
 class Problem(NamedTuple):
@@ -28,6 +31,9 @@ class Problem(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The smallest is shown, and a failure before a test that gave part of its points."""
+        if isinstance(self.error, PartCredit):
+            return sys.maxsize
         return len(self.log[-1].request) if self.log else 0
 
     def failure(self) -> Failure:
@@ -52,12 +58,25 @@ def judge(trial: Trial, error: BaseException | None, title: str) -> Problem | No
     if isinstance(error, Stopped):
         student.stopped = error
     error = student.stopped or student.broken_check or error
+    if error and not student.stopped and _is_unanswered(trial):
+        failure = Failure(f"This is not answered yet: give {trial.exercise} a value.")
+        error = student_error("Exception", "not_implemented", failure)
+    if not error and not trial.mismatch and trial.credit.share < 1:
+        return Problem(PartCredit(trial.credit.message), [], title)
     problems = []
     if trial.mismatch:
         problems.append(Problem(trial.mismatch[0], student.log[: trial.mismatch[1] + 1], title))
     if error:
         problems.append(Problem(error, last_call(student.log), title))
     return problems[-1] if student.stopped else min(problems, key=lambda p: p.size, default=None)
+
+
+def _is_unanswered(trial: Trial) -> bool:
+    """Whether the exercise is a variable, and the test found it as a stub leaves it."""
+    student = trial.student
+    asked = student.encode((protocol.GET, None, trial.exercise)).message
+    blank = [student.encode((protocol.RETURNED, value, ())).message for value in (None, "")]
+    return any(step.request == asked and step.reply in blank for step in student.log)
 
 
 def _message(error: BaseException) -> str:

@@ -7,6 +7,7 @@ from statistics import fmean, median
 from msgspec import Struct
 
 from autograder.course import Course, Week
+from autograder.records import Metric
 from autograder.reports.pages import template
 from autograder.reports.tally import Group, StudentRow, Tally
 from autograder.reports.wording import points
@@ -30,6 +31,14 @@ class ExerciseSummary(Struct):
     hardest_check: tuple[str, int] | None
 
 
+class Ranking(Struct):
+    """One metric's table. Equal values share a rank."""
+
+    exercise: str
+    scale: Metric  # the best, which has the name and the ends of the scale
+    places: list[tuple[int, StudentRow, float]]
+
+
 def class_report(
     tally: Tally,
     course: Course,
@@ -40,7 +49,7 @@ def class_report(
 ) -> str:
     rows = tally.sorted_rows()
     scores = [row.score for row in rows if row.score is not None]
-    max_score = sum(tally.outline.values())
+    max_score = tally.max_score
     groups = _ranked_groups(tally)
     return template("report.html").render(
         course=course.settings.title,
@@ -57,6 +66,7 @@ def class_report(
         exercises=[
             _summarise(tally, rows, index, name) for index, name in enumerate(tally.outline)
         ],
+        rankings=[_ranking(rows, key) for key in tally.metrics()],
         mistakes=[group for group in groups if group.mistake],
         unknown=[group for group in groups if not group.mistake and len(group.students) > 1],
         faults=_ranked(tally.faults),
@@ -96,6 +106,16 @@ def _summarise(tally: Tally, rows: list[StudentRow], index: int, name: str) -> E
         not_started=statuses["not_implemented"],
         hardest_check=min(checks, key=lambda check: (-check[1], check[0]), default=None),
     )
+
+
+def _ranking(rows: list[StudentRow], key: tuple[str, str]) -> Ranking:
+    ranked = sorted((r for r in rows if key in r.metrics), key=lambda r: r.metrics[key].rank_key)
+    ranks: dict[float, int] = {}
+    places = []
+    for place, row in enumerate(ranked, 1):
+        value = row.metrics[key].value
+        places.append((ranks.setdefault(value, place), row, value))
+    return Ranking(key[0], ranked[0].metrics[key], places)
 
 
 def _ranked_groups(tally: Tally) -> list[Group]:

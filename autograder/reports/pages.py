@@ -31,6 +31,7 @@ def environment() -> Environment:
     made.globals = {"asset": _asset, "labels": wording.STATUS_LABELS}
     made.filters.update(
         points=wording.points,
+        measure=wording.measure,
         tests_passed=wording.tests_passed,
         counted=counted,
         listed=listed,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from autograder.records import ExerciseResult, Failure, Scorecard, Standing, Status
+from autograder.records import ExerciseResult, Failure, Metric, Scorecard, Standing, Status
 from autograder.text import shorten
 
 _EXCERPT = 600
@@ -20,6 +20,7 @@ class StudentRow(Struct):
     max_score: float
     adjustment: float | None = None
     stem: str = ""  # of the scorecard's files
+    metrics: dict[tuple[str, str], Metric] = {}  # by exercise and name
 
 
 class Group(Struct):
@@ -34,8 +35,9 @@ class Group(Struct):
 
 
 class Tally:
-    def __init__(self, outline: dict[str, float]) -> None:
+    def __init__(self, outline: dict[str, float], max_score: float) -> None:
         self.outline = outline
+        self.max_score = max_score
         self.rows: dict[str, StudentRow] = {}
         self.submitted = 0
         self.statuses: dict[str, Counter[Status]] = defaultdict(Counter)
@@ -65,6 +67,7 @@ class Tally:
             max_score=card.max_score,
             adjustment=sum(adjustment.points for adjustment in card.adjustments),
             stem=stem,
+            metrics={(e.name, m.name): m for e in card.exercises for m in e.metrics},
         )
         self.submitted += bool(card.exercises)  # an excusal alone has none
         for exercise in card.exercises:
@@ -75,11 +78,16 @@ class Tally:
 
     def add_absent(self, student: str, name: str, status: Standing) -> None:
         blanks: list[float | None] = [None] * len(self.outline)
-        row = StudentRow(student, name, status, blanks, None, sum(self.outline.values()))
+        row = StudentRow(student, name, status, blanks, None, self.max_score)
         self.rows.setdefault(student, row)
 
     def sorted_rows(self) -> list[StudentRow]:
         return sorted(self.rows.values(), key=lambda row: (row.student.casefold(), row.student))
+
+    def metrics(self) -> list[tuple[str, str]]:
+        """Each exercise and metric that anyone has a value for, in the week's order."""
+        found = {key for row in self.rows.values() for key in row.metrics}
+        return [key for name in self.outline for key in sorted(found) if key[0] == name]
 
     def _add_exercise(self, student: str, exercise: ExerciseResult) -> None:
         self.statuses[exercise.name][exercise.status] += 1

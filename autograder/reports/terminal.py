@@ -3,7 +3,7 @@
 import textwrap
 
 from autograder.records import ExerciseResult, Result
-from autograder.reports.wording import STATUS_LABELS, headline, next_to_fix, tests_passed
+from autograder.reports.wording import STATUS_LABELS, headline, measure, next_to_fix, tests_passed
 from autograder.text import printable
 
 _BOLD, _RED, _GREEN, _YELLOW, _PLAIN = "1", "31", "32", "33", ""
@@ -91,4 +91,5 @@ def _list_exercises(out: _Lines, exercises: list[ExerciseResult]) -> None:
     for exercise, name, label in zip(exercises, names, labels, strict=True):
         status = out.paint(label.ljust(max(map(len, labels))), _TONES.get(exercise.status, _PLAIN))
         line = f"  {name.ljust(max(map(len, names)))}  {status}  {tests_passed(exercise)}"
-        out.lines.append(line.rstrip())
+        more = [printable(f"{m.name} {measure(m.value)}") for m in exercise.metrics]
+        out.lines.append("  ".join([line.rstrip(), *more, *["(bonus)"] * exercise.bonus]))

@@ -26,9 +26,15 @@ def points(value: float | None) -> str:
     return f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
 
 
+def measure(value: float) -> str:
+    """A metric's value: `0.8125`."""
+    return f"{value:.6g}"
+
+
 def next_to_fix(exercises: Sequence[ExerciseResult]) -> ExerciseResult | None:
-    """The earliest one that lost points, since later exercises build on it."""
-    return next((exercise for exercise in exercises if exercise.status in _FIXABLE), None)
+    """The earliest one that lost points, since later exercises build on it. Bonuses come last."""
+    fixable = (one for one in exercises if one.status in _FIXABLE and not one.is_skipped_bonus)
+    return min(fixable, key=lambda exercise: exercise.bonus, default=None)
 
 
 def headline(exercises: Sequence[ExerciseResult]) -> str:

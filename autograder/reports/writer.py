@@ -33,7 +33,7 @@ class ClassWriter:
         self._course = course
         self._week = week
         self._confined = confined
-        self._tally = Tally(outline)
+        self._tally = Tally(outline, week.max_score(outline))
         self._owners: dict[str, str] = {}  # the first student to want each folded file name
         self._cards.mkdir(parents=True, exist_ok=True)
 
@@ -101,8 +101,11 @@ class ClassWriter:
 
     def _write_scores(self) -> None:
         exercises = exercise_headings(self._tally.outline, ("student", *_TOTALS))
-        rows = map(_cells, self._tally.sorted_rows())
-        write_table(self._out / "scores.csv", ["student", *exercises, *_TOTALS], rows)
+        headings, metrics = ["student", *exercises, *_TOTALS], self._tally.metrics()
+        names = [*headings, *(name for _, name in metrics)]
+        headings += [name if names.count(name) == 1 else f"{of} {name}" for of, name in metrics]
+        rows = (_cells(row, metrics) for row in self._tally.sorted_rows())
+        write_table(self._out / "scores.csv", headings, rows)
 
 
 def _update(path: Path, text: str) -> None:
@@ -114,7 +117,8 @@ def _update(path: Path, text: str) -> None:
     write_atomically(path, content)
 
 
-def _cells(row: StudentRow) -> list[Cell]:
+def _cells(row: StudentRow, metrics: list[tuple[str, str]]) -> list[Cell]:
     numbers = (*row.scores, row.score, row.max_score, row.adjustment)
     rounded = (None if number is None else round(number, 6) + 0.0 for number in numbers)
-    return [row.student, *rounded, row.standing, row.name]
+    values = (row.metrics[key].value if key in row.metrics else None for key in metrics)
+    return [row.student, *rounded, row.standing, row.name, *values]

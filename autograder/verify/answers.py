@@ -8,10 +8,10 @@ from typing import Literal
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.marking import variants
-from autograder.marking.tasks import HANGING_SHARE_OF_TIME, PUBLIC_SEED, Task
-from autograder.records import ExerciseResult
+from autograder.marking.tasks import HANGING_SHARE_OF_TIME, PUBLIC_SEED, Task, solution_files
+from autograder.records import ExerciseResult, Files
 from autograder.text import counted, shorten
-from autograder.verify.empty_answers import idle_answers
+from autograder.verify.empty_answers import idle_answers, stub_files
 from autograder.workers.pool import Pool
 
 Kind = Literal["right", "mistake", "idle"]
@@ -26,7 +26,7 @@ class KnownAnswer:
     kind: Kind
     exercise: str
     label: str
-    source: bytes
+    files: Files
     name: str = ""  # of a mistake
     runs: int = 0
     wrong: list[ExerciseResult] = field(default_factory=list)  # the results that should not be
@@ -71,13 +71,13 @@ def try_answers(
     def run(workers: Pool, runs: list[Run], quickly: bool) -> list[Run]:
         """Returns the quick runs that surprised us, which count only once they are run in full."""
         surprises = []
-        tasks = ((one, _task(week, *one, quickly)) for one in runs)
+        tasks = ((one, _task(*one, quickly)) for one in runs)
         for (answer, seed), outcome in workers.run(tasks):
             result = outcome.result.exercises[0]
-            if quickly and not _as_it_should_be(answer, result):
+            if quickly and (result.fault or not _as_it_should_be(answer, result)):
                 surprises.append((answer, seed))
                 continue
-            if result.status == "grader_error":
+            if result.fault:
                 faults.setdefault(answer.exercise, []).append(result.fault)
             else:
                 _record(answer, result, hinted=not quickly)
@@ -91,7 +91,7 @@ def try_answers(
         surprises = run(quick_pool, others, quickly=True)
     run(pool, surprises, quickly=False)
     problems = [
-        f"{name}: {found[0]}" + _SEED_ADVICE * any(a.runs for a in answers if a.exercise == name)
+        f"{name}: {found[0]}" + _SEED_ADVICE * any(_ran_right(a, name, seeds) for a in answers)
         for name, found in faults.items()
     ]
     problems += [text for answer in answers for text in _problems(answer, week)]
@@ -100,18 +100,23 @@ def try_answers(
     return tallies, problems
 
 
+def _ran_right(answer: KnownAnswer, exercise: str, seeds: list[str]) -> bool:
+    """On some seeds, but not on all."""
+    return (answer.exercise, answer.kind) == (exercise, "right") and 0 < answer.runs < len(seeds)
+
+
 def try_public_tests(week: Week, exercises: list[str], confined: bool) -> list[str]:
     if not week.public_tests.exists():
         return [f"{week.public_tests} is missing. Students need it for `check`."]
     with Pool(week, 1, confined, public=True) as pool:
-        result = pool.grade({week.stub.name: week.reference.read_bytes()}, PUBLIC_SEED)
+        result = pool.grade(solution_files(week), PUBLIC_SEED)
     known = [*exercises, *week.written_names]
     return [
         f"{week.public_tests}: {found.fault or found.feedback}"
         if found.name in known
         else f"{week.public_tests}: no hidden test is for {found.name!r}. Check the name."
         for found in result.exercises
-        if found.name not in known or not found.is_fine
+        if found.name not in known or found.fault or not found.is_fine
     ]
 
 
@@ -121,26 +126,26 @@ _SEED_ADVICE = " The verdict changes with the seed: keep ties and near-ties out 
 def _known_answers(week: Week, exercises: list[str]) -> list[KnownAnswer]:
     answers = []
     for name in exercises:
-        answers.append(KnownAnswer("right", name, "the reference", week.reference.read_bytes()))
-        answers.append(KnownAnswer("idle", name, "the stub", week.stub.read_bytes()))
-        for label, source in idle_answers(week, name).items():
-            answers.append(KnownAnswer("idle", name, f"an answer that {label}", source.encode()))
+        answers.append(KnownAnswer("right", name, "the reference", solution_files(week)))
+        answers.append(KnownAnswer("idle", name, "the stub", stub_files(week)))
+        for label, files in idle_answers(week, name).items():
+            answers.append(KnownAnswer("idle", name, f"an answer that {label}", files))
     for variant in (*variants.alternatives(week), *variants.mistakes(week)):
         if variant.exercise not in exercises:
             raise GraderError(
                 f"{variant.place}: no test is for {variant.exercise!r}. Check the name."
             )
         kind: Kind = "mistake" if variant.hint else "right"
-        text = variants.submission(week, [variant]).encode()
+        files = variants.files_with(week, variant)
         label = f"{variant.name} ({variant.place})"
-        answers.append(KnownAnswer(kind, variant.exercise, label, text, variant.name))
+        answers.append(KnownAnswer(kind, variant.exercise, label, files, variant.name))
     return answers
 
 
-def _task(week: Week, answer: KnownAnswer, seed: str, quickly: bool) -> Task:
+def _task(answer: KnownAnswer, seed: str, quickly: bool) -> Task:
     mistake = answer.kind == "mistake"
     return Task(
-        {week.stub.name: answer.source},
+        answer.files,
         seed,
         only=[answer.exercise],
         thorough=not (quickly and mistake),
@@ -166,7 +171,7 @@ def _record(answer: KnownAnswer, result: ExerciseResult, hinted: bool) -> None:
     if not _as_it_should_be(answer, result):
         answer.wrong.append(result)
     elif answer.kind == "mistake" and hinted and result.mistake != answer.name:
-        answer.unhinted.append(result)
+        answer.unhinted += [] if result.broke_rule else [result]  # a rule shows the line instead
 
 
 def _problems(answer: KnownAnswer, week: Week) -> Iterator[str]:
@@ -175,16 +180,24 @@ def _problems(answer: KnownAnswer, week: Week) -> Iterator[str]:
     flaky = len(answer.wrong) < answer.runs
     if answer.wrong and answer.kind == "right":
         remedy = _SEED_ADVICE if flaky else " Fix the answer, or let the test accept it."
+        if answer.wrong[0].broke_rule:
+            remedy = " It breaks a rule. Change the answer, or the exercise's @rules."
+        elif any(check.part for check in answer.wrong[0].checks) and answer.wrong[0].metrics:
+            remedy = " Set `full` to a value that it reaches on every seed."
         feedback = "\n".join(shorten(line, 400) for line in answer.wrong[0].feedback.split("\n"))
         yield f"{who} is right, but fails {how_often}.{remedy}\n{feedback}"
     elif answer.wrong and answer.kind == "mistake":
         luck = "The verdict changes with the seed. " * flaky
         yield f"{who} gets full marks {how_often}. {luck}Add a case that is built to expose it."
     elif answer.wrong:
-        title = next(
-            check.title for check in answer.wrong[0].checks if check.passed and check.points
-        )
-        yield f'{who} passes "{title}" {how_often}. Add a case to that test that it cannot pass.'
+        check = next(c for c in answer.wrong[0].checks if (c.passed and c.points) or c.part)
+        if check.passed and not answer.wrong[0].metrics:
+            remedy = "Add a case to that test that it cannot pass."
+            yield f'{who} passes "{check.title}" {how_often}. {remedy}'
+        else:
+            values = "".join(f" Its {m.name} is {m.value:g}." for m in answer.wrong[0].metrics)
+            remedy = "Move `zero` past that." if values else "Give such an answer no credit."
+            yield f'{who} earns points in "{check.title}" {how_often}.{values} {remedy}'
     if answer.unhinted:
         yield (
             f"{who} does not get its own hint. Either its outputs are those of another mistake "
@@ -214,8 +227,8 @@ def _tally(points: float, answers: list[KnownAnswer]) -> Outcomes:
 def try_knock_on(pool: Pool, week: Week, seed: str) -> list[str]:
     """Grade the whole week with each exercise's first known mistake in it."""
     firsts = {known.exercise: known for known in reversed(variants.mistakes(week))}
-    sources = ((known, variants.submission(week, [known]).encode()) for known in firsts.values())
-    tasks = ((known, Task({week.stub.name: text}, seed, explain=False)) for known, text in sources)
+    sources = ((known, variants.files_with(week, known)) for known in firsts.values())
+    tasks = ((known, Task(files, seed, explain=False)) for known, files in sources)
     return sorted(
         f"{result.name} loses points for a mistake in {known.exercise} ({known.place}). "
         f"Test {known.exercise} earlier in the week, and let no other test call it on the student."

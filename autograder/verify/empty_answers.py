@@ -3,7 +3,11 @@
 import ast
 
 from autograder.course import Week
-from autograder.marking.variants import find_definition, parse_file
+from autograder.marking.data_files import file_of
+from autograder.marking.stubs import home_of, is_variable, parse_file
+from autograder.marking.tasks import earlier_solutions, solution_files
+from autograder.marking.variants import find_definition
+from autograder.records import Files
 
 _WRAPPER = """
 def _zeros_like(value):
@@ -16,7 +20,7 @@ def _zeros_like(value):
 
 def _zeros(real, args, kwargs):
     import copy
-    if any(map(callable, args[{first}:])):  # to call those would be to do something
+    if [a for a in args[{first}:] if callable(a)]:  # to call those would be to do something
         return _zeros_like(next((a for a in args if hasattr(a, "shape")), 0))
     try:
         return _zeros_like(real(*copy.deepcopy(args), **kwargs))
@@ -32,9 +36,21 @@ def _idle(real):
 """
 
 
-def idle_answers(week: Week, exercise: str) -> dict[str, str]:
+def stub_files(week: Week) -> Files:
+    """What students are given, handed back as it is."""
+    paths = {name: week.assignment / name for name in (*week.answer_files, *week.hand_in)}
+    given = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    return given | earlier_solutions(week)
+
+
+def idle_answers(week: Week, exercise: str) -> dict[str, Files]:
     """Whole submissions, by what the answer does."""
-    body, index = find_definition(parse_file(week.reference), exercise)
+    files, home = solution_files(week), home_of(week, exercise)
+    if data_file := file_of(week, exercise):
+        return {"is an empty file": files | {data_file: b""}}
+    if is_variable(week, exercise):  # 0 may be its right value
+        return {"is None": files | {home: files[home] + f"\n{exercise} = None\n".encode()}}
+    body, index = find_definition(parse_file(week.solution / home), exercise)
     definition = None if index is None else body[index]
     parameters = definition.args.args if isinstance(definition, ast.FunctionDef) else []
     first = int("." in exercise)
@@ -47,8 +63,5 @@ def idle_answers(week: Week, exercise: str) -> dict[str, str]:
     for position, parameter in list(enumerate(parameters))[first:]:
         taken = f"args[{position}] if len(args) > {position} else kwargs.get({parameter.arg!r})"
         bodies[f"returns {parameter.arg}"] = f"return {taken}"
-    reference = week.reference.read_text("utf-8-sig", "replace")
-    return {
-        label: reference + _WRAPPER.format(name=exercise, body=body, first=first)
-        for label, body in bodies.items()
-    }
+    texts = {k: _WRAPPER.format(name=exercise, body=v, first=first) for k, v in bodies.items()}
+    return {label: files | {home: files[home] + text.encode()} for label, text in texts.items()}

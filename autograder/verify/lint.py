@@ -6,12 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.course import Week
-from autograder.marking.variants import find_definition, functions, imported_modules, parse_file
+from autograder.marking.data_files import file_of
+from autograder.marking.stubs import homes, original, parse_file
+from autograder.marking.variants import find_definition, functions, imported_modules
+from autograder.text import listed
 
 
 def lint_week(week: Week) -> list[str]:
-    stub = parse_file(week.stub)
     problems = list(_imported_neighbours(week))
+    problems += [
+        f"{week.solution / name} is missing. It is the reference for {name}: make it, and add it."
+        for name in week.hand_in
+        if not (week.solution / name).is_file()
+    ]
     for path in (*sorted(week.hidden.rglob("*.py")), week.public_tests):
         if not path.exists():
             continue
@@ -28,20 +35,30 @@ def lint_week(week: Week) -> list[str]:
                     )
                 if mark := _exercise_mark(test):
                     earlier[test.name] = test.lineno
-                    found += [*_never_counts(test, path), *_unknown_exercise(mark, stub, week)]
+                    found += [*_never_counts(test, path), *_unknown_exercise(mark, week)]
                 problems += [f"{path}, line {test.lineno}: {problem}" for problem in found]
     return problems
 
 
 def _imported_neighbours(week: Week) -> Iterator[str]:
     """Such an import would work for a student's `check`, and cost points if one file is sent."""
-    beside = {path.stem for f in (week.assignment, week.solution) for path in f.glob("*.py")}
-    for path in (week.stub, week.reference):
-        for module in sorted(imported_modules(path) & beside):
-            yield (
-                f"{path} imports {module}.py, but is graded without it. "
-                "Write what it needs in both the stub and the reference."
-            )
+    folders = week.assignment, week.solution
+    beside = {
+        name
+        for folder in folders
+        for path in folder.rglob("*.py")
+        if (name := path.relative_to(folder).as_posix()) not in (*week.answer_files, *week.earlier)
+    }
+    edited = [folder / name for folder in folders for name in week.answer_files]
+    for path in (*edited, *(original(week, name) for name in week.provided)):
+        for name in sorted(beside - week.provided.keys()):
+            if name.partition("/")[0].removesuffix(".py") in imported_modules(path) or (
+                "/" in name and path.parent.name == Path(name).parent.name
+            ):
+                yield (
+                    f"{path} can import {name}, but is graded without it. Keep it in the "
+                    "assignment's folder, and list it under this week's `provided` in course.yaml."
+                )
 
 
 def _exercise_mark(test: ast.FunctionDef) -> ast.Call | None:
@@ -63,13 +80,20 @@ def _may_reach_the_student(test: ast.FunctionDef) -> bool:
     """A fixture of the author's own might, so it gets the benefit of the doubt."""
     fixtures = {one.arg for one in (*test.args.args, *test.args.kwonlyargs)}
     used = {node.id for node in ast.walk(test) if isinstance(node, ast.Name)}
-    idle = {"self", "rng", "reference"} | ({"compare", "student"} - used)
+    idle = {"self", "rng", "reference", "credit"} | ({"compare", "student"} - used)
     return bool(fixtures - idle)
 
 
-def _unknown_exercise(mark: ast.Call, stub: ast.Module, week: Week) -> Iterator[str]:
+def _unknown_exercise(mark: ast.Call, week: Week) -> Iterator[str]:
     name = getattr(mark.args[0], "value", None) if mark.args else None
-    if isinstance(name, str) and find_definition(stub, name)[1] is None:
-        close = difflib.get_close_matches(name, [node.name for node in functions(stub)], 1)
+    if not isinstance(name, str) or file_of(week, name):
+        return
+    stubs = [parse_file(week.assignment / file) for file in week.answer_files]
+    if len(files := homes(week, name)) > 1:
+        yield f"{listed(files)} each define {name.partition('.')[0]}. Rename one."
+    elif all(find_definition(stub, name)[1] is None for stub in stubs):
+        known = [node.name for stub in stubs for node in functions(stub)]
+        close = difflib.get_close_matches(name.rpartition(".")[2], known, 1)
         remedy = f"Did you mean {close[0]}?" if close else "Add it, or correct the name."
-        yield f"{week.stub} does not define {name}. {remedy}"
+        where = f"{week.stub} does not define" if len(stubs) == 1 else "none of `files` defines"
+        yield f"{where} {name}. {remedy}"

@@ -4,41 +4,78 @@ import ast
 import contextlib
 import copy
 import doctest
+import importlib
 import io
-import runpy
+import sys
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from autograder.course import Week
-from autograder.files import inside
-from autograder.marking.variants import Definition, find_definition, parse_file
+from autograder.files import inside, write_files
+from autograder.marking.data_files import file_of
+from autograder.marking.stubs import Definition, home_of, original, parse_file
+from autograder.marking.tasks import solution_files
+from autograder.marking.variants import find_definition
+from autograder.projects import module_name
 
 _EXAMPLE_TOLERANCE = 1e-3
 
 
 def check_stub(week: Week, exercises: list[str]) -> list[str]:
-    stub, reference = parse_file(week.stub), parse_file(week.reference)
-    problems = []
-    lines = []
-    for name in (*exercises, *week.written_names):
-        ours, theirs = _definition(stub, name), _definition(reference, name)
-        if not ours or (not theirs and name in exercises):
-            file = week.reference if ours else week.stub
-            problems.append(f"{file} does not define {name}. Add it, or correct the name.")
-        elif theirs and name in exercises:
+    names = [name for name in (*exercises, *week.written_names) if not file_of(week, name)]
+    problems = [
+        f"course.yaml lists {name!r} as a bonus of {week.name}, which has no such exercise."
+        for name in week.bonus
+        if name not in (*exercises, *week.written_names)
+    ]
+    for file in week.answer_files:
+        problems += _differences(week, file, [n for n in names if home_of(week, n) == file])
+    # An answer finds the week's data files in its working folder.
+    with inside(week.assignment), _reference_importable(week), contextlib.redirect_stdout(None):
+        return problems or [text for f in week.answer_files for text in _failed_examples(week, f)]
+
+
+def _differences(week: Week, file: str, names: list[str]) -> Iterator[str]:
+    stub, reference = week.assignment / file, week.solution / file
+    trees, lines = (parse_file(stub), parse_file(reference)), []
+    for name in names:
+        ours, theirs = (_definition(tree, name) for tree in trees)
+        tested = name not in week.written_names
+        if not ours or (not theirs and tested):
+            lacking = reference if ours else stub
+            yield f"{lacking} does not define {name}. Add it, or correct the name."
+        elif theirs and tested:
             lines.append(ours.lineno)
             if _signature(ours) != _signature(theirs):
-                problems.append(
-                    f"{week.stub}, line {ours.lineno}: `{_signature(ours)}`, but the reference has "
+                yield (
+                    f"{stub}, line {ours.lineno}: `{_signature(ours)}`, but the reference has "
                     f"`{_signature(theirs)}`. Make them the same."
                 )
     if lines != sorted(lines):
-        problems.append(
-            f"{week.hidden} tests the exercises in another order than the stub's. Reorder one."
-        )
-    # An answer finds the week's data files in its working folder.
-    with inside(week.assignment), contextlib.redirect_stdout(None):
-        return problems or list(_failed_examples(week, stub))
+        yield f"{week.hidden} tests the exercises in another order than the stub's. Reorder one."
+
+
+@contextlib.contextmanager
+def _reference_importable(week: Week) -> Iterator[None]:
+    """Its files lie in several folders, so they are put together for a while."""
+    files = solution_files(week) | {n: original(week, n).read_bytes() for n in week.provided}
+    tops = {module_name(name).partition(".")[0] for name in files if name.endswith(".py")}
+
+    def take_out() -> dict[str, Any]:
+        return {n: sys.modules.pop(n) for n in list(sys.modules) if n.partition(".")[0] in tops}
+
+    hidden = take_out()
+    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
+        write_files(Path(folder), files)
+        sys.path.insert(0, folder)
+        try:
+            yield
+        finally:
+            sys.path.remove(folder)
+            take_out()
+            sys.modules.update(hidden)
 
 
 def _definition(module: ast.Module, name: str) -> ast.stmt | None:
@@ -54,15 +91,15 @@ def _signature(node: ast.stmt) -> str:
     return ast.unparse(header).partition(":\n")[0]
 
 
-def _failed_examples(week: Week, stub: ast.Module) -> Iterator[str]:
+def _failed_examples(week: Week, file: str) -> Iterator[str]:
     import numpy as np
 
     try:
-        module = {"np": np, **runpy.run_path(str(week.reference))}
+        module = {"np": np, **vars(importlib.import_module(module_name(file)))}
     except Exception as error:
-        yield f"{week.reference} cannot be imported ({error!r}). Fix it."
+        yield f"{week.solution / file} cannot be imported ({error!r}). Fix it."
         return
-    for node in ast.walk(stub):
+    for node in ast.walk(parse_file(week.assignment / file)):
         if not isinstance(node, Definition | ast.Module) or not ast.get_docstring(node):
             continue
         scope = dict(module)
@@ -70,8 +107,8 @@ def _failed_examples(week: Week, stub: ast.Module) -> Iterator[str]:
             try:
                 _try(example, scope)
             except Exception as error:
-                line = node.body[0].lineno + example.lineno
-                yield f"{week.stub}, line {line}: this example fails. {error} Correct it."
+                place = f"{week.assignment / file}, line {node.body[0].lineno + example.lineno}"
+                yield f"{place}: this example fails. {error} Correct it."
                 break
 
 

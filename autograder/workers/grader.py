@@ -51,6 +51,8 @@ class Grader:
             results.get(name) or grader_fault(name, self.outline[name], self._faults[name])
             for name in names
         ]
+        for exercise in result.exercises:
+            exercise.bonus = exercise.name in self._week.bonus
         return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
 
     def _use_seed(self, seed: str) -> None:

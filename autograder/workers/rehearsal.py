@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from autograder.course import Week
 from autograder.marking.collection import Exercise, describe_fault, place_of
+from autograder.marking.credit import PartCredit
+from autograder.marking.data_files import find_data
 from autograder.marking.exercise import Examiner
 from autograder.marking.oracle import LiveOracle
+from autograder.marking.tasks import solution_files
 from autograder.marking.trial import Case
 from autograder.marking.verdict import Problem
 from autograder.marking.watchdog import WatchedExaminer
@@ -29,11 +32,15 @@ def rehearse(
     assert scripts is not None
 
     def produce(examiner: Examiner, done: list[_Learnt]) -> Iterator[_Learnt]:
+        examiner = examiner._replace(data=find_data(week, solution_files(week)))
         for name in names[len(done) :]:
             exercise, reference = examiner.suite.exercises[name], oracle.load(name)
-            problem = examiner.attempt(exercise, reference).problem
+            result, _, problem = examiner.attempt(exercise, reference)
             reference.link.close()
-            yield _Learnt(_fault(week, exercise, problem) if problem else "", oracle.known, scripts)
+            # A reference that falls short on a scale is for `verify`: the test still works.
+            broken = problem and not isinstance(problem.error, PartCredit)
+            fault = _fault(week, exercise, problem) if problem and broken else result.fault
+            yield _Learnt(fault, oracle.known, scripts)
 
     def lost(place: int, error: BaseException) -> _Learnt:
         return _Learnt(f"On the reference: {error}", {}, {})

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from autograder.course import Question, Week
 from autograder.kit.notebook import stub_cells
-from autograder.marking.variants import defined, find_definition, parse_file, support_for
+from autograder.marking.stubs import defined, parse_file
+from autograder.marking.variants import find_definition, support_for
 
 #: From the reference's code and the stub's, both unindented, to the text that takes their place.
 Region = Callable[[str, str], str]
