@@ -7,6 +7,7 @@ from typing import Literal
 from autograder.errors import InputError
 from autograder.formats.people import Person, Roster, names_disagree
 from autograder.formats.tables import Row, Table, heading_key, read_table
+from autograder.formats.worksheets import worksheet_in
 from autograder.text import printable
 
 Lms = Literal["Canvas", "Moodle worksheet", "Moodle gradebook", "Blackboard", "Brightspace"]
@@ -43,6 +44,7 @@ MOODLE_COLUMN = re.compile(r"\s*\((real|percentage|letter|feedback)\)$", re.IGNO
 
 
 def read_roster(path: Path) -> Roster:
+    """Moodle's grading worksheet gives a `Worksheet`."""
     table = read_table(path, HEADINGS)
     people: dict[str, tuple[Row, Person]] = {}
     for row, person in people_in(table):
@@ -58,6 +60,8 @@ def read_roster(path: Path) -> Roster:
             raise table.error(row, column, message)
     if not people:
         raise InputError(f"{path} lists no students below its header.")
+    if exported_by(table) == "Moodle worksheet":
+        return worksheet_in(table, list(people.values()))
     return Roster([person for _, person in people.values()])
 
 

@@ -93,7 +93,8 @@ def _zip_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Node]:
             yield Node(name, "bad", problem=problem)
         else:
             # A quarter the size of a `partial`, and a class's zip has one for every file.
-            yield Node(name, "file", member.file_size, open=MethodType(open_member, member))
+            opener = MethodType(open_member, member)
+            yield Node(name, "file", member.file_size, dated=member.date_time, open=opener)
 
 
 def _tar_header_cost(size: int) -> int:

@@ -1,17 +1,19 @@
 """Open a source, and choose one submission for each student."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import datetime, timezone
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.course import Week
 from autograder.errors import InputError
 from autograder.formats.people import Person, Roster
+from autograder.formats.worksheets import Worksheet
 from autograder.intake.claims import Claims
 from autograder.intake.identity import Identities, identify
-from autograder.intake.layouts import moodle
 from autograder.intake.layouts.base import Context, Upload
 from autograder.intake.model import Intake, Submission
 from autograder.intake.source import read_source
@@ -31,13 +33,17 @@ def collect(
     drop_folder: bool = False,
     may_be_empty: bool = False,
     known: Sequence[Person] = (),
+    worksheets: Iterable[Worksheet] = (),
 ) -> Iterator[Intake]:
     """The submissions in `source`, which can be read until the block ends.
 
     `zone` is for downloads whose times have none. `known` is everyone in the gradebook: they keep
-    their ids, though the layout changes or a roster comes or goes.
+    their ids, though the layout changes or a roster comes or goes. `worksheets` are Moodle's,
+    from before: one of them, or the roster, may be this download's.
     """
-    context = Context(week, zone, [*(roster.people if roster else ()), *known])
+    people = [*(roster.people if roster else ()), *known]
+    given = [roster] if isinstance(roster, Worksheet) else []
+    context = Context(week, zone, people, chain(given, worksheets), downloaded_at(source))
     with ExitStack() as stack:
         download = read_source(source, context, stack, drop_folder)
         if not download.attempts and not may_be_empty:
@@ -52,7 +58,7 @@ def collect(
             doubt.candidates = [found.people[index] for index in candidates]
             download.unmatched.append(doubt)
             in_doubt.update(candidates)
-        chooser = _Chooser(found, download.layout, notices)
+        chooser = _Chooser(found, notices)
         yield Intake(
             layout=download.layout,
             submissions=chooser.submissions(),
@@ -64,14 +70,22 @@ def collect(
             ],
             unmatched=download.unmatched,
             notices=notices,
+            worksheet=download.worksheet,
+            deadlines=download.deadlines,
         )
+
+
+def downloaded_at(source: Path) -> datetime | None:
+    if not source.is_file():
+        return None
+    return datetime.fromtimestamp(source.stat().st_mtime, timezone.utc)
 
 
 class _Chooser:
     """Picks each student's latest attempt. Students and attempts go by their places in `found`."""
 
-    def __init__(self, found: Identities, layout: str, notices: list[str]) -> None:
-        self.found, self.layout, self.notices = found, layout, notices
+    def __init__(self, found: Identities, notices: list[str]) -> None:
+        self.found, self.notices = found, notices
         self.claims = Claims(found.people, notices)
         self.history: dict[int, tuple[int, ...]] = {}
         for index, (_, students) in enumerate(found.attempts):
@@ -93,7 +107,7 @@ class _Chooser:
 
         def rank(index: int) -> tuple[bool, float, int]:
             attempt = attempts[index]
-            order = attempt.at.timestamp() if timed and attempt.at else not attempt.group
+            order = attempt.at.timestamp() if timed and attempt.at else not attempt.group_name
             return bool(attempt.uploads), order, index
 
         best = max(attempts, key=rank)
@@ -120,14 +134,6 @@ class _Chooser:
             if rival.uploads and rival.at and attempt.at and rival.at <= attempt.at
         )
         submission.earlier = sorted(earlier, key=lambda old: old.submitted_at or 0)
-        if attempt.group and self.layout == "Moodle":
-            # The number in a group's name is the group's, and may be some other participant's.
-            submission.feedback_name = ""
-            submission.feedback_names = {
-                person.id: moodle.feedback_name(person.name, person.ids["moodle"])
-                for person in submission.people
-                if "moodle" in person.ids
-            }
         return submission
 
     def _submission(self, attempt: Upload, students: list[int]) -> Submission:
@@ -138,7 +144,9 @@ class _Chooser:
             submitted_at=attempt.at,
             late_unknown=attempt.late,
             sequence=attempt.sequence,
-            group=attempt.group,
+            group=attempt.group_name,
+            saved_at=attempt.saved_at,
+            hold=attempt.hold,
             notes=[attempt.note] if attempt.note else [],
             feedback_name=attempt.feedback_name,
         )

@@ -3,9 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from autograder.formats.people import Person
+from autograder.formats.worksheets import Worksheet
 from autograder.records import Files
+
+#: Why work is graded but held back: it was never handed in, or has changed since the download.
+Hold = Literal["", "draft", "outdated"]
 
 
 class Refused(Exception):
@@ -21,11 +26,12 @@ class Submission:
     reader: Callable[["Submission"], Files] = field(repr=False)
     submitted_at: datetime | None = None  # aware, in UTC
     late_unknown: bool = False  # the download says "late", but not how late
+    saved_at: datetime | None = None  # where there is no time: it was handed in no earlier
+    hold: Hold = ""
     sequence: int = 0  # higher for a later attempt, where there is no time: Canvas's file id
     group: str = ""
     notes: list[str] = field(default_factory=list)  # for the student
     feedback_name: str = ""  # for `formats.feedback_zip`; empty unless from Canvas or Moodle
-    # Moodle takes a group's feedback member by member, so there each id has a name of its own.
     feedback_names: dict[str, str] = field(default_factory=dict)
     # The attempts before it, oldest first, where the download has them and their times.
     earlier: list["Submission"] = field(default_factory=list)
@@ -59,3 +65,5 @@ class Intake:
     missing: list[Person]
     unmatched: list[Unmatched]
     notices: list[str]  # for staff; complete once every submission has been read
+    worksheet: Worksheet | None = None  # Moodle's, if one fitted the download
+    deadlines: dict[str, datetime] = field(default_factory=dict)  # from it, by participant number

@@ -41,6 +41,7 @@ class Node:
     problem: str = ""  # why it is bad: the rest of a sentence that starts with its name
     offset: int = 0  # in its archive; a compressed tar is only quick to read in this order
     open: Callable[[], IO[bytes]] = io.BytesIO
+    dated: tuple[int, ...] = ()  # in a zip: the year to the second, in no stated zone
     members: "dict[str, Node] | None" = None  # a folder in an archive
     path: str = ""  # anything on disk
     status: os.stat_result | None = None

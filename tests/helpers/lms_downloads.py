@@ -8,14 +8,18 @@
     assert grades_in("canvas", upload_file, students) == {...}
 
 A second `Upload` by one student is a resubmission. An `Upload` with `team` is a group's; the
-students' `group` goes in `roster(...)` and in Moodle's worksheet.
+students' `group` goes in `roster(...)` and in Moodle's `worksheet(...)`. The Moodle files have the
+form that Moodle 4.3 gives them.
 """
 
 import csv
 import io
+import os
+import re
+import time
 import zipfile
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 ZONE = ZoneInfo("Europe/London")
@@ -52,6 +56,7 @@ class Upload:
     files: dict[str, bytes]
     at: datetime = ON_TIME
     team: list[Student] = field(default_factory=list)  # every member, `student` among them
+    draft: bool = False
 
     @property
     def name(self):
@@ -68,27 +73,31 @@ def make_class(size):
     return students
 
 
-def zipped(files):
+def zipped(files, dated=None):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            archive.writestr(zipfile.ZipInfo(name, dated[name]) if dated else name, content)
     return buffer.getvalue()
 
 
-def save(files, path):
-    """Write a zip if `path` ends in .zip, and otherwise a folder."""
+def save(files, path, dated=None):
+    """Write a zip if `path` ends in .zip, and otherwise a folder, as unzipping would."""
     if path.suffix == ".zip":
-        path.write_bytes(zipped(files))
+        path.write_bytes(zipped(files, dated))
         return path
     for name, content in files.items():
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         (path / name).write_bytes(content)
+        if dated:
+            os.utime(path / name, (time.mktime((*dated[name], 0, 0, -1)),) * 2)
     return path
 
 
 def download(lms, uploads, path, week=1, due=DUE):
-    makers = (_canvas, _moodle, _blackboard, _brightspace, _gradescope, _nbgrader, _git)
+    if lms == "moodle":
+        return moodle_download(uploads, path, week)
+    makers = (_canvas, None, _blackboard, _brightspace, _gradescope, _nbgrader, _git)
     uploads = sorted(uploads, key=lambda upload: upload.at)
     return save(dict(makers[DOWNLOADS.index(lms)](uploads, week, due)), path)
 
@@ -110,11 +119,88 @@ def _canvas(uploads, week, due):
             yield f"{slug}{late}_{student.canvas}_{file_id}_{file}", content
 
 
-def _moodle(uploads, week, due):
-    for upload in _current(uploads):
-        number = 512 + upload.student.number if upload.team else upload.student.participant(week)
-        for file, content in upload.files.items():
-            yield f"{upload.name.replace('_', ' ')}_{number}_assignsubmission_file/{file}", content
+def moodle_download(
+    uploads, path, week=1, *, blind=False, flat=False, text=False, group_ids=None, server=ZONE
+):
+    """`text`: the assignment takes online text too. `group_ids` maps a group's name to its id."""
+    files, dated = {}, {}
+    for upload in _current(sorted(uploads, key=lambda upload: upload.at)):
+        student = upload.student
+        if not upload.team:
+            name = f"{'Participant' if blind else student.name}_{student.participant(week)}"
+        elif student.group:
+            number = (group_ids or {}).get(student.group, 512 + student.number)
+            name = f"{student.group.replace('_', ' ').replace('&', '&amp;')}_{number}"
+        else:
+            name = "Default group"
+        head = re.sub(r"""[&<>"`|':\\/]""", "", name) + "_assignsubmission_"
+        page = b'<!DOCTYPE html><html><head><meta charset="UTF-8"></head><body></body></html>'
+        parts = [("onlinetext", "onlinetext.html", page, upload.at + timedelta(days=30))] * text
+        parts += [("file", file, content, upload.at) for file, content in upload.files.items()]
+        for kind, file, content, at in parts:
+            entry = f"{head}{kind}{'_' if flat else '/'}{file}"
+            files[entry], dated[entry] = content, at.astimezone(server).timetuple()[:6]
+    return save(files, path, dated)
+
+
+def worksheet(
+    students,
+    uploads,
+    path,
+    week=1,
+    maximum=20,
+    *,
+    due=DUE,
+    extensions=None,
+    overrides=None,
+    blind=False,
+    profile=ZONE,
+):
+    """Moodle's grading worksheet. `extensions` and `overrides` map a login to its deadline."""
+    latest = {}
+    for upload in sorted(uploads, key=lambda upload: upload.at):
+        latest |= {student.login: upload for student in upload.team or [upload.student]}
+
+    def shown(at):
+        at = at.astimezone(profile)
+        return f"{at:%A}, {at.day} {at:%B %Y}, {at.hour % 12 or 12}:{at:%M %p}"
+
+    rows = []
+    for s in students:
+        upload, extension = latest.get(s.login), (extensions or {}).get(s.login)
+        usual = (overrides or {}).get(s.login, due)
+        if upload:
+            status = ["Draft (not submitted)" if upload.draft else "Submitted for grading"]
+            if due and upload.at > (extension or usual):
+                status.append(f"{_moodle_span(upload.at - (extension or usual))} late")
+        else:
+            status = ["No submission", *["Assignment is overdue by: 25 days 18 hours"] * bool(due)]
+        status += [f"Extension granted until: {shown(extension)}"] if extension else []
+        row = {"Identifier": f"Participant {s.participant(week)}"}
+        row |= {} if blind else {"Full name": s.name, "Email address": s.email}
+        row["Status"] = " - ".join(status)
+        if overrides:
+            row |= {"Allow submissions from": "", "Due date": shown(usual), "Cut-off date": ""}
+        if any(upload.team for upload in uploads):
+            row["Group"] = s.group or "Default group"
+        row |= {"Grade": "", "Maximum Grade": f"{maximum:.2f}", "Grade can be changed": "Yes"}
+        row["Last modified (submission)"] = shown(upload.at) if upload else "-"
+        rows.append(row | {"Last modified (grade)": "-", "Feedback comments": ""})
+    return _php_table(path, [rows[0].keys(), *(row.values() for row in rows)], "utf-8-sig")
+
+
+def _moodle_span(span):
+    hours, seconds = divmod(span.seconds, 3600)
+    parts = [(span.days, "day"), (hours, "hour"), (seconds // 60, "min"), (seconds % 60, "sec")]
+    start = next(at for at, (count, _) in enumerate(parts) if count)
+    return " ".join(f"{n} {unit}{'s' * (n > 1)}" if n else "" for n, unit in parts[start:][:2])
+
+
+def _php_table(path, rows, encoding="utf-8"):
+    """PHP quotes any cell with a space in it."""
+    lines = (",".join(f'"{c}"' if re.search("[ ,]", c) else c for c in row) for row in rows)
+    path.write_bytes("".join(f"{line}\n" for line in lines).encode(encoding))
+    return path
 
 
 def _blackboard(uploads, week, due):
@@ -201,21 +287,17 @@ def gradebook(lms, students, path, week=1, maximum=20):
         rows += [["Student, Test", "99999", "", "0f3a9c", "ML 01", "", "", ""]]
         return _table(path, rows, lineterminator="\n")
     if lms == "moodle":
-        header = (
-            "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Grade can be "
-            "changed,Last modified (submission),Last modified (grade),Feedback comments"
-        )
-        rows = [header.split(",")]
-        for s in students:
-            who = [f"Participant {s.participant(week)}", s.name, s.email, "Submitted", s.group]
-            when = "Monday, 18 January 2027, 1:11 PM"
-            rows += [[*who, "", f"{maximum:.2f}", "Yes", when, "-", ""]]
-        return _table(path, rows, "utf-8-sig", lineterminator="\n")
+        teams = {s.group: [t for t in students if t.group == s.group] for s in students if s.group}
+        at = ON_TIME + timedelta(weeks=week - 1)
+        uploads = [Upload(s, {}, at, teams.get(s.group, [])) for s in students]
+        return worksheet(students, uploads, path, week, maximum, due=DUE + (at - ON_TIME))
     if lms == "moodle_gradebook":
+        who = ["First name", "Last name", "ID number", "Institution", "Department", "Email address"]
         items = [f"Assignment: {other} (Real)", f"Assignment: {this} (Real)", "Course total (Real)"]
-        rows = [["First name", "Last name", "ID number", "Email address", *items]]
-        rows += [[s.first, s.last, s.sis, s.email, "5.00", "-", "5.00"] for s in students]
-        return _table(path, rows, lineterminator="\n")
+        rows = [[*who, *items, "Last downloaded from this course"]]
+        for s in students:
+            rows += [[s.first, s.last, s.sis, "", "", s.email, "5.00", "-", "5.00", "1800300000"]]
+        return _php_table(path, rows)
     if lms == "blackboard":
         items = [
             f"{other} [Total Pts: 10 Score] |7711",

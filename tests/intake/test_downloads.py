@@ -359,14 +359,3 @@ def test_clones_are_matched_and_never_split(take, tmp_path):
 def test_feedback_goes_back_under_the_lms_ids(entry, expected, take, tmp_path):
     [submission] = take(save({entry: b""}, tmp_path / "download.zip")).submissions
     assert submission.feedback_name == expected
-
-
-def test_a_moodle_group_gets_feedback_member_by_member(take, tmp_path):
-    team = [Student(0, "Ada", "Quill", "Heron"), Student(1, "Bo", "Tam", "Heron")]
-    source = download("moodle", [Upload(team[0], work(team[0]), team=team)], tmp_path / "1.zip")
-    sheet = read_roster(gradebook("moodle", team, tmp_path / "sheet.csv"))
-    [submission] = take(source, sheet).submissions
-    assert submission.feedback_name == ""
-    assert submission.feedback_names == {
-        s.email: f"{s.name}_{s.participant(1)}_assignsubmission_file_/scorecard.html" for s in team
-    }

@@ -18,6 +18,7 @@ from lms_downloads import (
     grades_in,
     make_class,
     roster,
+    worksheet,
     zipped,
 )
 
@@ -71,6 +72,8 @@ def test_from_the_download_to_the_upload(ta, layout, lms):
     assert ": 4 -> 10" in said
 
     export = gradebook(lms, students, ta.root / "export.csv", maximum=10)
+    if lms == "moodle":
+        worksheet(students, uploads, export, maximum=10)
     original = export.read_bytes()
     said = ta.book("export", 1, export, *(["--out-of", 10] if lms == "moodle_gradebook" else []))
     assert "Wrote 299 grades" in said
@@ -104,14 +107,7 @@ def test_no_roster_is_needed_and_a_regrade_reaches_the_upload(ta, lms):
     ("lms", "expected"),
     [
         ("canvas", {"quillada_40117_": ["Agreed in the lab"], "teamheron_40118_": []}),
-        (
-            "moodle",
-            {
-                "Ada Quill_108213_": ["Agreed in the lab"],
-                "Bo Fernow-Tam_108214_": ["Did not take part"],
-                "Zoë Øster_108215_": [],
-            },
-        ),
+        ("moodle", {"Ada Quill_108213_": ["Agreed in the lab"], "Team Heron_513_": []}),
     ],
 )
 def test_the_feedback_zip_keeps_a_members_affairs_from_the_group(ta, lms, expected):

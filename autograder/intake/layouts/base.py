@@ -1,12 +1,14 @@
 """What a layout is given, and what it gives back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from autograder.course import Week
 from autograder.formats.people import Person
-from autograder.intake.model import Refused, Unmatched
+from autograder.formats.worksheets import Worksheet
+from autograder.intake.model import Hold, Refused, Unmatched
 from autograder.intake.tree import Node
 
 
@@ -15,6 +17,8 @@ class Context:
     week: Week
     zone: ZoneInfo
     people: list[Person]  # the roster and the gradebook, to settle names that read two ways
+    worksheets: Iterable[Worksheet] = ()  # Moodle's; the first that fits is used
+    downloaded_at: datetime | None = None
 
 
 @dataclass(slots=True)
@@ -28,6 +32,14 @@ class Upload:
     group: str = ""  # a name that is the group's, if the roster has such a group
     note: str = ""  # for the student
     feedback_name: str = ""
+    team: str = ""  # the name of the group that `people` are, if that is known
+    saved_at: datetime | None = None
+    downloaded_at: datetime | None = None
+    hold: Hold = ""
+
+    @property
+    def group_name(self) -> str:
+        return self.team or self.group
 
 
 @dataclass
@@ -38,6 +50,8 @@ class Download:
     absent: list[Person] = field(default_factory=list)  # listed, with nothing for this week
     unmatched: list[Unmatched] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    worksheet: Worksheet | None = None  # the one that was used
+    deadlines: dict[str, datetime] = field(default_factory=dict)  # its own, by participant number
 
 
 def inside(folder: Node) -> list[Node]:
