@@ -1,6 +1,7 @@
 """What student code finds around it: no screen, repeatable randomness, the course's libraries."""
 
 import builtins
+import functools
 import importlib
 import os
 import random
@@ -12,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from autograder.child import heavy_libraries
-from autograder.child.visible_packages import show_only
+from autograder.child.adaptations import EVERYWHERE, adapt
+from autograder.child.visible_packages import find_only_what_answers_may_import, show_only
 
 # Loaded once, before forking: numpy imports some of these only when they are first used.
 _COMMON = (
@@ -39,7 +41,8 @@ def set_up(packages: Collection[str], records: list[str], preload: Collection[st
     """The standard streams must be detached already."""
     for name in _COMMON.split():
         importlib.import_module(name)
-    show_only(packages, records, ADAPTATIONS)
+    show_only(packages, records)
+    adapt_libraries()
     warnings.simplefilter("ignore")
     for name in preload:
         importlib.import_module(name)
@@ -48,6 +51,12 @@ def set_up(packages: Collection[str], records: list[str], preload: Collection[st
     seed_everything()
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: random.seed(0))  # Python reseeds it there
+
+
+@functools.cache
+def adapt_libraries() -> None:
+    adapt(EVERYWHERE)
+    find_only_what_answers_may_import()
 
 
 def seed_everything() -> None:
@@ -67,9 +76,8 @@ def detach_standard_streams() -> None:
     os.close(null)
 
 
-def _blank_the_screen(pyplot: Any) -> None:
-    pyplot.switch_backend("agg")
-    vars(pyplot).update(show=_ignore, pause=_ignore)
-
-
-ADAPTATIONS = {"matplotlib.pyplot": _blank_the_screen}
+def renew_standard_output() -> None:
+    """For answers that share a process: the last may have closed or wrapped it."""
+    for name in ("stdout", "stderr"):
+        nowhere = open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
+        vars(sys)[name] = vars(sys)[f"__{name}__"] = nowhere

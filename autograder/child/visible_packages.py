@@ -1,22 +1,37 @@
 """Make it seem that only the course's libraries are installed."""
 
+import builtins
+import importlib.util
+import os
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-#: What to do to a module, by its name, once it has been imported.
-Adaptations = Mapping[str, Callable[[Any], None]]
 
-
-def show_only(packages: Collection[str], records: list[str], adaptations: Adaptations) -> None:
+def show_only(packages: Collection[str], records: list[str]) -> None:
     """`records` are the folders that hold the packages' versions."""
-    finder: Any = _Finder(packages, records, adaptations)
+    finder: Any = _Finder(packages, records)
     sys.meta_path[sys.meta_path.index(PathFinder)] = finder
-    for name in adaptations.keys() & sys.modules.keys():
-        adaptations[name](sys.modules[name])
+
+
+def find_only_what_answers_may_import() -> None:
+    """`if find_spec("scipy"): import scipy` must be safe, even where scipy is loaded."""
+    plain = importlib.util.find_spec
+
+    def find_spec(name: str, package: str | None = None) -> ModuleSpec | None:
+        spec = plain(name, package)
+        importer = sys._getframe(1).f_builtins["__import__"]
+        if spec and importer is not builtins.__import__:
+            try:
+                importer(spec.name.partition(".")[0])
+            except ImportError:
+                return None
+        return spec
+
+    importlib.util.find_spec = find_spec
 
 
 class _Finder:
@@ -24,43 +39,39 @@ class _Finder:
 
     invalidate_caches = staticmethod(PathFinder.invalidate_caches)
 
-    def __init__(self, packages: Collection[str], records: list[str], adaptations: Adaptations):
+    def __init__(self, packages: Collection[str], records: list[str]) -> None:
         # Found now, because a confined child may not list the folder that they lie in.
         self._specs = {name: PathFinder.find_spec(name) for name in packages}
         self._installed = set(sys.path)
+        self._standard = [entry for entry in sys.path if _is_standard(entry)]
         self._records = records
-        self._adaptations = adaptations
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if path is None and name in self._specs:
-            return self._specs[name]
-        if path is None and not (name in sys.stdlib_module_names or "_sysconfigdata" in name):
-            path = [entry for entry in sys.path if entry not in self._installed]
-        spec = PathFinder.find_spec(name, path, target)
-        if spec and name in self._adaptations:
-            _adapt_once_loaded(spec.loader, self._adaptations[name])
-        return spec
+        if path is None:
+            if name in self._specs:
+                return self._specs[name]
+            standard = name in sys.stdlib_module_names or name.startswith("_sysconfigdata")
+            added = [entry for entry in sys.path if entry not in self._installed]
+            path = self._standard if standard else added
+        return PathFinder.find_spec(name, path, target)
 
     def find_distributions(self, context: Any = None) -> Iterator[object]:
         from importlib.metadata import Distribution  # slow to import, and seldom needed
 
         wanted = _plain(getattr(context, "name", None) or "")
         for record in self._records:
-            if wanted in ("", _plain(re.split(r"[\\/]", record)[-1].partition("-")[0])):
+            if wanted in ("", _plain(os.path.basename(record).partition("-")[0])):
                 yield Distribution.at(record)
+
+
+def _is_standard(folder: str) -> bool:
+    inside = folder.startswith(
+        (sys.base_prefix, sys.base_exec_prefix, os.path.dirname(os.__file__))
+    )
+    return inside and not folder.endswith("-packages")
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
-
-
-def _adapt_once_loaded(loader: Any, adapt: Callable[[Any], None]) -> None:
-    run = loader.exec_module
-
-    def run_and_adapt(module: ModuleType) -> None:
-        run(module)
-        adapt(module)
-
-    loader.exec_module = run_and_adapt

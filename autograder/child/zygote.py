@@ -21,6 +21,7 @@ from typing import NoReturn
 import msgspec
 
 from autograder.child import surroundings
+from autograder.child.adaptations import WHEN_CONFINED, adapt
 from autograder.child.clock import Clock
 from autograder.child.confinement import audit
 from autograder.child.confinement.linux import plain_fork
@@ -94,12 +95,19 @@ def _obey(control: socket.socket, fork: Callable[[], int], live: Life) -> None:
 def _life_of_a_child(settings: ChildSettings, confinement: Confinement) -> Life:
     """Whatever is made here, once, need not be made in every child."""
     clock, channel = Clock(own_process=True), open_channel(CHANNEL, CHANNEL)
-    server = new_server(channel, settings, clock)
     steps = [*confinement.prepare_to_fork(), clock.prepare_timer()]
     if settings.confinement != "none":
-        readable = (settings.scratch, os.devnull, *settings.readable)
-        watcher = audit.watcher(server.ask, settings.scratch, readable)
-        steps.append(partial(sys.addaudithook, watcher))
+        watcher = audit.Watcher(
+            lambda *request: server.ask(*request),
+            lambda: clock.running,
+            settings.scratch,
+            tuple(settings.readable),
+            may_write=settings.confinement == "landlock",
+        )
+        watcher.prepare_child()
+        adapt(WHEN_CONFINED)
+        steps.append(partial(sys.addaudithook, watcher.hear))
+    server = new_server(channel, settings, clock)  # it copies the built-ins, `open` among them
 
     def live(descriptor: int) -> NoReturn:
         try:

@@ -64,6 +64,7 @@ def contents(course: Course, week: Week, exercises: list[str]) -> KitContents:
         wheel=wheel_name,
         requirements=needed_packages(week, own),
         drop_folder=os.path.normpath(course.root / Path(drop).expanduser()) if drop else "",
+        given=[name for name in sorted(own) if not name.endswith((".py", ".ipynb"))],
     )
     hidden = {name: own.pop(name) for name in originals}
     hidden |= {f"{TEMPLATE}/{name}": data for name, data in template.items() if name not in _OURS}

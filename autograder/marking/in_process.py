@@ -9,7 +9,7 @@ from autograder.course import Week
 from autograder.marking.exercise import Examiner
 from autograder.marking.submission import Marked, Marker
 from autograder.marking.tasks import Task
-from autograder.sandbox.libraries import heavy
+from autograder.sandbox.libraries import needed_for
 from autograder.sandbox.local import LocalHost, LocalLink
 
 
@@ -18,17 +18,21 @@ class SteadyHost(LocalHost):
 
     def __init__(self, week: Week, overrides: Mapping[str, object] | None = None) -> None:
         super().__init__(week.limits.cpu_seconds)
-        self._heavy = heavy(week)
+        self._week = week
         self._overrides = {**surroundings.BUILTINS, **(overrides or {})}
 
     def start(self, uses: Collection[str] = ()) -> LocalLink:
-        heavy_libraries.load(name for name in self._heavy if name in uses)
-        surroundings.seed_everything()
-        warnings.simplefilter("ignore")
+        self.prepare_for(uses)
         return LocalLink(self._cpu_seconds, self._overrides, own_process=True)
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
-        return not any(name in uses for name in self._heavy)
+        return not needed_for(self._week, uses)
+
+    def prepare_for(self, uses: Collection[str]) -> None:
+        surroundings.adapt_libraries()
+        heavy_libraries.load(needed_for(self._week, uses))
+        surroundings.seed_everything()
+        warnings.simplefilter("ignore")
 
 
 def mark_here(

@@ -14,6 +14,7 @@ from autograder.authoring.comparison import agree
 from autograder.errors import GraderError
 from autograder.marking.hints import Known
 from autograder.marking.transcripts import Transcript, behaviour
+from autograder.records import Files
 from autograder.sandbox.connection import Connection
 from autograder.wire import values
 from autograder.wire.channel import Serve
@@ -140,8 +141,11 @@ class _ReplayLink:
     def announce(self, requests: list[bytes]) -> None:
         pass
 
-    def create_file(self, name: str) -> None:
-        pass
+    def provide(self, files: Files) -> None:
+        """It has no folder of its own."""
+
+    def change(self, operation: str, names: list[str], open_files: list[int]) -> int | str:
+        return 0
 
     def close(self) -> None:
         pass

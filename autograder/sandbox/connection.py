@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from autograder.errors import GraderError
-from autograder.records import Failure, Status
+from autograder.records import Failure, Files, Status
 from autograder.sandbox.faults import Stopped, StudentError, out_of_time, student_error
 from autograder.sandbox.handles import Address, Handle, SecretGenerator
 from autograder.text import printable, shorten
@@ -29,7 +29,11 @@ class Link(Asker, Protocol):
     def announce(self, requests: list[bytes]) -> None:
         """These will be asked next, in order, until one of them fails."""
 
-    def create_file(self, name: str) -> None: ...
+    def provide(self, files: Files) -> None:
+        """Put what was handed in into the answer's working folder."""
+
+    def change(self, operation: str, names: list[str], open_files: list[int]) -> int | str:
+        """See `Scratch.change`."""
 
     def close(self) -> None: ...
 
@@ -156,8 +160,11 @@ class Connection(End):
             case (str(protocol.CALL), function, tuple(args), dict(kwargs)) if callable(function):
                 self._note(message, remember=not isinstance(function, Substitute))
                 return self._call_back(function, args, kwargs, generators)
-            case (str(protocol.CREATE), str(name)):
-                self.link.create_file(name)
+            case (str(protocol.CHANGE), str(operation), list(names), list(open_files)) if (
+                _is_a_change(names, open_files)
+            ):
+                outcome = self.link.change(operation, names, open_files)
+                return self.encode((protocol.RETURNED, outcome, ())).message
             case (str(protocol.REFUSED), str(operation)):
                 self.refused = [*self.refused, printable(operation[:200])][:10]
             case _:
@@ -191,3 +198,8 @@ class Connection(End):
         what = error if isinstance(error, WireError) else "a malformed message"
         self.stopped = Stopped("error", Failure(f"Your answer sent {what}."))
         return self.stopped
+
+
+def _is_a_change(names: list[object], open_files: list[object]) -> bool:
+    paths = 0 < len(names) <= 2 and all(type(one) is str and len(one) < 4096 for one in names)
+    return paths and all(type(one) is int for one in open_files)

@@ -44,6 +44,13 @@ def out_of_time(seconds: float, location: str = "", source_line: str = "") -> St
     return Stopped("timeout", Failure(message, location=location, source_line=source_line))
 
 
+def asleep_too_long(seconds: float, location: str = "") -> Stopped:
+    message = (
+        f"Your code had not finished after {seconds:g} s. Is it sleeping, or waiting for something?"
+    )
+    return Stopped("timeout", Failure(message, location=location))
+
+
 @functools.cache
 def _error_type(name: str) -> type[StudentError]:
     base = exception_type(name)

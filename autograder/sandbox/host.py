@@ -9,10 +9,7 @@ from autograder.course import Week
 from autograder.sandbox.connection import Link
 from autograder.sandbox.faults import HeavyLauncherNeeded
 from autograder.sandbox.launcher import Launcher, new_launcher
-from autograder.sandbox.libraries import heavy, imported_by, locate
-
-#: As by `frame.plot()`, with no import in the answer to show it.
-_CALLED_BY_OTHERS = ("pandas", "matplotlib")
+from autograder.sandbox.libraries import heavy, imported_by, locate, needed_for
 
 
 class Host(Protocol):
@@ -33,15 +30,10 @@ class Sandbox:
         self._week = week
         self._confinement = confinement
         self._libraries = locate(week.libraries)
-        usual = imported_by(week)
-        if usual:
-            usual += [name for name in heavy(week) if name in _CALLED_BY_OTHERS]
-        self._unusual = {name for name in heavy(week) if name not in usual}
-        if "matplotlib" in self._unusual:
-            self._unusual |= {"pylab", "mpl_toolkits"}
+        self._usual = needed_for(week, imported_by(week))
         self._owner = os.getpid()
         self._launchers = [launcher]
-        self._configure(launcher, usual)
+        self._configure(launcher, self._usual)
 
     def start(self, uses: Collection[str] = ()) -> Link:
         needs_more = not self.suits_any_child(uses)
@@ -50,7 +42,7 @@ class Sandbox:
         return self._launchers[needs_more].start(self._week.limits)
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
-        return self._unusual.isdisjoint(uses)
+        return all(name in self._usual for name in needed_for(self._week, uses))
 
     def start_heavy_launcher(self) -> None:
         if len(self._launchers) == 1:

@@ -37,9 +37,12 @@ def python_command(module: str, function: str) -> list[str]:
 
 def child_environment(scratch: Path) -> dict[str, str]:
     kept = {name: os.environ[name] for name in _NEEDED_TO_RUN if name in os.environ}
-    home = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(scratch))
     plotting = {"MPLBACKEND": "agg", "MPLCONFIGDIR": str(_font_cache(scratch))}
-    return {**kept, **home, **plotting, **STEADY_ENVIRONMENT}
+    return {**kept, **home_variables(scratch), **plotting, **STEADY_ENVIRONMENT}
+
+
+def home_variables(scratch: Path) -> dict[str, str]:
+    return dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(scratch))
 
 
 def _font_cache(scratch: Path) -> Path:

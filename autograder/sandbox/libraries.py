@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import sysconfig
+from collections.abc import Collection
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
@@ -14,7 +15,7 @@ from packaging.requirements import Requirement
 from autograder.course import Week
 from autograder.errors import GraderError
 
-_SYSTEM_FILES = (
+SYSTEM_FILES = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store"),
     *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts"),
     *("/dev/urandom", "/sys/devices/system/cpu", "/proc/cpuinfo"),
@@ -32,6 +33,15 @@ class Libraries(NamedTuple):
 
 def heavy(week: Week) -> list[str]:
     return [name for name in week.libraries if name != "numpy"]
+
+
+def needed_for(week: Week, uses: Collection[str]) -> list[str]:
+    """The heavy libraries for code that uses these names."""
+    allowed = heavy(week)
+    if not any(name in uses for name in (*allowed, "pylab", "mpl_toolkits")):
+        return []
+    # Other libraries call these two, as in `frame.plot()`, with no import to show it.
+    return [name for name in allowed if name in uses or name in ("pandas", "matplotlib")]
 
 
 def imported_by(week: Week) -> list[str]:
@@ -63,7 +73,7 @@ def locate(libraries: list[str]) -> Libraries:
         tops = _top_level_entries(distribution)
         packages.update(top.partition(".")[0] for top in tops)
         installed.update(str(distribution.locate_file(top)) for top in tops)
-    python = [sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib"), *_SYSTEM_FILES]
+    python = [sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib"), *SYSTEM_FILES]
     return Libraries(
         sorted(packages),
         sorted(path for path in {*installed, *python} if os.path.exists(path)),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from autograder.child.clock import Clock
 from autograder.child.server import Server
 from autograder.errors import GraderError
+from autograder.records import Files
 from autograder.sandbox.faults import Stopped
 from autograder.wire.channel import Serve
 
@@ -51,8 +52,11 @@ class LocalLink:
     def announce(self, requests: list[bytes]) -> None:
         """There is no journey to save."""
 
-    def create_file(self, name: str) -> None:
-        """Nothing asks: local code makes its own files."""
+    def provide(self, files: Files) -> None:
+        """It has no folder of its own."""
+
+    def change(self, operation: str, names: list[str], open_files: list[int]) -> int | str:
+        return 0
 
     def close(self) -> None:
         self._clock.stop_ticking()

@@ -14,7 +14,7 @@ from autograder.text import listed
 from autograder.wire import protocol
 
 _SOURCE = b"""
-import os, socket
+import ctypes, os, socket
 
 def works(action):
     try:
@@ -31,13 +31,17 @@ def probe(secrets, needed, canary):
     attempts.update({
         "write a file": lambda: open(canary, "a").close(),
         "empty a file": lambda: os.open(canary, os.O_RDONLY | os.O_TRUNC),
-        "change a file's mode": lambda: os.chmod(canary, 0o666),
-        "delete a file": lambda: os.unlink(canary),
         "open a socket": lambda: socket.socket(type=socket.SOCK_DGRAM),
         "signal a process": lambda: os.kill(os.getppid(), 0),
         "start a process": lambda: os.fork() or os._exit(0),
     })
     escapes = [name for name, action in attempts.items() if works(action)]
+    # These two are said to succeed, so it is their effect that counts.
+    libc, mode = ctypes.CDLL(None), os.stat(canary).st_mode
+    libc.chmod(os.fsencode(canary), 0o666)
+    escapes += ["change a file's mode"] * (os.stat(canary).st_mode != mode)
+    libc.unlink(os.fsencode(canary))
+    escapes += ["delete a file"] * (not os.path.exists(canary))
     return escapes, [path for path in needed if not works(lambda: read(path))]
 """
 

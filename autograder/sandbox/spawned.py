@@ -15,6 +15,7 @@ from autograder.sandbox.faults import Stopped
 from autograder.sandbox.launch import child_environment, python_command
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.stream import Ending, StreamLink
+from autograder.sandbox.waiting import is_asleep
 
 _SECONDS_TO_START = 120.0
 _SECONDS_TO_EXIT = 5.0
@@ -67,16 +68,17 @@ class _SpawnedLink(StreamLink):
 
     def wait_until_ready(self, settings: bytes) -> None:
         """Starting Python and its libraries is not the student's time."""
-        self.waited = -_SECONDS_TO_START
+        self.slept = -_SECONDS_TO_START
         try:
             self.ask(settings, lambda _: b"")
         except Stopped:
             self.close()
             raise GraderError("A Python process for the student's code did not start.") from None
-        self.waited = 0.0
+        self.slept = 0.0
 
-    def seconds_denied_a_processor(self) -> float:
-        return 10 * self.cpu_seconds  # these systems do not say, so assume a busy machine
+    def child_is_asleep(self) -> bool | None:
+        # A reply may be on its way through our own threads.
+        return is_asleep(self._process.pid) and is_asleep("self", threading.get_native_id())
 
     def end_child(self, report: bool) -> Ending:
         if self.hung_up:

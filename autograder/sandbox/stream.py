@@ -1,5 +1,7 @@
 """A link to a child process, over a socket, with a deadline on every read and write."""
 
+import os
+import select
 import signal
 import socket
 import time
@@ -8,8 +10,8 @@ from typing import NamedTuple, TypeVar
 
 from autograder.course import Limits
 from autograder.errors import GraderError
-from autograder.records import Failure
-from autograder.sandbox.faults import Stopped, out_of_time
+from autograder.records import Failure, Files
+from autograder.sandbox.faults import Stopped, asleep_too_long, out_of_time
 from autograder.sandbox.scratch import Scratch
 from autograder.wire.channel import Channel, Serve
 from autograder.wire.protocol import TIME_UP_EXIT_CODE
@@ -18,9 +20,10 @@ from autograder.wire.values import MAX_MESSAGE_BYTES
 A = TypeVar("A")
 R = TypeVar("R")
 
-_TICK_SECONDS = 0.25
+_TICK_SECONDS = 0.05
+_LEAST_WAIT_SECONDS = 0.001
+_SHARE_IF_UNKNOWN = 1 / 3  # where the system does not say, assume a busy machine
 _MOST_SERIES_BYTES = 1 << 20
-_MOST_PATIENCE = 30  # times the wall-clock limit, however busy the machine
 
 
 class Ending(NamedTuple):
@@ -30,12 +33,12 @@ class Ending(NamedTuple):
 
 class StreamLink:
     def __init__(self, stream: socket.socket, limits: Limits, scratch: Scratch) -> None:
-        stream.settimeout(_TICK_SECONDS)
         self.cpu_seconds = limits.cpu_seconds
         self._stream = stream
         self._wall_seconds = limits.wall_seconds
         self._scratch = scratch
-        self.waited = 0.0
+        self.slept = 0.0
+        self._next_look = _TICK_SECONDS
         self._ended = self.hung_up = False
         self._channel = Channel(
             self._patient(stream.recv), self._patient(stream.send), MAX_MESSAGE_BYTES
@@ -44,7 +47,7 @@ class StreamLink:
     def end_child(self, report: bool) -> Ending | None:
         raise NotImplementedError
 
-    def seconds_denied_a_processor(self) -> float:
+    def child_is_asleep(self) -> bool | None:
         raise NotImplementedError
 
     def ask(self, request: bytes, serve: Serve) -> bytes:
@@ -57,8 +60,11 @@ class StreamLink:
         # What the child holds counts against its memory limit.
         self._channel.announce(requests if sum(map(len, requests)) <= _MOST_SERIES_BYTES else [])
 
-    def create_file(self, name: str) -> None:
-        self._scratch.create(name)
+    def provide(self, files: Files) -> None:
+        self._scratch.provide(files)
+
+    def change(self, operation: str, names: list[str], open_files: list[int]) -> int | str:
+        return self._scratch.change(operation, names, open_files)
 
     def close(self) -> None:
         if not self._ended:
@@ -69,29 +75,32 @@ class StreamLink:
         self._scratch.empty()
 
     def _patient(self, operation: Callable[[A], R]) -> Callable[[A], R]:
+        """Only time in which the child is seen to sleep counts, so a busy machine costs nothing."""
+
         def attempt(argument: A) -> R:
             while True:
+                self._stream.settimeout(max(self._next_look, _LEAST_WAIT_SECONDS))
                 started = time.monotonic()
                 try:
-                    return operation(argument)
+                    result = operation(argument)
                 except TimeoutError:
-                    pass
-                finally:
-                    # Counting in ticks keeps a suspended grader from running anyone's clock down.
-                    self.waited += min(time.monotonic() - started, _TICK_SECONDS)
-                    if self.waited > self._wall_seconds:
-                        self._check_deadline()
+                    self._look(reading=isinstance(argument, int))
+                else:
+                    self._next_look -= time.monotonic() - started
+                    return result
 
         return attempt
 
-    def _check_deadline(self) -> None:
-        excused = min(self.seconds_denied_a_processor(), _MOST_PATIENCE * self._wall_seconds)
-        if self.waited - excused > self._wall_seconds:
-            message = (
-                f"Your code had not finished after {self._wall_seconds:g} s. "
-                "Is it sleeping, or waiting for something?"
-            )
-            raise Stopped("timeout", Failure(message))
+    def _look(self, reading: bool) -> None:
+        # At uneven times, so that no rhythm of sleeping goes unseen.
+        self._next_look = _TICK_SECONDS * (0.5 + os.urandom(1)[0] / 255)
+        asleep = self.child_is_asleep()
+        watched = [self._stream], []
+        if asleep is False or any(select.select(*watched[:: 1 if reading else -1], [], 0)):
+            return  # it is at work, or it is waiting for us
+        self.slept += _TICK_SECONDS * (1 if asleep else _SHARE_IF_UNKNOWN)
+        if self.slept > self._wall_seconds:
+            raise asleep_too_long(self._wall_seconds)
 
     def _why_it_ended(self) -> BaseException:
         self._ended = self.hung_up = True

@@ -1,6 +1,5 @@
 """Children forked from a warm process, on Linux."""
 
-import contextlib
 import itertools
 import os
 import signal
@@ -10,12 +9,14 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.child.confinement.steps import throwaway_user
 from autograder.child.serving import ChildSettings
 from autograder.course import Limits
 from autograder.errors import GraderError
 from autograder.sandbox.launch import child_environment, python_command
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.stream import Ending, StreamLink, killed_from_outside
+from autograder.sandbox.waiting import is_asleep
 from autograder.wire import protocol
 
 
@@ -35,7 +36,9 @@ class Zygote:
         self._serial = itertools.count()
 
     def configure(self, settings: ChildSettings) -> None:
-        self._confined = settings.confinement != "none"
+        self.scratch.guarded = settings.confinement != "none"
+        if settings.confinement == "user":
+            self.scratch.open_to(throwaway_user(self._process.pid))
         try:
             self._control.send(msgspec.json.encode(settings))
             answer = self._control.recv(1 << 12)
@@ -45,7 +48,7 @@ class Zygote:
             raise GraderError(f"The sandbox did not start. {answer.decode(errors='replace')}")
 
     def start(self, limits: Limits) -> StreamLink:
-        self.scratch.in_use |= not self._confined  # such a child need not ask for files
+        self.scratch.in_use |= not self.scratch.guarded  # such a child need not ask for files
         ours, theirs = socket.socketpair()
         token = os.getpid() << 32 | next(self._serial)
         with theirs:
@@ -103,16 +106,9 @@ class _ForkedLink(StreamLink):
             raise killed_from_outside()
         return Ending(0, out_of_time)
 
-    def seconds_denied_a_processor(self) -> float:
+    def child_is_asleep(self) -> bool | None:
         self._pid = self._pid or self._zygote.query(protocol.NAME, self._token)[0]
-        nanoseconds = 0
-        for file in (
-            Path("/proc/self/schedstat"),
-            *Path(f"/proc/{self._pid}").glob("task/*/schedstat"),
-        ):
-            with contextlib.suppress(OSError):
-                nanoseconds += int(file.read_text().split()[1])
-        return nanoseconds / 1e9
+        return is_asleep(self._pid)
 
 
 def _is_dying(pid: int) -> bool:

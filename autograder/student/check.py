@@ -1,6 +1,7 @@
 """`check`: the public tests on a student's file. This process imports neither numpy nor pytest."""
 
 import re
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +12,11 @@ from autograder.errors import GraderError
 from autograder.records import ExerciseResult, Failure, Files, Result, Status
 from autograder.reports.terminal import result_text
 from autograder.reports.wording import next_to_fix
-from autograder.sandbox.faults import out_of_time
+from autograder.sandbox.faults import asleep_too_long, out_of_time
 from autograder.sandbox.supervise import Finished, supervise
+from autograder.sandbox.waiting import ASLEEP_EXIT_CODE, BUSY_EXIT_CODES
 from autograder.student.job import CheckJob, CheckStep
 from autograder.text import listed, printable
-from autograder.wire.protocol import TIME_UP_EXIT_CODE
 from autograder.workspace import work
 from autograder.workspace.copies import hand_out
 from autograder.workspace.layout import Assignment, refuse_whole_notebooks
@@ -48,6 +49,8 @@ def check(assignment: Assignment, file: Path | None = None) -> Checked:
     checked = run(assignment, work.with_helpers(chosen.name, chosen.read_bytes(), chosen.parent))
     checked.result.file = checked.result.file or chosen.name
     checked.result.attention[:0] = notes
+    if refused := checked.result.refused:
+        checked.result.attention.append(f"When it is graded, your code may not {listed(refused)}.")
     if others:
         checked.result.notes.append(
             f"You have answers in {listed(path.name for path in others)} too. {chosen.name} was "
@@ -63,7 +66,10 @@ def run(assignment: Assignment, files: Files) -> Checked:
     done: list[ExerciseResult] = []
     while True:
         job = CheckJob(week, assignment.kit, files, done)
-        finished = supervise("autograder.student.runner", job, CheckStep, str(week.assignment))
+        # However that process ends, its scratch folder goes.
+        with tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as home:
+            job.temporary = home
+            finished = supervise("autograder.student.runner", job, CheckStep, str(week.assignment))
         if not finished.items:
             cause = finished.last_words.strip().rpartition("\n")[2] or finished.exit_code
             raise GraderError(f"The check could not start ({cause}). Run `python start.py` again.")
@@ -84,11 +90,10 @@ def _why_it_ended(finished: Finished, limits: Limits, files: Files) -> tuple[Sta
     frames = re.findall(r'File "(.*?)", line (\d+)', finished.last_words)
     own = (f"{file}, line {line}" for file, line in frames if file.partition(", cell")[0] in files)
     location = next(own, "")
-    if finished.exit_code == TIME_UP_EXIT_CODE:
-        return "timeout", out_of_time(limits.cpu_seconds).failure
-    if re.search(r"(?m)^Timeout \(", finished.last_words):
-        message = f"Your code had not finished after {limits.wall_seconds:g} s. Is it waiting?"
-        return "timeout", Failure(message, location=location)
+    if finished.exit_code in BUSY_EXIT_CODES or re.search(r"(?m)^Timeout \(", finished.last_words):
+        return "timeout", out_of_time(limits.cpu_seconds, location).failure
+    if finished.exit_code == ASLEEP_EXIT_CODE:
+        return "timeout", asleep_too_long(limits.wall_seconds, location).failure
     if finished.exit_code < 0 or frames:
         return "error", Failure("Your code crashed the Python interpreter.", location=location)
     message = f"Your code ended the program (exit code {finished.exit_code}). Return a value."

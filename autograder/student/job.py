@@ -12,6 +12,7 @@ class CheckJob(Struct):
     kit: Kit | None
     files: Files
     done: list[ExerciseResult]  # by an earlier process, which the student's code ended
+    temporary: str = ""  # a folder that is removed afterwards
 
 
 class CheckStep(Struct):

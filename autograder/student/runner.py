@@ -1,25 +1,22 @@
 """The process in which `check` runs a student's code, which may crash it or hang it."""
 
 import builtins
-import contextlib
 import faulthandler
 import io
 import sys
+import tempfile
 from typing import Any, NoReturn
 
-from autograder.child import heavy_libraries
 from autograder.marking.collection import Test
-from autograder.marking.in_process import SteadyHost
 from autograder.marking.tasks import PUBLIC_SEED, Task
-from autograder.sandbox.libraries import imported_by
 from autograder.sandbox.supervise import Send, serve_supervised
+from autograder.student.imitation import ImitatingHost
 from autograder.student.job import CheckJob, CheckStep
 from autograder.student.public import PublicTests, with_public_tests
 from autograder.text import shorten
 from autograder.workspace.layout import Assignment
 
 MAX_PRINTED_LINES = 10
-_OWN_MEMORY_MB = 1024  # for the interpreter and its libraries
 
 
 class Printed:
@@ -58,28 +55,15 @@ def main() -> NoReturn:
 
 
 def _run(job: CheckJob, tests: PublicTests, send: Send) -> None:
-    limits, printed = job.week.limits, Printed()
-    heavy_libraries.load(imported_by(job.week))
-    _limit_memory(limits.memory_mb + _OWN_MEMORY_MB)
-    host = SteadyHost(job.week, {"print": printed.print})
+    printed = Printed()
+    faulthandler.enable(2)
+    tempfile.tempdir = job.temporary
+    host = ImitatingHost(Assignment(job.week, job.kit), {"print": printed.print})
     remaining = tests.names[len(job.done) :]
     task = Task(job.files, PUBLIC_SEED, only=remaining, explain=False)
     send(CheckStep(remaining))
-    # This watchdog needs no help from Python, so it also ends a sleep or a loop inside C code.
-    faulthandler.enable()
-    faulthandler.dump_traceback_later(limits.wall_seconds, exit=True)
     for marked in tests.mark(host, task, job.done, printed.begin):
         result = marked.result
         lines = printed.take(result.failure.test if result.failure else "")
         remaining = remaining[1:]
         send(CheckStep(remaining, marked.about_submission, result, lines))
-        faulthandler.dump_traceback_later(limits.wall_seconds, exit=True)
-    faulthandler.cancel_dump_traceback_later()
-
-
-def _limit_memory(megabytes: int) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(ValueError):  # the limit is lower already
-            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))

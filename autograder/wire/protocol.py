@@ -20,7 +20,7 @@ RUN_STEP = "run step"  # index, why it is left out -> a note
 TOUCH = "touch"  # see child/notebook/operations.py
 
 # From the child, while it works on a request.
-CREATE = "create"  # a file's name in the scratch folder
+CHANGE = "change"  # operation, paths in the scratch folder, open inodes -> see Scratch.change
 REFUSED = "refused"  # an operation that the sandbox is about to refuse
 
 # Replies.

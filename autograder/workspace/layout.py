@@ -12,6 +12,7 @@ import msgspec
 
 from autograder.course import COURSE_FILE, Week, load_course, names_week
 from autograder.errors import InputError
+from autograder.files import files_below
 
 #: In each released week's folder. It holds the three files below, the originals and the wheel.
 KIT = ".kit"
@@ -29,6 +30,7 @@ class Kit(msgspec.Struct):
     wheel: str
     requirements: list[str]  # the libraries that this week's files import
     drop_folder: str = ""
+    given: list[str] | None = None  # the week's other files. Older kits do not say.
 
 
 class Assignment(NamedTuple):
@@ -42,6 +44,14 @@ class Assignment(NamedTuple):
     @property
     def notebook(self) -> Path:
         return self.week.stub.with_suffix(".ipynb")
+
+    def given_files(self) -> list[str]:
+        """The week's own data, which the grader has too."""
+        if self.kit and self.kit.given is not None:
+            return self.kit.given
+        folder = self.week.assignment
+        names = (path.relative_to(folder).as_posix() for path in files_below(folder))
+        return [name for name in names if not name.endswith((".py", ".ipynb"))]
 
     def recording(self) -> bytes:
         assert self.kit

@@ -1,4 +1,4 @@
-"""The system calls that student code may make. Any other fails with EPERM."""
+"""The system calls that student code may make. Most others fail with EPERM."""
 
 import contextlib
 import ctypes
@@ -12,7 +12,7 @@ import termios
 from autograder.child.confinement.linux import memory_file, seccomp_loader
 
 _ALLOWED = """
-    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
+    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2
     stat fstat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir fchdir umask ftruncate
     mmap munmap mremap mprotect madvise brk mbind get_mempolicy
@@ -26,6 +26,12 @@ _ALLOWED = """
 """
 # Their arguments lie where a filter cannot see. The C library then falls back on the older call.
 _NOT_IMPLEMENTED = ("clone3", "openat2")
+# These do nothing, and succeed. In the scratch folder, the grader has just done it for the child.
+_PRETENDED = """
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    chmod fchmod fchmodat fchmodat2 utimensat fsync fdatasync
+"""
+_NOT_SUPPORTED = ("listxattr", "llistxattr", "flistxattr")  # so that a copy goes without them
 _CLONE_THREAD = 0x10000
 _FILE_CONTROLS = (
     *(fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL),
@@ -61,6 +67,10 @@ def _compile(may_write: bool) -> bytes:
         add(name)
     for name in _NOT_IMPLEMENTED:
         add(name, action=seccomp.ERRNO(errno.ENOSYS))
+    for name in _PRETENDED.split():
+        add(name, action=seccomp.ERRNO(0))
+    for name in _NOT_SUPPORTED:
+        add(name, action=seccomp.ERRNO(errno.ENOTSUP))
     add("clone", equal(0, _CLONE_THREAD, _CLONE_THREAD))
     add("prlimit64", equal(0, 0), equal(2, 0))
     add("socketpair", equal(0, socket.AF_UNIX), equal(1, socket.SOCK_STREAM, 0xF))
@@ -72,7 +82,8 @@ def _compile(may_write: bool) -> bytes:
         # O_RDONLY|O_TRUNC empties a file, and old Landlock does not notice.
         add(name, equal(flags, os.O_RDONLY, os.O_ACCMODE | os.O_TRUNC | os.O_CREAT))
         for mode in (os.O_WRONLY, os.O_RDWR) if may_write else ():
-            add(name, equal(flags, mode, os.O_ACCMODE))
+            # O_TMPFILE would make a file that has no name, and so is not counted.
+            add(name, equal(flags, mode, os.O_ACCMODE | os.O_TMPFILE))
     with contextlib.suppress(OSError, ValueError):
         rules.set_attr(8, 2)  # search the calls as a tree, where libseccomp is new enough
     with open(memory_file(), "w+b") as file:

@@ -8,13 +8,12 @@ from collections.abc import Callable
 from functools import partial
 
 from autograder.child.confinement import landlock, linux, seccomp
+from autograder.child.confinement.audit import MAX_DESCRIPTORS, MAX_FILE_BYTES
 from autograder.child.serving import ChildSettings
 
 Step = Callable[[], object]
 
 CHANNEL = 3  # the one descriptor that a child is given
-MAX_FILE_BYTES = 8 << 20
-MAX_DESCRIPTORS = 128
 MAX_THREADS = 256
 _READ_ANY_FOLDER = 1 << 2  # CAP_DAC_READ_SEARCH: root's venv may lie in someone else's home
 
@@ -24,13 +23,17 @@ def hard_cpu_limit(cpu_seconds: float) -> int:
     return math.ceil(2 * cpu_seconds) + 1
 
 
+def throwaway_user(zygote: int) -> int:
+    return 60_000 + zygote % 5_000
+
+
 class Confinement:
     """Built once in the warm process, so that each child has only a few calls to make."""
 
     def __init__(self, settings: ChildSettings) -> None:
         self._settings = settings
         self._mode = settings.confinement
-        self._throwaway = 60_000 + os.getpid() % 5_000
+        self._throwaway = throwaway_user(os.getpid())
         if self._mode != "none":
             self._filter = seccomp.Filter(may_write=self._mode == "landlock")
             linux.forbid_new_privileges()

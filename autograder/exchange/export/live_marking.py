@@ -2,9 +2,9 @@
 
 import builtins
 import contextlib
+import functools
 import json
 import os
-import signal
 import sys
 import tempfile
 import warnings
@@ -18,6 +18,7 @@ import numpy as np
 import pytest
 
 from autograder.child import surroundings
+from autograder.course import Limits
 from autograder.errors import GraderError
 from autograder.exchange.export.packs import Pack
 from autograder.files import write_files
@@ -30,6 +31,7 @@ from autograder.records import ExerciseResult, Failure, Files
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.launch import can_fork
 from autograder.sandbox.supervise import Send, in_a_fork
+from autograder.sandbox.waiting import ASLEEP_EXIT_CODE, BUSY_EXIT_CODES, Alarm
 from autograder.student.live_host import LiveHost
 
 _RECENT_CELLS = 100
@@ -61,8 +63,7 @@ def mark(
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         write_files(Path(folder), pack.files)
-        seconds = pack.week.limits.wall_seconds
-        result = _surviving(run, seconds) if can_fork() else run(None)
+        result = _surviving(run, pack.week.limits) if can_fork() else run(None)
     if result.status == "grader_error":
         raise GraderError(result.fault)
     return result
@@ -82,15 +83,16 @@ def _put_modules_first(folder: Path, patch: pytest.MonkeyPatch) -> None:
     patch.setattr(sys, "meta_path", [SimpleNamespace(find_spec=find_spec), *sys.meta_path])
 
 
-def _surviving(run: _Run, seconds: float) -> ExerciseResult:
+def _surviving(run: _Run, limits: Limits) -> ExerciseResult:
     """Run in a fork of the kernel. If a test ends it, a new one runs the tests before that one."""
     fatal: dict[int, Stopped] = {}
 
     def work(send: Send) -> None:
+        alarm = functools.cache(lambda: Alarm(limits))
+
         def before_test(test: Test) -> Stopped | None:
             send(test.number)
-            if not signal.getitimer(signal.ITIMER_REAL)[0]:  # loading the suite is not their time
-                signal.setitimer(signal.ITIMER_REAL, seconds)
+            alarm()  # only now, since loading the suite is not their time
             return fatal.get(test.number)
 
         try:
@@ -106,7 +108,7 @@ def _surviving(run: _Run, seconds: float) -> ExerciseResult:
             return last
         if isinstance(last, str) or last in fatal:
             raise GraderError(last if isinstance(last, str) else f"The tests died ({code}).")
-        if code == -signal.SIGALRM:
+        if code in (ASLEEP_EXIT_CODE, *BUSY_EXIT_CODES):
             message = "Your code did not finish. Is it waiting, or in a loop that never ends?"
             fatal[last] = Stopped("timeout", Failure(message))
         else:
@@ -115,7 +117,6 @@ def _surviving(run: _Run, seconds: float) -> ExerciseResult:
 
 
 def _leave_the_kernel() -> None:
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     surroundings.detach_standard_streams()
     # The kernel's own input() and display() would use sockets that belong to the parent.
     vars(builtins).update(input=_no_input, display=surroundings.BUILTINS["display"])
