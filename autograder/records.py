@@ -17,6 +17,8 @@ Standing = Literal[
     "unreadable",
     "unmatched",  # nothing is theirs for certain, but some unmatched work may be
     "late_unknown",
+    "old_override",  # of something that is now worth more or less
+    "stale",  # graded with tests or a seed that are not the course's now
     "needs_marking",
     "grader_error",
 ]

@@ -16,8 +16,8 @@ from msgspec.structs import replace
 
 from autograder.course import load_course
 from autograder.formats.people import Person
+from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.entries import Attempt, Run, SuiteVersion
-from autograder.gradebook.store import open_gradebook
 from autograder.records import Result
 from autograder.reports.writer import ClassWriter
 from autograder.similarity.compare import ComparedWork, compare

@@ -55,17 +55,20 @@ def desk_for(course: Path | None, week: str, by: str | None = None) -> Iterator[
 @contextmanager
 def reading(course: Path | None) -> Iterator[tuple["Gradebook", "Course"]]:
     from autograder.course import load_course
-    from autograder.gradebook.store import open_gradebook
+    from autograder.gradebook.connections import open_gradebook
 
     loaded = load_course(course)
-    with open_gradebook(loaded) as book:
+    with open_gradebook(loaded) as book, book.snapshot():
         yield book, loaded
 
 
 def republish(desk: "Desk") -> None:
-    from autograder.staff.publish import publish
+    from autograder.gradebook.database import is_locked
+    from autograder.staff.publish import grading_lock, publish
     from autograder.staff.summary import change_summary
 
+    if is_locked(desk.book.path, grading_lock(desk.week)):
+        say([f"{desk.week.id} is being graded. Its reports will have this when that ends."])
     say(change_summary(publish(desk.book, desk.course, [desk.week])))
 
 

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
-from autograder.cli.gradebook import StudentArgument, commands, desk_for, republish, show_table
+from autograder.cli.gradebook import (
+    ByOption,
+    StudentArgument,
+    commands,
+    desk_for,
+    republish,
+    show_table,
+)
 from autograder.cli.output import say, say_waiting
 from autograder.text import counted
 
@@ -27,8 +34,8 @@ def roster(
 
     loaded, people = load_course(course), read_roster(file)
     with editing(loaded, say_waiting, create=True) as book:
-        enrol(book, loaded, people)
-        say([f"The roster now has {counted(len(people.people), 'student')}."])
+        notices = enrol(book, people)
+        say([f"The roster now has {counted(len(people.people), 'student')}.", *notices])
         say(change_summary(publish(book, loaded, loaded.weeks)))
 
 
@@ -51,9 +58,13 @@ def undo(
 ) -> None:
     """Take back a source graded by mistake."""
     from autograder.staff import amend
+    from autograder.staff.publish import publish
+    from autograder.staff.summary import change_summary
 
     with desk_for(course, week) as desk:
-        _report(desk, f"Undone: {amend.undo(desk.book, desk.week, run).source}")
+        say([f"Undone: {amend.undo(desk.book, desk.week, run).source}"])
+        # A run may have brought a roster or joined two records, which shows in every week.
+        say(change_summary(publish(desk.book, desk.course, desk.course.weeks)))
 
 
 @commands.command()
@@ -86,20 +97,41 @@ def assign(
     student: StudentArgument,
     course: CourseOption = None,
 ) -> None:
-    """Give unmatched work to its student."""
-    from autograder.staff.amend import reassign
+    """Give one week's work to its student or group."""
+    from autograder.staff import amend
 
     with desk_for(course, week) as desk:
-        _report(desk, f"Recorded: {reassign(desk, graded_as, student)}.")
+        _report(desk, f"Recorded: {amend.assign(desk, graded_as, student)}.")
+
+
+@commands.command()
+def same(
+    other: Annotated[str, typer.Argument(metavar="ID", help="The record that goes away.")],
+    student: StudentArgument,
+    by: ByOption = None,
+    course: CourseOption = None,
+) -> None:
+    """Make two records of one person into one."""
+    from autograder.course import load_course
+    from autograder.gradebook.stamps import login
+    from autograder.staff.amend import same_person
+    from autograder.staff.publish import editing, publish
+    from autograder.staff.summary import change_summary
+
+    loaded = load_course(course)
+    with editing(loaded, say_waiting) as book:
+        number, what = same_person(book, by or login(), other, student)
+        say([f"Recorded: {what}. To take it back: `autograder gradebook undo WEEK {number}`."])
+        say(change_summary(publish(book, loaded, loaded.weeks)))
 
 
 @commands.command()
 def remove(week: WeekArgument, student: StudentArgument, course: CourseOption = None) -> None:
     """Take one submission out of a week."""
-    from autograder.staff.amend import reassign
+    from autograder.staff import amend
 
     with desk_for(course, week) as desk:
-        _report(desk, f"Recorded: {reassign(desk, student, None)}.")
+        _report(desk, f"Recorded: {amend.remove(desk, student)}.")
 
 
 @commands.command()

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 #: Moodle numbers its participants afresh for each assignment, and Brightspace's number is
 #: undocumented. So these confirm a name, but two that differ prove nothing.
@@ -18,8 +19,8 @@ _POSITIONS = 1 << 32
 _SAME_ID, _OTHER_ID, _PASSING_ID, _MISCOPIED_ID, _NAME, _UNACCENTED_NAME, _LEVELS = range(7)
 
 
-class Person(Struct, frozen=True):
-    """`ids` maps a kind of id to its text.
+class Person(Struct, frozen=True, omit_defaults=True):
+    """`id` is their lasting key, once in the gradebook. `ids` maps a kind of id to its text.
 
     The kinds: `canvas`, `sis` (the institution's number), `login`, `email`, `github`, `id` (an id
     of no stated kind), `anonymous`, `moodle` (a participant number) and `brightspace`.
@@ -29,6 +30,8 @@ class Person(Struct, frozen=True):
     name: str = ""
     ids: dict[str, str] = {}
     group: str = ""
+    section: str = ""
+    former: tuple["Person", ...] = ()  # how they used to be known, which still finds them
 
     @property
     def label(self) -> str:
@@ -41,8 +44,23 @@ class Person(Struct, frozen=True):
 
     def updated(self, name: str, ids: dict[str, str], group: str) -> "Person":
         """No copy is made if nothing is new, so a large class is in memory only once."""
-        new = Person(self.id, name, ids, group)
+        new = replace(self, name=name, ids=ids, group=group)
         return self if new == self else new
+
+    def learning(self, other: "Person", *, prevails: bool) -> "Person":
+        """With what `other` shows of the same person. What is overruled becomes `former`."""
+        first, second = (other, self) if prevails else (self, other)
+        passing = {kind: other.ids[kind] for kind in PASSING if kind in other.ids}
+        ids = {**second.ids, **first.ids, **passing}
+        new = self.updated(first.name or second.name, ids, self.group)
+        overruled = _ids_conflict(first, second) or names_disagree(first, second)
+        for old in (*other.former, second) if overruled else other.former:
+            new = new.remembering(old)
+        return new
+
+    def remembering(self, old: "Person") -> "Person":
+        old = Person(old.id, old.name, old.ids)
+        return self if old in self.former else replace(self, former=(*self.former, old))
 
 
 class Roster(Struct, frozen=True):
@@ -82,6 +100,10 @@ def names_disagree(one: Person, other: Person) -> bool:
     return not set(map(_unaccented, _name_keys(one))) & set(map(_unaccented, _name_keys(other)))
 
 
+def _share_a_name(one: Person, other: Person) -> bool:
+    return bool(set(_words(one.name)) & set(_words(other.name)))
+
+
 def _ids_conflict(one: Person, other: Person) -> bool:
     shared = (one.ids.keys() & other.ids.keys()) - {*PASSING, "anonymous"}
     return any(_loose(one.ids[kind]) != _loose(other.ids[kind]) for kind in shared)
@@ -95,6 +117,12 @@ def _lasting_ids(person: Person) -> Iterator[tuple[str, str]]:
             yield kind, value
         if kind == "email":
             yield "login", value.partition("@")[0]
+
+
+def clues(person: Person) -> set[str]:
+    """Two records that share one of these may be of one person, whatever else they say."""
+    ids = {_loose(value) for kind, value in person.ids.items() if kind not in PASSING}
+    return ids | set(map(_unaccented, _name_keys(person)))
 
 
 def _slot(key: str) -> int:
@@ -116,9 +144,12 @@ class Directory:
     `strict` is for a list that may be incomplete, where a near miss may well be someone new.
     """
 
+    BY_NAME = _NAME  # `search` gives a lower level for an id
+
     def __init__(self, people: Sequence[Person], *, strict: bool = False) -> None:
         self.people, self.strict = people, strict
         self._indexes: dict[int, Sequence[int]] = {}
+        self._any_former = any(person.former for person in people)
 
     def _holders(self, level: int, key: str) -> Iterator[int]:
         """The position of each person with a key of the same hash, in order."""
@@ -126,7 +157,9 @@ class Directory:
             entries = (
                 _slot(own) | position
                 for position, person in enumerate(self.people)
-                for own in {own for own, _ in self._keys(person, level)}
+                for own in {
+                    own for as_ in (person, *person.former) for own, _ in self._keys(as_, level)
+                }
             )
             # Eight bytes a key. A dictionary of them would outweigh the people themselves.
             self._indexes[level] = array("Q", sorted(entries))
@@ -154,20 +187,26 @@ class Directory:
     def search(self, person: Person) -> tuple[int, tuple[int, ...]]:
         """The first level of evidence at which anyone fits, and who does."""
         for level in range(_LEVELS if self.people else 0):
-            found: set[int] = set()
-            for key, kind in self._keys(person, level):
-                for position in self._holders(level, key):
-                    other = self.people[position]
-                    if position not in found and any(
-                        own == key and self._fits(level, person, kind, other, other_kind)
-                        for own, other_kind in self._keys(other, level)
-                    ):
-                        found.add(position)
-                    if len(found) >= _ENOUGH_CANDIDATES:
-                        break
-            if found:
-                return level, tuple(sorted(found))
+            # An email that has passed to somebody else is theirs.
+            for former in (False, True):
+                if found := self._fitting(person, level, former):
+                    return level, tuple(sorted(found))
         return _LEVELS, ()
+
+    def _fitting(self, person: Person, level: int, former: bool) -> set[int]:
+        found: set[int] = set()
+        for key, kind in self._keys(person, level) if self._any_former or not former else ():
+            for position in self._holders(level, key):
+                holder = self.people[position]
+                if position not in found and any(
+                    own == key and self._fits(level, person, kind, other, other_kind)
+                    for other in (holder.former if former else (holder,))
+                    for own, other_kind in self._keys(other, level)
+                ):
+                    found.add(position)
+                if len(found) >= _ENOUGH_CANDIDATES:
+                    break
+        return found
 
     def _keys(self, person: Person, level: int) -> Iterator[tuple[str, str]]:
         if level == _SAME_ID:
@@ -191,6 +230,8 @@ class Directory:
     def _fits(self, level: int, one: Person, kind: str, other: Person, other_kind: str) -> bool:
         if level == _SAME_ID and kind != "own":
             return kind != "id" or not (_ids_conflict(one, other) and names_disagree(one, other))
+        if level == _OTHER_ID and kind == other_kind == "id" and _share_a_name(one, other):
+            return True  # a new surname and a new email, under the same number
         if _ids_conflict(one, other):
             return False
         if level == _SAME_ID:

@@ -9,8 +9,8 @@ from autograder.gradebook.entries import Attempt
 from autograder.gradebook.store import Gradebook
 
 
-def standing_attempts(book: Gradebook, week: str) -> Iterator[Attempt]:
-    for _, history in book.histories(week):
+def standing_attempts(book: Gradebook, week: str, version: str | None = None) -> Iterator[Attempt]:
+    for _, history in book.histories(week, version=version):
         if attempt := standing(history):
             yield attempt
 
@@ -33,20 +33,36 @@ def standing(history: Sequence[Attempt]) -> Attempt | None:
 
 
 def unreadable_last(history: Sequence[Attempt]) -> Attempt | None:
-    """The student's last attempt, if it holds no code and staff have made no choice since."""
+    """The student's last attempt, if it holds no answers and staff have made no choice since."""
     last, seen = history[0], {history[0].work}
     for new in history[1:]:
         if new.action != "seen" or _is_later(new, last, bool(new.work) and new.work in seen):
             last = new
         seen.add(new.work)
-    return last if last.action == "seen" and not last.readable else None
+    return last if last.action == "seen" and not last.has_answers else None
+
+
+def team_of(history: Sequence[Attempt]) -> str | None:
+    """The group that they handed in with, if any. It is "" if staff took them out of it."""
+    last = next((attempt for attempt in reversed(history) if attempt.group), None)
+    if last is None:
+        return None
+    return "" if last.action == "removed" else last.group
+
+
+def week_teams(book: Gradebook, week: str) -> dict[str, str]:
+    """`team_of`, for everyone who has one."""
+    return {key: team_of(book.history(week, key)) or "" for key in book.team_members(week)}
 
 
 def is_news(new: Attempt, history: Sequence[Attempt]) -> bool:
     """False if its source showed just this the last time."""
     seen = (old for old in reversed(history) if old.action == "seen")
     last = next((old for old in seen if old.source == new.source), None)
-    return last is None or replace(last, downloaded_at=new.downloaded_at) != new
+    if last is None:
+        return True
+    last = replace(last, downloaded_at=new.downloaded_at, after_late=new.after_late)
+    return last.as_stored() != new.as_stored()
 
 
 def was_seen(earlier: Attempt, history: Sequence[Attempt]) -> bool:
@@ -60,6 +76,8 @@ def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
         return False  # staff chose with this one in front of them
     if new.readable != current.readable:
         return new.readable
+    if new.has_answers != current.has_answers:
+        return new.has_answers
     if not new.work or not current.work:
         return not current.work
     return _is_later(new, current, seen_before)
@@ -83,6 +101,9 @@ def _seen_again(current: Attempt, new: Attempt) -> Attempt:
     flags = (current.late_unknown, new.late_unknown)
     return replace(
         new,
+        person=replace(new.person, section=current.person.section or new.person.section),
+        after_late=current.after_late,
+        upload=current.upload or new.upload,
         submitted_at=min(filter(None, times), default=None),
         late_unknown=all(flags) if new.layout == current.layout else any(flags),
         sequence=max(current.sequence, new.sequence),

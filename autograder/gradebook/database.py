@@ -7,39 +7,52 @@ from pathlib import Path
 
 from autograder.errors import GraderError, InputError
 from autograder.files import write_atomically
+from autograder.gradebook.migration import from_format_1
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"AGrd", "big")
 _BUSY_SECONDS = 120
 
-# `record` columns hold JSON. `works.files` is a MessagePack map from path to bytes.
+# `works.files` is a MessagePack map from path to bytes. `record` columns hold JSON. `student` is
+# the key of whoever has the row now, and `entered_as` the key that it had before any merge.
+_WORKS = "CREATE TABLE works (hash TEXT PRIMARY KEY, files BLOB NOT NULL)"
 _SCHEMA = """
-CREATE TABLE works (hash TEXT PRIMARY KEY, files BLOB NOT NULL);
-CREATE TABLE runs (id INTEGER PRIMARY KEY, week TEXT NOT NULL, record TEXT NOT NULL,
-    roster TEXT, undone INTEGER NOT NULL DEFAULT 0);
-CREATE TABLE attempts (id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs,
-    week TEXT NOT NULL, student TEXT NOT NULL, record TEXT NOT NULL);
-CREATE INDEX attempts_by_student ON attempts (week, student);
-CREATE TABLE suites (week TEXT NOT NULL, version TEXT NOT NULL, record TEXT NOT NULL,
-    UNIQUE (week, version));
-CREATE TABLE results (week TEXT NOT NULL, version TEXT NOT NULL, work TEXT NOT NULL,
-    final INTEGER NOT NULL, record TEXT NOT NULL, UNIQUE (week, version, work));
-CREATE TABLE decisions (id INTEGER PRIMARY KEY, week TEXT NOT NULL, student TEXT NOT NULL,
+CREATE TABLE people (key TEXT PRIMARY KEY, enrolled INTEGER NOT NULL, team TEXT NOT NULL,
+    merged_into TEXT, record TEXT NOT NULL);
+CREATE INDEX people_by_enrolment ON people (enrolled, key);
+CREATE INDEX people_by_team ON people (team, key) WHERE team != '';
+CREATE TABLE runs (id INTEGER PRIMARY KEY, week TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
+    record TEXT NOT NULL, roster TEXT, seen TEXT);
+CREATE INDEX runs_by_week ON runs (week);
+CREATE TABLE attempts (id INTEGER PRIMARY KEY, run INTEGER REFERENCES runs, upload TEXT,
+    week TEXT NOT NULL, student TEXT NOT NULL, entered_as TEXT NOT NULL, work TEXT NOT NULL,
+    team TEXT NOT NULL, removal INTEGER NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
     record TEXT NOT NULL);
+CREATE INDEX attempts_by_week ON attempts (week, student);
+CREATE INDEX attempts_by_student ON attempts (student);
+CREATE INDEX attempts_by_run ON attempts (run);
+CREATE INDEX attempts_by_upload ON attempts (upload) WHERE upload IS NOT NULL;
+CREATE INDEX attempts_by_team ON attempts (week, team) WHERE team != '';
+CREATE INDEX removals ON attempts (student) WHERE removal;
+CREATE TABLE suites (week TEXT NOT NULL, version TEXT NOT NULL, in_use INTEGER NOT NULL DEFAULT 0,
+    record TEXT NOT NULL, UNIQUE (week, version));
+CREATE TABLE results (week TEXT NOT NULL, version TEXT NOT NULL, work TEXT NOT NULL,
+    final INTEGER NOT NULL, blank INTEGER NOT NULL DEFAULT 0, record TEXT NOT NULL,
+    UNIQUE (week, version, work));
+CREATE INDEX blank_results ON results (week, work) WHERE blank;
+CREATE TABLE decisions (id INTEGER PRIMARY KEY, run INTEGER REFERENCES runs, week TEXT NOT NULL,
+    student TEXT NOT NULL, entered_as TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
+    record TEXT NOT NULL);
+CREATE INDEX decisions_by_week ON decisions (week, student);
 CREATE TABLE publications (week TEXT PRIMARY KEY, record TEXT NOT NULL)
 """
 
 
 @contextmanager
-def connect(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open the gradebook, or start one. SQLite's own errors leave as ours."""
-    with suppress(FileExistsError):
-        path.touch(0o600, exist_ok=False)
+def plain_errors(path: Path) -> Iterator[None]:
+    """SQLite's own errors leave as ours."""
     try:
-        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as db:
-            with locked(path, "setup"):  # SQLite does not wait its turn to change the journal mode
-                _prepare(db, path)
-            yield db
+        yield
     except sqlite3.OperationalError as error:
         raise GraderError(f"Cannot use the gradebook {path}: {error}.") from None
     except sqlite3.DatabaseError as error:
@@ -48,6 +61,20 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(
             f"{path} is damaged ({error}). Restore it from a backup, or move it away to start anew."
         ) from None
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Open the gradebook, or start one. Any thread may use the connection, one at a time."""
+    with suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        with locked(path, "setup"):  # SQLite does not wait its turn to change the journal mode
+            _prepare(db, path)
+    except BaseException:
+        db.close()
+        raise
+    return db
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
@@ -61,17 +88,47 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     # With these two, a commit survives a killed process and does not wait for the disk.
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = NORMAL")
+
+    def create_tables() -> None:
+        for statement in _SCHEMA.split(";"):
+            db.execute(statement)
+        db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
     if empty:
         with transaction(db):
-            for statement in _SCHEMA.split(";"):
-                db.execute(statement)
-            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+            db.execute(_WORKS)
+            create_tables()
+    elif version == 1:
+        # A command of the earlier release may still be at work.
+        with locked(path, "turn"), transaction(db, durable=True):
+            from_format_1(db, create_tables)
 
 
 @contextmanager
-def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    db.execute("BEGIN IMMEDIATE")
+def transaction(db: sqlite3.Connection, durable: bool = False) -> Iterator[None]:
+    """Inside another, it is part of that one. A `durable` one also survives a power cut."""
+    if db.in_transaction:
+        yield
+        return
+    if durable:
+        db.execute("PRAGMA synchronous = FULL")
+    try:
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            yield
+    finally:
+        if durable:
+            db.execute("PRAGMA synchronous = NORMAL")
+
+
+@contextmanager
+def snapshot(db: sqlite3.Connection) -> Iterator[None]:
+    """Every read in the block sees the same moment. Writers do not wait for it."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute("BEGIN")
     with db:
         yield
 
@@ -79,21 +136,28 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 @contextmanager
 def locked(path: Path, name: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """A lock between processes that dies with its holder, on any system that SQLite runs on."""
-    file = f"{path}.{name}.lock"
-    with closing(sqlite3.connect(file, timeout=0.5, isolation_level=None)) as lock:
-        waiting = False
-        while True:
-            try:
-                lock.execute("PRAGMA journal_mode = OFF")
-                lock.execute("BEGIN IMMEDIATE")
-                break
-            except sqlite3.OperationalError as error:
-                if "locked" not in str(error):
-                    raise
-                if not waiting:
-                    on_wait()
-                waiting = True
+    with closing(sqlite3.connect(f"{path}.{name}.lock", timeout=0.5, isolation_level=None)) as lock:
+        if not _gets(lock, "PRAGMA journal_mode = OFF", "BEGIN EXCLUSIVE"):
+            on_wait()
+            while not _gets(lock, "PRAGMA journal_mode = OFF", "BEGIN EXCLUSIVE"):
+                pass  # each try waits
         yield
+
+
+def is_locked(path: Path, name: str) -> bool:
+    with closing(sqlite3.connect(f"{path}.{name}.lock", timeout=0, isolation_level=None)) as lock:
+        return not _gets(lock, "SELECT 1 FROM sqlite_master")
+
+
+def _gets(lock: sqlite3.Connection, *statements: str) -> bool:
+    try:
+        for statement in statements:
+            lock.execute(statement)
+    except sqlite3.OperationalError as error:
+        if "locked" not in str(error):
+            raise
+        return False
+    return True
 
 
 def make_private(folder: Path) -> None:

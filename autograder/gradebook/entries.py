@@ -4,13 +4,17 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.formats.people import Person
 from autograder.gradebook.policy.decisions import Rulings
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
-    """One student's submission as one source showed it, or staff's choice among those."""
+    """One student's submission as one source showed it, or staff's choice among those.
+
+    A group's submission is one attempt for each member that the group had at the time.
+    """
 
     person: Person
     work: str  # the hash of its files; empty if they could not be read
@@ -30,11 +34,23 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     feedback_name: str = ""
     action: Literal["seen", "chosen", "removed"] = "seen"
     no_code: bool = False  # it was read, but holds only a PDF or the like
+    after_late: bool = False  # it has no time, but replaced work that was late
+    upload: str = ""  # the id of an upload to the server, which a group's members share
+    blank: bool = False  # running it found no answer; read from the results, and never stored
 
     @property
     def readable(self) -> bool:
         """Whether there is any code to grade."""
         return bool(self.work) and not self.no_code
+
+    @property
+    def has_answers(self) -> bool:
+        """As far as is known: work that has not been run is taken to have some."""
+        return self.readable and not self.blank
+
+    def as_stored(self) -> "Attempt":
+        person = replace(self.person, former=()) if self.person.former else self.person
+        return replace(self, person=person, blank=False)
 
     def handed_in(self, rulings: Rulings) -> datetime | None:
         """The time that staff entered, or else the source's."""
@@ -58,16 +74,18 @@ class Run(Struct, frozen=True, omit_defaults=True):
     strays: list[Stray] = []
     notices: list[str] = []
     absent: list[Person] = []  # with no roster: those whom the source lists without work
+    merges: dict[str, str] = {}  # the key of a record, and that of the one that it becomes part of
 
 
 class SuiteVersion(Struct, frozen=True, omit_defaults=True):
-    """What a week was last graded with."""
+    """One version of a week's tests, seed and grader. Grades come from the one in use."""
 
     version: str
     outline: dict[str, float]
     confined: bool = True
     confined_version: str = ""  # if not confined: results of this version are as good
     other_seed: bool = False  # graded with --seed
+    material: str = ""  # a hash of the course's part of `version`; format 1 had none
 
 
 class Publication(Struct, frozen=True):

@@ -6,9 +6,9 @@ import pandas as pd
 
 from autograder.course import load_course
 from autograder.formats.table_writer import exercise_headings
+from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.ledger import late_ledger
 from autograder.gradebook.marks import WeekMarks, graded_weeks
-from autograder.gradebook.store import open_gradebook
 
 _COLUMNS = {
     "student": "string",
@@ -33,10 +33,10 @@ def gradebook_frame(
     """
     loaded = load_course(Path(course) if course else None)
     rows, exercises = [], list[str]()
-    with open_gradebook(loaded) as book:
+    with open_gradebook(loaded) as book, book.snapshot():
         ledger = late_ledger(book, loaded)
         for each in graded_weeks(book, loaded) if week is None else [loaded.week(str(week))]:
-            marks = WeekMarks(book, loaded, each, ledger)
+            marks = WeekMarks(book, loaded, each, ledger, final=True)
             exercises = [] if week is None else list(marks.suite.outline)
             for mark in marks:
                 person, card, attempt = mark.person, mark.card, mark.attempt

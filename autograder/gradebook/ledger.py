@@ -1,7 +1,13 @@
-"""Every student's late days, spent in the order in which the weeks fall due."""
+"""Every student's late days, spent in the order in which their weeks fall due."""
 
-from autograder.course import Course
-from autograder.gradebook.attempts import standing_attempts
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+
+from autograder.course import Course, LatePolicy, Week
+from autograder.formats.people import Person
+from autograder.gradebook.attempts import standing
+from autograder.gradebook.entries import Attempt
 from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.policy.lateness import Charge, charge
 from autograder.gradebook.store import Gradebook
@@ -10,20 +16,46 @@ from autograder.gradebook.store import Gradebook
 Ledger = dict[str, dict[str, Charge]]
 
 
-def late_ledger(book: Gradebook, course: Course) -> Ledger:
+def deadline(week: Week, person: Person, attempt: Attempt | None = None) -> datetime | None:
+    """Before any extension. A change of section does not reach work that is already in."""
+    return week.due_for((attempt and attempt.person.section) or person.section)
+
+
+def charge_for(
+    attempt: Attempt, due: datetime, rulings: Rulings, pool: int, policy: LatePolicy
+) -> Charge | None:
+    """`pool` is the free days that the student has left."""
+    may_be_late = attempt.late_unknown or attempt.after_late
+    return charge(attempt.handed_in(rulings), may_be_late, rulings.due(due), pool, policy)
+
+
+def late_ledger(
+    book: Gradebook, course: Course, student: str | None = None, versions: Mapping[str, str] = {}
+) -> Ledger:
+    """For the class, or one `student`. `versions` names any week's suite that is not in use."""
     policy = course.settings.late
-    ledger: Ledger = {week.id: {} for week in course.weeks}
-    pools: dict[str, int] = {}
-    for due, week in sorted((week.due, week.id) for week in course.weeks if week.due):
-        decisions = book.decisions(week)
-        for attempt in standing_attempts(book, week):
-            student = attempt.person.id
-            rulings = Rulings(decisions.get(student, ()))
-            if rulings.get("excusal") or not attempt.readable:
+    late: dict[str, list[tuple[datetime, str, Attempt, Rulings]]] = defaultdict(list)
+    for week in course.weeks:
+        if not week.due:
+            continue
+        decisions, by_section = book.decisions(week.id, student), len(week.deadlines) > 1
+        for key, history in book.histories(week.id, student, versions.get(week.id)):
+            attempt, rulings = standing(history), Rulings(decisions.get(key, ()))
+            if not attempt or not attempt.has_answers or rulings.get("excusal"):
                 continue
-            handed_in = attempt.handed_in(rulings)
-            pool = pools.get(student, policy.free_days)
-            if late := charge(handed_in, attempt.late_unknown, rulings.due(due), pool, policy):
-                ledger[week][student] = late
-                pools[student] = late.left
+            due = deadline(week, (by_section and book.person(key)) or attempt.person, attempt)
+            if due and charge_for(attempt, due, rulings, 0, policy):
+                late[key].append((due, week.id, attempt, rulings))
+    ledger: Ledger = {week.id: {} for week in course.weeks}
+    for key in sorted(late):
+        pool = policy.free_days
+        for due, week_id, attempt, rulings in sorted(late[key], key=lambda line: line[:2]):
+            if cost := charge_for(attempt, due, rulings, pool, policy):
+                ledger[week_id][key], pool = cost, cost.left
     return ledger
+
+
+def charges(book: Gradebook, course: Course, person: Person) -> dict[str, Charge]:
+    """One student's late hand-ins, by week."""
+    ledger = late_ledger(book, course, person.id)
+    return {week: late[person.id] for week, late in ledger.items() if late}

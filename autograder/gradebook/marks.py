@@ -8,13 +8,16 @@ from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing, standing_attempts, unreadable_last
-from autograder.gradebook.entries import Attempt, Stray, SuiteVersion
-from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.entries import Attempt, SuiteVersion
+from autograder.gradebook.ledger import Ledger, deadline, late_ledger
+from autograder.gradebook.loose_ends import LooseEnds
 from autograder.gradebook.policy.adjusting import adjust
 from autograder.gradebook.policy.decisions import Rulings
+from autograder.gradebook.policy.lateness import Charge
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.records import ExerciseResult, Result, Scorecard, Standing, Status
+from autograder.workers.version import material_version
 
 _LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
 
@@ -48,57 +51,92 @@ def suite_in_use(book: Gradebook, week: Week) -> SuiteVersion:
     )
 
 
+def out_of_date(course: Course, week: Week, suite: SuiteVersion) -> bool:
+    """Whether the course's own tests and seed are no longer those that gave these results."""
+    if suite.other_seed:
+        return True
+    return bool(suite.material) and suite.material != material_version(week, course.settings.seed)
+
+
+def plain_card(person: Person, week: Week, result: Result) -> Scorecard:
+    """With no marks, decisions or lateness."""
+    most = week.max_score({exercise.name: exercise.max_score for exercise in result.exercises})
+    final = adjust(result.exercises, most, "", None, Rulings(), None)
+    notes = list(dict.fromkeys([*result.attention, *result.notes]))
+    return Scorecard(
+        person.id, week.id, final.score, most, notes, final.exercises, person.name, result.file
+    )
+
+
 class WeekMarks:
-    """Iterate for one `Mark` for each student. Only one scorecard is in memory at a time."""
+    """Iterate for each student's `Mark`, or ask `of` for one. Only one card is in memory at a time.
 
-    def __init__(self, book: Gradebook, course: Course, week: Week, ledger: Ledger) -> None:
-        self.suite = suite_in_use(book, week)
-        self.max_score = round(sum(self.suite.outline.values()), 6)
-        self._book, self._course, self._week = book, course, week
-        self._charges = ledger[week.id]
-        self._decisions = book.decisions(week.id)
-        roster = book.roster()
-        self._roster = {person.id: person for person in roster.people} if roster else {}
-        self.notices: list[str] = []
-        self.strays: list[Stray] = []
-        self._read_runs()
+    `ledger` is for a caller that has it already. With `final`, results of tests that have changed
+    since are `stale`.
+    """
 
-    def _read_runs(self) -> None:
-        """What each source's last run had to say, unless it has been put right since."""
-        runs = {run.source: run for run in self._book.runs(self._week.id).values()}.values()
-        self._absent = {person.id: person for run in runs for person in run.absent}
-        self.notices = list(dict.fromkeys(notice for run in runs for notice in run.notices))
-        strays = {stray.message: stray for run in runs for stray in run.strays}.values()
-        if strays:
-            present = {a.person.id for a in standing_attempts(self._book, self._week.id)}
-            unresolved = {"", *(present - self._roster.keys())}
-            self.strays = [stray for stray in strays if stray.graded_as in unresolved]
+    def __init__(
+        self,
+        book: Gradebook,
+        course: Course,
+        week: Week,
+        ledger: Ledger | None = None,
+        *,
+        suite: SuiteVersion | None = None,
+        final: bool = False,
+    ) -> None:
+        self.suite = suite or suite_in_use(book, week)
+        self.max_score = week.max_score(self.suite.outline)
+        self.most = round(sum(self.suite.outline.values()), 6)  # with any bonus
+        self._book, self._course, self._week, self._ledger = book, course, week, ledger
+        self._stale = final and out_of_date(course, week, self.suite)
+        self.loose_ends = LooseEnds(book, week.id)
 
     def __iter__(self) -> Iterator[Mark]:
-        expected = self._absent | self._roster
-        absent = {student: Person(student) for student in self._decisions} | expected
-        for student, history in self._book.histories(self._week.id):
-            if attempt := standing(history):
-                enrolled = absent.pop(student, None)
-                person = enrolled if enrolled and enrolled.name else attempt.person
-                yield self._mark(person, attempt, _passed_over(attempt, history))
-        candidates = {student for stray in self.strays for student in stray.candidates}
-        for person in absent.values():
-            rulings = self.rulings(person.id)
-            if rulings.get("excusal") or rulings.overrides():
-                yield self._mark(person, None)
-            elif person.id in expected or rulings.get("extension"):
-                yield Mark(
-                    person, "unmatched" if person.id in candidates else self._absence(rulings)
-                )
+        with self._book.snapshot():
+            yield from self._marks(None)
 
-    def _absence(self, rulings: Rulings) -> Standing:
-        due = self._week.due
-        waiting = due and rulings.get("extension") and rulings.due(due) > now()
-        return "extended" if waiting else "missing"
+    def of(self, student: str) -> Mark | None:
+        """At a cost that does not grow with the class."""
+        with self._book.snapshot():
+            marks = list(self._marks(self._book.key(student)))
+        return marks[0] if marks else None
+
+    def _marks(self, only: str | None) -> Iterator[Mark]:
+        book, week, version = self._book, self._week.id, self.suite.version
+        ledger = self._ledger or late_ledger(book, self._course, only, {week: version})
+        decisions, done = book.decisions(week, only), set()
+        for student, history in book.histories(week, only, version):
+            if attempt := standing(history):
+                done.add(student)
+                person, rulings = book.person(student), Rulings(decisions.get(student, ()))
+                late, urgent = ledger[week].get(student), _passed_over(attempt, history)
+                yield self._mark(person or attempt.person, rulings, attempt, late, urgent)
+        if only in done:
+            return
+        others = [only] if only else [*decisions, *self.loose_ends.absent, *book.enrolled()]
+        for student in dict.fromkeys(others):
+            if student not in done:
+                yield from self._without_work(student, Rulings(decisions.get(student, ())))
+
+    def _without_work(self, student: str, rulings: Rulings) -> Iterator[Mark]:
+        person = self._book.person(student) or Person(student)
+        expected = self._book.is_enrolled(student) or student in self.loose_ends.absent
+        if rulings.get("excusal") or rulings.overrides():
+            yield self._mark(person, rulings)
+        elif not expected and not rulings.get("extension"):
+            return
+        elif student in self.loose_ends.candidates:
+            yield Mark(person, "unmatched")
+        elif advice := self.loose_ends.other_record(person):
+            yield Mark(person, "unmatched", attention=[advice])
+        else:
+            due = deadline(self._week, person)
+            waiting = due and rulings.get("extension") and rulings.due(due) > now()
+            yield Mark(person, "extended" if waiting else "missing")
 
     def rulings(self, student: str) -> Rulings:
-        return Rulings(self._decisions.get(student, ()))
+        return Rulings(self._book.decisions(self._week.id, student).get(student, ()))
 
     def result(self, attempt: Attempt | None) -> Result:
         """What the machine made of it, before any person had a say."""
@@ -120,12 +158,17 @@ class WeekMarks:
             for name, points in self.suite.outline.items()
         ]
 
-    def _mark(self, person: Person, attempt: Attempt | None, urgent: Sequence[str] = ()) -> Mark:
-        rulings = self.rulings(person.id)
+    def _mark(
+        self,
+        person: Person,
+        rulings: Rulings,
+        attempt: Attempt | None = None,
+        late: Charge | None = None,
+        urgent: Sequence[str] = (),
+    ) -> Mark:
         result = Result([]) if rulings.get("excusal") and not attempt else self.result(attempt)
-        late = self._charges.get(person.id)
-        work = attempt.work if attempt else ""
-        final = adjust(result.exercises, self.max_score, work, self._week.due, rulings, late)
+        work, due = attempt.work if attempt else "", deadline(self._week, person, attempt)
+        final = adjust(result.exercises, self.max_score, work, due, rulings, late)
         urgent = [*urgent, *result.attention]  # for the student and for staff
         notes = [*urgent, *(attempt.notes if attempt else ()), *result.notes]
         card = Scorecard(
@@ -150,12 +193,30 @@ class WeekMarks:
             state = "unreadable"
         elif state == "graded" and unknown and self._course.settings.late.percent_per_day:
             state = "late_unknown"
+        if state != "excused" and (outgrown := self._outgrown(rulings)):
+            attention += outgrown
+            state = "old_override" if state == "graded" else state
+        if self._stale and state in ("graded", "unreadable", "late_unknown") and work:
+            state = "stale"
         return Mark(person, state, attempt, card, attention, result.refused)
+
+    def _outgrown(self, rulings: Rulings) -> list[str]:
+        """Overrides of something that is now worth more or less than it was."""
+        whole = rulings.get("override")
+        worth = {"": self.most, **self.suite.outline}
+        return [
+            f"{made.exercise or self._week.id} is now worth {most:g}, so its override of "
+            f"{made.points:g} may be wrong. Enter it again with `gradebook override`."
+            for made in ([whole] if whole else rulings.overrides())
+            if (most := worth.get(made.exercise)) is not None
+            and (made.points > most or made.out_of not in (None, most))
+        ]
 
 
 def _passed_over(graded: Attempt, history: Sequence[Attempt]) -> list[str]:
-    last = unreadable_last(history) if graded.readable else None
+    last = unreadable_last(history) if graded.has_answers else None
     if last is None:
         return []
-    why = last.problem or "It holds no script or notebook."
+    lacks = "answers for this week" if last.readable else "script or notebook"
+    why = last.problem or f"It holds no {lacks}."
     return [f"The last attempt could not be graded, so an earlier one counts. {why}"]

@@ -114,7 +114,8 @@ def _with_lasting_ids(
 ) -> list[Person]:
     """Whoever the gradebook knows keeps their id, and nobody takes another's."""
     matches = list(remembered.match(people))
-    reserved = {person.id: position for position, person in enumerate(remembered.people)}
+    reserved = {old.id: -1 for person in remembered.people for old in person.former}
+    reserved |= {person.id: position for position, person in enumerate(remembered.people)}
     taken = {remembered.people[m.found].id for m in matches if m.found is not None}
     settled = []
     for person, match in zip(people, matches, strict=True):
@@ -122,7 +123,9 @@ def _with_lasting_ids(
             earlier = remembered.people[match.found]
             # Canvas's `quillada` is a poor name beside a roster's.
             name = person.name if " " in person.name else earlier.name or person.name
-            settled.append(earlier.updated(name, {**earlier.ids, **person.ids}, person.group))
+            known = earlier.updated(name, {**earlier.ids, **person.ids}, person.group)
+            same_section = known.section == person.section
+            settled.append(known if same_section else replace(known, section=person.section))
             continue
         own, copy = person.id, 1
         # An id that is only a name gives no claim to the record of a namesake.

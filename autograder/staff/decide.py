@@ -1,23 +1,25 @@
 """Staff decisions about students: extensions, excusals, overrides, marks and hand-in times."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from autograder.course import Course, Week
 from autograder.errors import InputError
+from autograder.formats.people import Person
 from autograder.formats.table_writer import Cell
-from autograder.gradebook.attempts import standing_attempts
-from autograder.gradebook.ledger import late_ledger
+from autograder.gradebook.attempts import standing, standing_attempts
+from autograder.gradebook.entries import Attempt
+from autograder.gradebook.ledger import deadline
 from autograder.gradebook.marks import WeekMarks
 from autograder.gradebook.policy.adjusting import clock
 from autograder.gradebook.policy.decisions import Decision, Kind, Rulings, answer_digest
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
-from autograder.gradebook.students import find_students, known_people
+from autograder.gradebook.students import find_students, is_spent, known_people
 from autograder.text import counted, listed, printable
 
 #: A table's headings, then its rows.
@@ -33,50 +35,68 @@ class Desk:
     week: Week
     author: str
 
-    def __post_init__(self) -> None:
-        self.people = known_people(self.book, self.course, self.week)
-        self.attempts = {a.person.id: a for a in standing_attempts(self.book, self.week.id)}
-        self._teams: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for student, attempt in self.attempts.items():
-            self._teams[attempt.group, attempt.work].append(student)
+    @cached_property
+    def people(self) -> dict[str, Person]:
+        return known_people(self.book, self.week)
+
+    @cached_property
+    def attempts(self) -> dict[str, Attempt]:
+        return {a.person.id: a for a in standing_attempts(self.book, self.week.id)}
+
+    def attempt(self, student: str) -> Attempt | None:
+        """Unlike `attempts`, this does not read the whole class."""
+        return standing(self.book.history(self.week.id, student))
+
+    def rulings(self, student: str) -> Rulings:
+        return Rulings(self.book.decisions(self.week.id, student).get(student, ()))
 
     def students(self, wanted: Sequence[str]) -> list[str]:
-        found = (person.id for name in wanted for person in find_students(self.people, name))
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(key for name in wanted for key in self._named(name)))
+
+    def _named(self, wanted: str) -> list[str]:
+        if (person := self.book.person(wanted)) and not is_spent(self.book, person.id):
+            return [person.id]
+        return [person.id for person in find_students(self.people, wanted)]
 
     def partners(self, student: str) -> list[str]:
         """All who handed in this student's work, the student among them."""
-        attempt = self.attempts.get(student)
-        return self._teams[attempt.group, attempt.work] if attempt and attempt.group else [student]
+        own = self.attempt(student)
+        if not own or not own.group:
+            return [student]
+        others = map(self.attempt, self.book.team_members(self.week.id, own.group))
+        return [a.person.id for a in others if a and (a.group, a.work) == (own.group, own.work)]
 
     def with_partners(self, wanted: str) -> list[str]:
         return list(dict.fromkeys(p for s in self.students([wanted]) for p in self.partners(s)))
 
     def with_work(self, wanted: str) -> list[str]:
         students = self.with_partners(wanted)
-        if absent := [student for student in students if student not in self.attempts]:
+        if absent := [student for student in students if not self.attempt(student)]:
             raise InputError(f"{listed(absent)} handed in nothing for {self.week.id}.")
         return students
 
     def draft(
         self, kind: Kind, student: str, reason: str, by: str = "", /, **facts: Any
     ) -> Decision:
-        work = self.attempts[student].work if student in self.attempts else ""
+        work = attempt.work if (attempt := self.attempt(student)) else ""
         author, reason = printable(by or self.author), printable(reason.strip())
         return Decision(kind, self.week.id, student, author, now(), reason, work=work, **facts)
 
     def extend(
         self, wanted: Sequence[str], days: int | None, until: datetime | None, reason: str
     ) -> list[Decision]:
-        due = self.week.due
-        if due is None:
+        if self.week.due is None:
             raise InputError(f"{self.week.id} has no `due` date in course.yaml to extend.")
         if (days is None) == (until is None):
             raise InputError("Give either --days N or --until TIME.")
-        if until and until <= due:
-            raise InputError(f"{self.week.id} is due at {clock(due)}. Give a later time.")
+        students = self.students(wanted)
+        for student in students:
+            person = self.book.person(student) or Person(student)
+            due = deadline(self.week, person, self.attempt(student))
+            if until and due and until <= due:
+                raise InputError(f"{self.week.id} is due at {clock(due)}. Give a later time.")
         facts = {"days": days or 0, "moment": until}
-        return [self.draft("extension", s, reason, **facts) for s in self.students(wanted)]
+        return [self.draft("extension", student, reason, **facts) for student in students]
 
     def excuse(self, wanted: Sequence[str], reason: str) -> list[Decision]:
         return [self.draft("excusal", student, reason) for student in self.students(wanted)]
@@ -88,14 +108,15 @@ class Desk:
         outline = marks.suite.outline
         if exercise and exercise not in outline:
             raise InputError(f"{self.week.id} has no {exercise!r}. It has {listed(outline)}.")
-        _check_points(points, exercise or self.week.id, outline.get(exercise, marks.max_score))
-        facts = {"points": points, "exercise": exercise}
+        most = outline.get(exercise, marks.most)
+        _check_points(points, exercise or self.week.id, most)
+        facts = {"points": points, "exercise": exercise, "out_of": most}
         return [self.draft("override", s, reason, **facts) for s in self.students([wanted])]
 
     def mark(self, wanted: str, question: str, points: float, comment: str) -> list[Decision]:
         marks, drafts = self.marks(), []
         for student in self.with_partners(wanted):
-            result = marks.result(self.attempts.get(student))
+            result = marks.result(self.attempt(student))
             written = {e.name: e for e in result.exercises if e.status == "needs_marking"}
             if question not in written:
                 others = f"They answered {listed(written)}. " if written else ""
@@ -113,19 +134,27 @@ class Desk:
         return [self.draft("time", s, reason, moment=moment) for s in self.with_work(wanted)]
 
     def withdraw(self, wanted: str, kind: Kind, exercise: str, reason: str) -> list[Decision]:
-        decisions = self.book.decisions(self.week.id)
         students = self.with_partners(wanted) if kind == "time" else self.students([wanted])
-        affected = [s for s in students if Rulings(decisions.get(s, ())).get(kind, exercise)]
+        drafts = [self.draft(kind, s, reason, exercise=exercise, withdraws=True) for s in students]
+        affected = [
+            draft
+            for draft in drafts
+            if self.rulings(draft.student).get(kind, draft.work if kind == "time" else exercise)
+        ]
         if not affected:
             what = f"{kind} of {exercise}" if exercise else kind
             raise InputError(
                 f"{wanted} has no {what} in {self.week.id}. `gradebook history` shows what they "
                 "have; an override of one exercise is withdrawn with --exercise."
             )
-        return [self.draft(kind, s, reason, exercise=exercise, withdraws=True) for s in affected]
+        return affected
 
     def marks(self) -> WeekMarks:
-        return WeekMarks(self.book, self.course, self.week, late_ledger(self.book, self.course))
+        return WeekMarks(self.book, self.course, self.week)
+
+    def final_marks(self) -> WeekMarks:
+        """For what leaves the gradebook: a result of tests that have changed since is `stale`."""
+        return WeekMarks(self.book, self.course, self.week, final=True)
 
 
 def _check_points(points: float, what: str, most: float) -> None:

@@ -9,8 +9,9 @@ from autograder.errors import InputError
 from autograder.files import write_files
 from autograder.sandbox.availability import can_confine_freely
 from autograder.staff.demo_class import made_up_class
-from autograder.staff.grade import Graded, Progress, grade
+from autograder.staff.grade import Graded, grade
 from autograder.staff.scaffold import start_course
+from autograder.staff.service import Progress
 from autograder.workspace.layout import refuse_whole_notebooks
 
 #: Marks a folder as the demo's own, which the next demo may write over.

@@ -1,29 +1,23 @@
 """`grade`: take in a source, run what has no result yet, and write the week's reports."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.course import Course, Week, check_out_folder
 from autograder.errors import InputError
 from autograder.formats.people import Roster
 from autograder.gradebook.attempts import standing_attempts
-from autograder.gradebook.entries import SuiteVersion
-from autograder.gradebook.store import Gradebook
-from autograder.marking.tasks import Task
-from autograder.staff.publish import Published, default_out, editing, publish
-from autograder.staff.receive import Received, enrol, receive
+from autograder.gradebook.database import locked
+from autograder.staff.pools import Runner
+from autograder.staff.publish import Published, default_out, grading_lock, publish
+from autograder.staff.receive import Received
+from autograder.staff.service import Progress, Service
 from autograder.text import counted
 from autograder.workers.pool import Pool
 from autograder.workers.version import suite_version
-
-if TYPE_CHECKING:
-    from autograder.workers.cluster.pool import ClusterPool
-
-#: Told how many submissions have been run, and of how many.
-Progress = Callable[[int, int], None]
 
 
 @dataclass
@@ -31,7 +25,7 @@ class Graded:
     received: Received | None  # None if only stored submissions were graded
     ran: int  # distinct submissions that had no result
     published: Published
-    other_weeks: list[Published]  # their late charges changed
+    other_weeks: list[Published]  # their late charges or their people changed
 
 
 def grade(
@@ -63,50 +57,45 @@ def grade(
     check_out_folder(course, out)
     if scheduler is not None:
         _check_cluster_options(jobs, confined)
-    seed = course.settings.seed if seed is None else seed
-    with editing(course, on_wait, gradebook, create=True) as book:
+
+    def start_pool(week: Week) -> Runner:
+        secrets = [p.resolve() for p in (source, drop_folder, out, service.path.parent) if p]
+        if scheduler is None:
+            return Pool(week, jobs=jobs, confined=confined, secrets=secrets)
+        from autograder.workers.cluster.pool import ClusterPool
+
+        return ClusterPool(week, scheduler, secrets, tell)
+
+    service = Service(
+        course,
+        confined=confined,
+        seed=seed,
+        gradebook=gradebook,
+        start_pool=start_pool,
+        on_wait=on_wait,
+    )
+    with service, ExitStack() as grading:
+        grading.enter_context(locked(service.path, grading_lock(week), on_wait))
         received = None
         if source:
             dropped = drop_folder is not None and source.resolve() == drop_folder.resolve()
-            received = receive(book, course, week, source, roster, dropped)
-        elif not next(standing_attempts(book, week.id), None):
-            raise InputError(
-                f"Nothing has been handed in for {week.id}. Name the folder, download or file to "
-                f"grade (`autograder grade {week.id} SOURCE`), or set drop_folder in course.yaml."
-            )
-        elif roster:
-            enrol(book, course, roster)
-        out.mkdir(parents=True, exist_ok=True)
-        secrets = [path.resolve() for path in (source, drop_folder, out, book.path.parent) if path]
-        pool: Pool | ClusterPool
-        if scheduler is None:
-            pool = Pool(week, jobs=jobs, confined=confined, secrets=secrets)
+            received = service.take_in(week, source, roster, dropped)
         else:
-            from autograder.workers.cluster import pool as cluster
-
-            pool = cluster.ClusterPool(week, scheduler, secrets, tell)
-        with pool:
-            version = suite_version(week, seed, confined)
-            known = book.suite(week.id, version)
-            suite = SuiteVersion(
-                version=version,
-                outline=known.outline if known else pool.outline(),
-                confined=confined,
-                confined_version="" if confined else suite_version(week, seed, True),
-                other_seed=seed != course.settings.seed,
-            )
-            works = _to_run(book, week, suite, received)
-            if source_named and received and not confined:
-                _check_trusted(book, week, set(works) - received.works)
-            tasks = ((work, Task(book.files(work), seed)) for work in works)
-            for done, (work, outcome) in enumerate(pool.run(tasks), 1):
-                if done == 1:  # not before: a grader that cannot start must not hide old results
-                    book.use_suite(week.id, suite)
-                book.add_result(week.id, version, work, outcome.result)
-                progress(done, len(works))
-        book.use_suite(week.id, suite)
-        published, *others = publish(book, course, [week], out)
-    return Graded(received, len(works), published, others)
+            _check_stored(service, week)
+            for notice in service.enrol(roster) if roster else ():
+                tell(notice)
+        out.mkdir(parents=True, exist_ok=True)
+        choose = list if confined else _trusted(service, week, received, source_named)
+        ran = service.grade_pending(week, progress=progress, choose=choose)
+        service.stop_workers()
+        with service.editing() as book:
+            grading.close()
+            if received:
+                received.settle(book, week)
+            published, *others = publish(book, course, [week], out)
+            if received and received.merged:
+                others = publish(book, course, [other for other in course.weeks if other != week])
+    return Graded(received, ran, published, others)
 
 
 def _check_places(source: Path | None, out: Path) -> None:
@@ -130,23 +119,34 @@ def _check_cluster_options(jobs: int | None, confined: bool) -> None:
         )
 
 
-def _to_run(
-    book: Gradebook, week: Week, suite: SuiteVersion, received: Received | None
-) -> list[str]:
-    skip = {""} | book.finished(week.id, suite.version)
-    if received and not suite.confined:
-        skip |= book.finished(week.id, suite.confined_version) - received.works
-    works = dict.fromkeys(attempt.work for attempt in standing_attempts(book, week.id))
-    return [work for work in works if work not in skip]
+def _check_stored(service: Service, week: Week) -> None:
+    with service.reading() as book:
+        if not next(standing_attempts(book, week.id), None):
+            raise InputError(
+                f"Nothing has been handed in for {week.id}. Name the folder, download or file to "
+                f"grade (`autograder grade {week.id} SOURCE`), or set drop_folder in course.yaml."
+            )
 
 
-def _check_trusted(book: Gradebook, week: Week, stored: set[str]) -> None:
-    """Trusting one file is no reason to let the rest of the class out of the sandbox."""
-    last = book.suite(week.id)
-    trusted = book.finished(week.id, last.version) if last and not last.confined else set()
-    if others := stored - trusted:
-        raise InputError(
-            f"That would also run {counted(len(others), 'stored submission')} with no sandbox, "
-            "for want of an up-to-date result. Nothing was run. First regrade the class with "
-            f"`autograder grade {week.id}`, adding --unconfined only if you trust all of it."
-        )
+def _trusted(
+    service: Service, week: Week, received: Received | None, source_named: bool
+) -> Callable[[list[str]], list[str]]:
+    """Which works may run with no sandbox. Trusting one file is no reason to trust the class."""
+    with service.reading() as book:
+        last = book.suite(week.id)
+        trusted = book.finished(week.id, last.version) if last and not last.confined else set()
+        stored = {attempt.work for _, history in book.histories(week.id) for attempt in history}
+        confined_version = suite_version(week, service.seed(), confined=True)
+        good = book.finished(week.id, confined_version) - received.works if received else set()
+
+    def choose(pending: list[str]) -> list[str]:
+        works = [work for work in pending if work in stored and work not in good]
+        if source_named and received and (others := set(works) - received.works - trusted):
+            raise InputError(
+                f"That would also run {counted(len(others), 'stored submission')} with no sandbox, "
+                "for want of an up-to-date result. It was not run. First regrade the class with "
+                f"`autograder grade {week.id}`, adding --unconfined only if you trust all of it."
+            )
+        return works
+
+    return choose

@@ -10,11 +10,12 @@ from pathlib import Path
 import msgspec
 
 from autograder.course import Course, Week
-from autograder.gradebook.database import locked
+from autograder.gradebook.connections import open_gradebook
+from autograder.gradebook.database import is_locked, locked
 from autograder.gradebook.entries import Publication
 from autograder.gradebook.ledger import Ledger, late_ledger
 from autograder.gradebook.marks import Mark, WeekMarks
-from autograder.gradebook.store import Gradebook, open_gradebook
+from autograder.gradebook.store import Gradebook
 from autograder.records import Standing
 from autograder.reports.writer import ClassWriter
 
@@ -53,13 +54,12 @@ class Published:
 def editing(
     course: Course,
     on_wait: Callable[[], None] = lambda: None,
-    path: Path | None = None,
     *,
     create: bool = False,
 ) -> Iterator[Gradebook]:
     """The gradebook, once no other command is changing it. Late days tie the weeks together, so
     the turn covers them all."""
-    with open_gradebook(course, path, create=create) as book, locked(book.path, "turn", on_wait):
+    with open_gradebook(course, create=create) as book, locked(book.path, "turn", on_wait):
         yield book
 
 
@@ -72,19 +72,34 @@ def last_out(book: Gradebook, course: Course, week: Week) -> Path:
     return course.root / last.out if last else default_out(course, week)
 
 
+def grading_lock(week: Week) -> str:
+    """`grade` holds it until it has the turn to publish."""
+    return f"grading-{week.id}"
+
+
 def publish(
     book: Gradebook, course: Course, weeks: list[Week], out: Path | None = None
 ) -> list[Published]:
     """Write those of `weeks` that were graded, then any other whose late charges have changed.
 
-    Each goes where it last went, unless `out` says where `weeks` go.
+    Each goes where it last went, unless `out` says where `weeks` go. A week that is being graded
+    is left for that command to write.
     """
-    ledger = late_ledger(book, course)
-    written = [_write(book, course, w, ledger, out) for w in weeks if book.suite(w.id)]
-    for week in course.weeks:
-        last = None if week in weeks else book.publication(week.id)
-        if last and last.ledger != _digest(ledger, week):
-            written.append(_write(book, course, week, ledger, None))
+    ready = [w for w in weeks if out or not is_locked(book.path, grading_lock(w))]
+    if not ready:
+        return []
+    with book.snapshot():
+        ledger = late_ledger(book, course)
+        written = [_write(book, course, w, ledger, out) for w in ready if book.suite(w.id)]
+        for week in course.weeks:
+            last = None if week in weeks else book.publication(week.id)
+            changed = last and last.ledger != _digest(ledger, week)
+            if changed and not is_locked(book.path, grading_lock(week)):
+                home = default_out(course, week)
+                taken = last_out(book, course, week).resolve() in [done.out for done in written]
+                written.append(_write(book, course, week, ledger, home if taken else None))
+    for done in written:
+        _remember(book, course, done, ledger)
     return written
 
 
@@ -95,10 +110,11 @@ def _write(
     before = last.scores if last else {}
     out = (out or last_out(book, course, week)).resolve()
     marks = WeekMarks(book, course, week, ledger)
-    notices = list(marks.notices)
+    notices = list(marks.loose_ends.notices)
     if marks.suite.other_seed:
-        notices.append("Graded with --seed. The next `grade` without it uses the course's seed.")
-    done = Published(week, out, marks.max_score, notices, [s.message for s in marks.strays])
+        notices.append("Graded with --seed. No grade is exported until you `grade` without it.")
+    strays = [stray.message for stray in marks.loose_ends.strays]
+    done = Published(week, out, marks.max_score, notices, strays)
     writer = ClassWriter(out, course, week, marks.suite.outline, marks.suite.confined)
     for mark in marks:
         done.count(mark)
@@ -109,14 +125,18 @@ def _write(
     writer.finish(unmatched=done.unmatched, notices=notices)
     done.late = [student for student, late in ledger[week.id].items() if late.days]
     done.moved = [
-        (student, score, done.scores.get(student))
-        for student, score in before.items()
-        if score != done.scores.get(student)
+        (key, score, done.scores.get(key))
+        for key, score in ((book.key(student), score) for student, score in before.items())
+        if score != done.scores.get(key)
     ]
+    return done
+
+
+def _remember(book: Gradebook, course: Course, done: Published, ledger: Ledger) -> None:
+    week, out = done.week, done.out
     place = out.relative_to(course.root) if out.is_relative_to(course.root) else out
     book.set_publication(week.id, Publication(str(place), done.scores, _digest(ledger, week)))
     _claim_folder(book, course, week, str(place))
-    return done
 
 
 def _claim_folder(book: Gradebook, course: Course, week: Week, place: str) -> None:

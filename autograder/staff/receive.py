@@ -8,18 +8,24 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.child.loader.sources import may_hold_code
 from autograder.course import Course, Week
-from autograder.formats.people import Roster
-from autograder.gradebook.attempts import is_news, standing, standing_attempts, was_seen
+from autograder.formats.people import Person, Roster
+from autograder.gradebook.attempts import is_news, standing, standing_attempts, was_seen, week_teams
 from autograder.gradebook.entries import Attempt, Run, Stray
+from autograder.gradebook.ledger import charge_for, deadline
+from autograder.gradebook.policy.decisions import Decision, Rulings
 from autograder.gradebook.stamps import login, now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import known_people
 from autograder.intake import Intake, Refused, Submission, collect
 from autograder.intake.identity import identify
 from autograder.intake.layouts.base import Download
+from autograder.records import Files
+from autograder.staff.people import link, recalled, with_teams
+from autograder.staff.uploads import may_hold_work
 from autograder.text import printable
+
+_FOR_PEOPLE = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf", ".docx", ".md", ".html")
 
 
 @dataclass
@@ -28,6 +34,18 @@ class Received:
     works: set[str] = field(default_factory=set)
     replaced: list[str] = field(default_factory=list)  # this source's attempt took over
     kept: list[str] = field(default_factory=list)  # another attempt stands
+    merged: bool = False  # its roster showed two records to be one person's
+    # For those with several attempts: the work that counted before, and the one in this source.
+    rivals: dict[str, tuple[str | None, str]] = field(default_factory=dict)
+
+    def settle(self, book: Gradebook, week: Week) -> None:
+        """Fill in `replaced` and `kept`, once running has shown which attempts hold answers."""
+        for student, (before, offered) in self.rivals.items():
+            after = standing(book.history(week.id, book.key(student)))
+            if after and after.work != offered:
+                self.kept.append(after.person.id)
+            elif after and before not in (None, offered):
+                self.replaced.append(after.person.id)
 
 
 def receive(
@@ -38,68 +56,126 @@ def receive(
     roster: Roster | None,
     drop_folder: bool,
 ) -> Received:
-    remembered = book.roster()
-    listed = roster or remembered
-    known = list(known_people(book, course, week, remembered).values())
+    known = list(known_people(book, week).values())
+    listed = book.roster()
+    keys = [person.id for person in listed.people] if listed else []
+    if roster:
+        listed, keys = recalled(roster, known)
+    teams = week_teams(book, week.id)
     name = printable(str(source.resolve()))
-    news, all_timed = [], True
+    received, all_timed = Received(), True
+    news: list[Attempt] = []
+    times: list[Decision] = []
     # The drop folder is read unasked, so it must not stand in the way of a regrade.
     regrade = drop_folder and any(standing_attempts(book, week.id))
     with collect(
         source,
         week,
         course.zone,
-        listed,
+        with_teams(listed, keys, teams) if listed and teams else listed,
         drop_folder=drop_folder,
         may_be_empty=regrade,
         known=known,
     ) as intake:
-        received = Received()
         downloaded_at = _downloaded_at(source, intake)
         for submission in intake.submissions:
             all_timed &= submission.submitted_at is not None
             *earlier, latest = (
-                _attempts(book, course, each, name, intake.layout, downloaded_at)
+                _attempts(book, course, week, each, name, intake.layout, downloaded_at)
                 for each in (*submission.earlier, submission)
             )
             for attempt in latest:
-                history = book.history(week.id, attempt.person.id)
+                student = attempt.person.id
+                history = book.history(week.id, student)
                 before = standing(history)
                 # With these, a grade does not depend on how often the TA downloaded.
                 for old in chain.from_iterable(earlier):
-                    if old.person.id == attempt.person.id and not was_seen(old, history):
+                    if old.person.id == student and not was_seen(old, history):
                         news.append(old)
                         history.append(old)
                 if is_news(attempt, history):
+                    if before and all(old.work != attempt.work for old in history):
+                        attempt = _following(book, course, week, attempt, before, times)
                     news.append(attempt)
                     history.append(attempt)
-                _count(received, attempt, before, standing(history))
-    absent = [] if listed else intake.missing
+                received.students += 1
+                received.works.add(attempt.work)
+                if any(old.work != attempt.work for old in history):
+                    received.rivals[student] = (before.work if before else None, attempt.work)
     notices = intake.notices + ([] if all_timed else _untimed(course, week, intake.layout))
-    run = Run(name, login(), now(), _strays(intake), notices, absent)
+    enrolled = [  # with the roster's own teams again
+        person.updated(person.name, person.ids, given.group)
+        for person, given in zip(intake.enrolled, listed.people if listed else (), strict=True)
+    ]
+    notices += _joiners(week, enrolled, intake.missing, teams)
+    merges = link(book, enrolled, known, book.run_weeks()) if roster else {}
+    run = Run(name, login(), now(), _strays(intake), notices, [] if listed else intake.missing)
     last = {old.source: old for old in book.runs(week.id).values()}.get(name)
-    settled = Roster(sorted(intake.enrolled, key=attrgetter("id"))) if listed else None
-    if settled == remembered or (not roster and _ids(settled) == _ids(remembered)):
-        settled = None
-    if news or settled or not last or replace(last, author=run.author, at=run.at) != run:
-        book.add_run(week.id, run, news, settled)
+    settled = Roster(enrolled) if roster and _changes_the_roster(book, enrolled) else None
+    if news or settled or merges or not last or _says(last) != _says(run):
+        book.add_run(week.id, replace(run, merges=merges), news, settled, decisions=times)
+    received.merged = bool(merges)
     return received
 
 
-def enrol(book: Gradebook, course: Course, roster: Roster) -> None:
-    """Remember a roster. Students whom the gradebook knows keep the ids that they have."""
-    known = list(known_people(book, course).values())
-    people = identify(Download("roster", []), roster, known).people
-    book.add_run("", Run("a roster", login(), now()), [], Roster(people))
+def enrol(book: Gradebook, roster: Roster) -> list[str]:
+    """Remember a roster, and return notices. Students whom the gradebook knows keep their keys."""
+    known = list(known_people(book).values())
+    found = identify(Download("roster", []), roster, known)
+    merges = link(book, found.people, known, book.run_weeks())
+    book.add_run("", Run("a roster", login(), now(), merges=merges), [], Roster(found.people))
+    return found.notices
 
 
-def _ids(roster: Roster | None) -> set[str]:
-    return {person.id for person in roster.people} if roster else set()
+def _changes_the_roster(book: Gradebook, enrolled: list[Person]) -> bool:
+    facts = attrgetter("id", "name", "ids", "group", "section")
+    old = book.roster()
+    return not old or list(map(facts, old.people)) != sorted(map(facts, enrolled))
+
+
+def _says(run: Run) -> tuple[object, ...]:
+    return run.strays, run.notices, run.absent
+
+
+def _following(
+    book: Gradebook, course: Course, week: Week, new: Attempt, old: Attempt, times: list[Decision]
+) -> Attempt:
+    """Work with no time of its own is as late as the work that it replaces, or later.
+
+    If only pictures and documents differ, a time that staff entered is added to `times` for it.
+    """
+    student, due = new.person.id, deadline(week, new.person, old)
+    if new.submitted_at or not new.work:
+        return new
+    rulings = Rulings(book.decisions(week.id, student).get(student, ()))
+    entered = rulings.get("time", old.work) if old.work else None
+    if entered and _substance(book.files(old.work)) == _substance(book.files(new.work)):
+        times.append(replace(entered, work=new.work))
+        return new
+    late = due and charge_for(old, due, rulings, 0, course.settings.late)
+    return replace(new, after_late=True) if late else new
+
+
+def _substance(files: Files) -> list[bytes]:
+    return sorted(data for name, data in files.items() if not name.lower().endswith(_FOR_PEOPLE))
+
+
+def _joiners(
+    week: Week, enrolled: list[Person], missing: list[Person], teams: dict[str, str]
+) -> list[str]:
+    without_work, closed = {person.id for person in missing}, set(teams.values()) - {""}
+    return [
+        f"{person.label} joined {person.group} after its work was taken in, and has no share in "
+        f'it. To give them one: `gradebook assign {week.id} "{person.group}" "{person.group}"`.'
+        for person in enrolled
+        if person.group in closed and person.id in without_work and person.id not in teams
+    ]
 
 
 def _attempts(
     book: Gradebook,
     course: Course,
+    week: Week,
     submission: Submission,
     source: str,
     layout: str,
@@ -107,7 +183,7 @@ def _attempts(
 ) -> list[Attempt]:
     try:
         files = submission.read()
-        work, problem, no_code = book.keep(files), "", not any(map(may_hold_code, files))
+        work, problem, no_code = book.keep(files), "", not may_hold_work(files, week)
     except Refused as refusal:
         work, problem, no_code = "", str(refusal), False
     members = [person.id for person in submission.people]
@@ -134,17 +210,6 @@ def _attempts(
         )
         for person in submission.people
     ]
-
-
-def _count(
-    received: Received, attempt: Attempt, before: Attempt | None, after: Attempt | None
-) -> None:
-    received.students += 1
-    received.works.add(attempt.work)
-    if after and after.work != attempt.work:
-        received.kept.append(attempt.person.id)
-    elif after and before and before.work != after.work:
-        received.replaced.append(attempt.person.id)
 
 
 def _downloaded_at(source: Path, intake: Intake) -> datetime | None:

@@ -10,9 +10,10 @@ from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.files import write_atomically
 from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.marks import suite_in_use
-from autograder.gradebook.store import Gradebook, open_gradebook
+from autograder.gradebook.store import Gradebook
 from autograder.reports.pages import template
 from autograder.similarity.compare import ComparedWork, Findings, compare
 from autograder.text import counted, listed

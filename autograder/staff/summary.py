@@ -22,6 +22,8 @@ _HELD = {
     "unmatched": "unmatched work may be theirs; see `gradebook assign`",
     "late_unknown": "late by an unknown time; use `gradebook submitted`, or --late-as-is",
     "needs_marking": "waiting for a marker; see `gradebook sheets`",
+    "stale": "the tests or the seed have changed since it was graded; run `grade` again",
+    "old_override": "the points have changed since the override; use `gradebook override` again",
     "grader_error": "the grader failed or was stopped; mend any cause and run `grade` again",
 }
 
@@ -63,7 +65,7 @@ def grade_summary(graded: "Graded", seconds: float) -> Iterator[str]:
         yield f"  If this was the wrong source: `autograder gradebook undo {name}`."
     if received and received.kept:
         kept = received.kept
-        yield f"Not used, being older or unreadable ({len(kept)}): {_who(week, kept)}"
+        yield f"Not used, being older or without answers ({len(kept)}): {_who(week, kept)}"
         yield f"  To see or choose their attempts: `autograder gradebook attempts {name} STUDENT`."
     yield from _moves(week)
     yield from _open_matters(week)

@@ -1,49 +1,62 @@
 """The whole term as tables: each student's total, their late days, and what staff decided."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+
 from autograder.course import Course
 from autograder.errors import InputError
 from autograder.gradebook.ledger import late_ledger
 from autograder.gradebook.marks import WeekMarks, graded_weeks
 from autograder.gradebook.policy.adjusting import clock
-from autograder.gradebook.policy.term import term_total
+from autograder.gradebook.policy.term import Total, term_total
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import find_students, known_people
+from autograder.records import Standing
 from autograder.staff.decide import Rows, describe
 
-_UNDECIDED = ("needs_marking", "grader_error", "late_unknown", "unmatched", "extended")
+_DECIDED = ("graded", "excused", "missing", "unreadable")
+#: A student's state in a week, their score, and the week's points.
+WeekScore = tuple[Standing, float, float]
+
+
+def student_total(course: Course, weeks: Mapping[str, WeekScore]) -> Total:
+    """Over these weeks, by id. There is no total while one that counts is undecided."""
+    weights = {week.id: week.weight for week in course.weeks}
+    counted = {
+        week: (score / most, weights[week])
+        for week, (state, score, most) in weeks.items()
+        if state != "excused" and most and weights[week]
+    }
+    if any(weeks[week][0] not in _DECIDED for week in counted):
+        return Total(None, [])
+    return term_total(counted, course.settings.drop_lowest)
 
 
 def term_table(book: Gradebook, course: Course) -> Rows:
-    """Over the weeks graded so far. A student with a week still undecided gets no total."""
+    """Over the weeks graded so far."""
     weeks = graded_weeks(book, course)
     if not weeks:
         raise InputError("No week has been graded yet. Run `autograder grade WEEK SOURCE` first.")
-    people, ledger = known_people(book, course), late_ledger(book, course)
-    outcomes: dict[str, dict[str, tuple[str, float]]] = {student: {} for student in people}
-    most = {}
+    people, ledger = book.people(), late_ledger(book, course)
+    scores: dict[str, dict[str, WeekScore]] = defaultdict(dict)
+    nothing: dict[str, WeekScore] = {}
     for week in weeks:
-        marks = WeekMarks(book, course, week, ledger)
-        most[week.id] = marks.max_score
+        marks = WeekMarks(book, course, week, ledger, final=True)
+        nothing[week.id] = ("missing", 0.0, marks.max_score)
         for mark in marks:
-            outcomes.get(mark.person.id, {})[week.id] = (mark.state, mark.score or 0.0)
-    columns = [f"{week} (of {points:g})" for week, points in most.items()]
+            scores[mark.person.id][week.id] = (mark.state, mark.score or 0.0, marks.max_score)
+    columns = [f"{week} (of {most:g})" for week, (_, _, most) in nothing.items()]
     table: Rows = [["student", "name", *columns, "percent", "dropped", "late_days_used"]]
-    for student in sorted(people, key=lambda student: (student.casefold(), student)):
-        own = {week: outcomes[student].get(week, ("missing", 0.0)) for week in most}
-        counted = {
-            week.id: (own[week.id][1] / most[week.id], week.weight)
-            for week in weeks
-            if own[week.id][0] != "excused" and most[week.id]
-        }
-        total = term_total(counted, course.settings.drop_lowest)
-        held = any(own[week][0] in _UNDECIDED and weight for week, (_, weight) in counted.items())
+    for student in sorted(scores, key=lambda student: (student.casefold(), student)):
+        own = nothing | scores[student]
+        total = student_total(course, own)
         table.append(
             [
                 student,
-                people[student].name,
-                *(score if state == "graded" else state for state, score in own.values()),
-                None if held or total.percent is None else round(total.percent, 2),
-                "" if held else " ".join(total.dropped),
+                people[student].name if student in people else "",
+                *(score if state == "graded" else state for state, score, _ in own.values()),
+                None if total.percent is None else round(total.percent, 2),
+                " ".join(total.dropped),
                 sum(late[student].free for late in ledger.values() if student in late),
             ]
         )
@@ -58,7 +71,7 @@ def ledger_table(book: Gradebook, course: Course, wanted: str | None) -> Rows:
         ["student", "week", "due", "handed_in", "days_late", "free_used", "free_left", "penalty_%"]
     ]
     everyone = {student for late in ledger.values() for student in late}
-    for student in _students(book, course, wanted) or sorted(everyone):
+    for student in _students(book, wanted) or sorted(everyone):
         for week in weeks:
             if late := ledger[week].get(student):
                 moment = late.submitted_at
@@ -70,7 +83,7 @@ def ledger_table(book: Gradebook, course: Course, wanted: str | None) -> Rows:
 
 
 def history_table(book: Gradebook, course: Course, wanted: str | None) -> Rows:
-    students = _students(book, course, wanted)
+    students = _students(book, wanted)
     table: Rows = [["week", "student", "when", "by", "decision"]]
     for week in course.weeks:
         for student, decisions in sorted(book.decisions(week.id).items()):
@@ -80,6 +93,6 @@ def history_table(book: Gradebook, course: Course, wanted: str | None) -> Rows:
     return table
 
 
-def _students(book: Gradebook, course: Course, wanted: str | None) -> list[str]:
-    found = find_students(known_people(book, course), wanted) if wanted else []
+def _students(book: Gradebook, wanted: str | None) -> list[str]:
+    found = find_students(known_people(book), wanted) if wanted else []
     return [person.id for person in found]

@@ -5,8 +5,8 @@ from support import REPOSITORY
 
 from autograder.course import load_course
 from autograder.formats.people import Person
+from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.entries import Attempt, Run, SuiteVersion
-from autograder.gradebook.store import open_gradebook
 from autograder.records import Result
 from autograder.staff.similar import similar
 

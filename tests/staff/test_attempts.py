@@ -15,7 +15,7 @@ def test_one_late_file_joins_the_class_and_outlasts_the_old_download(ta):
     said = ta("grade", 1, ta.folder("emailed", ada=TEN))
     assert "ada: 6 -> 10" in said
     assert ta.scores() == {"ada": 10, "bo": 4}
-    assert "Not used, being older or unreadable (1): ada" in ta("grade", 1, source)
+    assert "Not used, being older or without answers (1): ada" in ta("grade", 1, source)
     ta("grade", 1, ta.folder("a copy", ada=SIX, bo=FOUR))
     assert ta.scores() == {"ada": 10, "bo": 4}
     ta("grade", 1, ta.write("cy.py", TEN), "--jobs", 1)
@@ -60,7 +60,7 @@ def test_handing_the_same_work_in_again_does_not_make_it_late(ta):
 def test_a_file_that_cannot_be_read_does_not_displace_one_that_can(ta):
     ta("grade", 1, ta.folder("in", ada=TEN))
     said = ta("grade", 1, ta.write("again/ada.zip", "PK broken").parent)
-    assert "unreadable (1): ada" in said
+    assert "without answers (1): ada" in said
     assert ta.scores() == {"ada": 10}
     [note] = ta.card("ada")["notes"]
     assert note.startswith(

@@ -25,6 +25,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     answer: str = ""  # the `answer_digest` of what was marked
     settles: bool = False  # this mark replaces the earlier ones
     withdraws: bool = False
+    out_of: float | None = None  # what the week or the exercise was worth when it was overridden
 
 
 def answer_digest(text: str) -> str:
@@ -40,13 +41,20 @@ class Rulings:
         for decision in decisions:
             if decision.kind == "mark":
                 self.all_marks.append(decision)
-            elif decision.withdraws:
-                self._latest.pop((decision.kind, decision.exercise), None)
+                continue
+            # A time is of one attempt, as an override is of one exercise.
+            slot = decision.kind, decision.work if decision.kind == "time" else decision.exercise
+            if decision.withdraws:
+                self._latest.pop(slot, None)
             else:
-                self._latest[decision.kind, decision.exercise] = decision
+                self._latest[slot] = decision
 
-    def get(self, kind: Kind, exercise: str = "") -> Decision | None:
-        return self._latest.get((kind, exercise))
+    def get(self, kind: Kind, of: str = "") -> Decision | None:
+        """`of` is an override's exercise, or a time's work."""
+        return self._latest.get((kind, of))
+
+    def in_force(self) -> list[Decision]:
+        return [*self._latest.values(), *self.all_marks]
 
     def overrides(self) -> list[Decision]:
         return [decision for decision in self._latest.values() if decision.kind == "override"]
@@ -71,8 +79,8 @@ class Rulings:
 
     def submitted_at(self, work: str) -> datetime | None:
         """A time that staff entered for this work. It says nothing about a resubmission."""
-        entered = self.get("time")
-        return entered.moment if entered and entered.work == work else None
+        entered = self.get("time", work) if work else None
+        return entered.moment if entered else None
 
 
 def in_conflict(marks: Iterable[Decision]) -> bool:

@@ -1,0 +1,58 @@
+"""Tie the people on a roster or in a source to the gradebook's records of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from autograder.formats.people import Directory, Person, Roster, squashed
+from autograder.gradebook.store import Gradebook
+
+
+def recalled(roster: Roster, known: Sequence[Person]) -> tuple[Roster, list[str]]:
+    """With the names and ids that its people used to have, and their keys ("" for a newcomer)."""
+    people, keys = [], []
+    matches = Directory(known, strict=True).match(roster.people)
+    for person, match in zip(roster.people, matches, strict=True):
+        earlier = None if match.found is None else known[match.found]
+        former = earlier.learning(person, prevails=True).former if earlier else ()
+        people.append(replace(person, former=former) if former else person)
+        keys.append(earlier.id if earlier else "")
+    return Roster(people), keys
+
+
+def with_teams(roster: Roster, keys: Sequence[str], teams: Mapping[str, str]) -> Roster:
+    """A team that has handed in a week keeps its members for that week. `teams` is by key."""
+    closed = set(map(squashed, teams.values()))
+    people = []
+    for person, key in zip(roster.people, keys, strict=True):
+        group = teams.get(key, "" if squashed(person.group) in closed else person.group)
+        people.append(person.updated(person.name, person.ids, group))
+    return Roster(people)
+
+
+def link(
+    book: Gradebook, shown: Sequence[Person], known: Iterable[Person], weeks: Iterable[str]
+) -> dict[str, str]:
+    """The merges that a roster or a worksheet settles, from each other record to a key in `shown`.
+
+    A name is enough only if it was never in doubt, and the two have no week in common.
+    """
+    listed = {person.id for person in shown}
+    others = [person for person in known if person.id not in listed]
+    if not others:
+        return {}
+    runs = (run for week in weeks for run in book.runs(week).values())
+    doubted = {stray.graded_as for run in runs for stray in run.strays if stray.candidates}
+    directory, merges = Directory(shown, strict=True), {}
+    claimed: dict[str, set[str]] = {}
+    for other in others:
+        level, found = directory.search(other)
+        if len(found) != 1:
+            continue
+        key, own = shown[found[0]].id, set(book.weeks_of(other.id))
+        taken = claimed.setdefault(key, set(book.weeks_of(key)))
+        by_id = level < Directory.BY_NAME and not other.bare
+        if by_id or (other.id not in doubted and not own & taken):
+            merges[other.id] = key
+            taken |= own
+    return merges

@@ -1,0 +1,256 @@
+"""One submission is received, graded and read back. The commands and the server both call this.
+
+It prints nothing and writes no report. Any number of threads may share one `Service`, beside any
+number of other processes, and no lock is held while students' code runs.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import datetime
+from pathlib import Path
+
+from autograder.course import Course, Week
+from autograder.formats.people import Roster
+from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.connections import Connections
+from autograder.gradebook.database import locked
+from autograder.gradebook.entries import Attempt, SuiteVersion
+from autograder.gradebook.marks import Mark, WeekMarks, plain_card
+from autograder.gradebook.policy.decisions import Decision
+from autograder.gradebook.store import Gradebook
+from autograder.marking.tasks import Task, practice_seed
+from autograder.records import Files, Result, Scorecard
+from autograder.staff.decide import Desk
+from autograder.staff.pools import Pools, Runner
+from autograder.staff.receive import Received, enrol, receive
+from autograder.staff.uploads import record_upload
+from autograder.workers.pool import Pool
+from autograder.workers.version import material_version, suite_version
+
+#: Told how many submissions have been run, and of how many.
+Progress = Callable[[int, int], None]
+#: A student, their score before, and their score after.
+Move = tuple[str, float | None, float | None]
+
+
+class Service:
+    """Students are named by their keys. `course` may be replaced at any time.
+
+    `gradebook` is a file to use in place of the course's own, and `seed` a seed in place of its
+    seed. `start_pool` makes a week's workers, if the usual ones will not do.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        *,
+        jobs: int | None = None,
+        confined: bool = True,
+        seed: str | None = None,
+        gradebook: Path | None = None,
+        create: bool = True,
+        start_pool: Callable[[Week], Runner] | None = None,
+        on_wait: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.course = course
+        self._confined, self._seed, self._on_wait = confined, seed, on_wait
+        self._connections = Connections(course, gradebook, create)
+        self.path = self._connections.path
+        secrets = [self.path.parent.resolve(), course.root / "grades"]
+        self._pools = Pools(start_pool or (lambda week: Pool(week, jobs, confined, secrets)))
+        self._writer = threading.RLock()  # threads queue here, as SQLite would make them poll
+
+    def __enter__(self) -> "Service":
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self.close(failure)
+
+    def stop_workers(self) -> None:
+        """Free their memory. They start again when they are needed."""
+        self._pools.close()
+
+    def close(self, failure: object = None) -> None:
+        self._pools.close(failure)
+        self._connections.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[Gradebook]:
+        """The gradebook as it is now. Nothing that others write shows until the block ends."""
+        with self._connections.borrow() as book, book.snapshot():
+            yield book
+
+    @contextmanager
+    def writing(self, durable: bool = True) -> Iterator[Gradebook]:
+        """One short transaction, which calls from inside the block join. If `durable`, it is on
+        the disk when the block ends."""
+        with self._writer, self._connections.borrow() as book, book.transaction(durable):
+            yield book
+
+    @contextmanager
+    def editing(self) -> Iterator[Gradebook]:
+        """The turn to take in a source or write reports. Uploads and decisions need none."""
+        with self._connections.borrow() as book, locked(self.path, "turn", self._on_wait):
+            yield book
+
+    def enrol(self, roster: Roster) -> list[str]:
+        """Remember the class list, and return what staff should know about it."""
+        with self.editing() as book:
+            return enrol(book, roster)
+
+    def take_in(
+        self, week: Week, source: Path, roster: Roster | None = None, drop_folder: bool = False
+    ) -> Received:
+        with self.editing() as book:
+            return receive(book, self.course, week, source, roster, drop_folder)
+
+    def submit(
+        self,
+        week: Week,
+        student: str,
+        files: Files,
+        *,
+        group: bool = False,
+        entry: str = "",
+        receipt: str = "",
+        at: datetime | None = None,
+    ) -> Attempt:
+        """Store one upload, for the student or their `group`. A repeat of the last is the last."""
+        with self.writing() as book:
+            return record_upload(book, week, student, files, group, entry, receipt, at)
+
+    def decide(
+        self, week: Week, author: str, draft: Callable[[Desk], list[Decision]]
+    ) -> list[Decision]:
+        """As in `decide(week, "Kit", lambda desk: desk.excuse(["ada"], "Ill"))`."""
+        with self.writing() as book:
+            decisions = draft(Desk(book, self.course, week, author))
+            book.add_decisions(decisions)
+        return decisions
+
+    def scorecard(self, week: Week, student: str, suite: SuiteVersion | None = None) -> Mark | None:
+        """Under `suite`, or the one in use. None if there is none, or the student is not known."""
+        with self.reading() as book:
+            suite = suite or book.suite(week.id)
+            return WeekMarks(book, self.course, week, suite=suite).of(student) if suite else None
+
+    def practice_card(self, week: Week, student: str, work: str) -> Scorecard | None:
+        """What the machine made of this work under the practice seed, once it has been run."""
+        result = self.result(week, work, practice=True)
+        with self.reading() as book:
+            person = book.person(student)
+        return plain_card(person, week, result) if person and result else None
+
+    def seed(self, practice: bool = False) -> str:
+        seed = self.course.settings.seed if self._seed is None else self._seed
+        return practice_seed(seed) if practice else seed
+
+    def version(self, week: Week, practice: bool = False) -> str:
+        """Of the week's files and the grader as they are now, which may not be the one in use."""
+        return suite_version(week, self.seed(practice), self._confined)
+
+    def suite(self, week: Week, practice: bool = False) -> SuiteVersion:
+        """That version, with its exercises. The first call for it loads the tests."""
+        seed, version = self.seed(practice), self.version(week, practice)
+        with self.reading() as book:
+            if known := book.suite(week.id, version):
+                return known
+        with self._pool(week) as pool:
+            suite = SuiteVersion(
+                version=version,
+                outline=pool.outline(),
+                confined=self._confined,
+                confined_version="" if self._confined else suite_version(week, seed, True),
+                other_seed=seed != self.course.settings.seed,
+                material=material_version(week, seed),
+            )
+        with self.writing(durable=False) as book:
+            book.add_suite(week.id, suite)
+            if not practice and not book.suite(week.id):
+                book.use_suite(week.id, suite)
+        return suite
+
+    def is_current(self, week: Week) -> bool:
+        with self.reading() as book:
+            in_use = book.suite(week.id)
+        return not in_use or in_use.version == self.version(week)
+
+    def apply(self, week: Week) -> None:
+        """From now on, grades come from the week's files and the grader as they are now."""
+        suite = self.suite(week)
+        with self.writing(durable=False) as book:
+            book.use_suite(week.id, suite)
+
+    def moves(self, week: Week, before: SuiteVersion | None = None) -> list[Move]:
+        """What `apply` would do. Call `grade_pending(week, apply=False)` first."""
+        after = self.suite(week)
+        with self.reading() as book:
+            marks = (WeekMarks(book, self.course, week, suite=suite) for suite in (before, after))
+            old, new = ({mark.person.id: mark.score for mark in each} for each in marks)
+        return [(key, old[key], new.get(key)) for key in old if old[key] != new.get(key)]
+
+    def result(self, week: Week, work: str, practice: bool = False) -> Result | None:
+        suite = SuiteVersion(self.version(week, practice), {})
+        with self.reading() as book:
+            return book.result(week.id, suite, work)
+
+    def pending(self, week: Week, practice: bool = False) -> list[Attempt]:
+        """The attempts that count and have no result yet, or only a grader's error."""
+        version = self.version(week, practice)
+        with self.reading() as book:
+            done = {"", *book.finished(week.id, version)}
+            return [a for a in standing_attempts(book, week.id, version) if a.work not in done]
+
+    def run(
+        self,
+        week: Week,
+        work: str,
+        practice: bool = False,
+        pool: Runner | None = None,
+        share_of_time: float = 1.0,
+    ) -> Result:
+        """Grade one work, if that is not done. A timeout on a share of the time is not kept."""
+        suite = self.suite(week, practice)
+        with self.reading() as book:
+            if book.is_finished(week.id, suite.version, work):
+                return book.result(week.id, suite, work) or Result([])
+            task = Task(book.files(work), self.seed(practice), share_of_time=share_of_time)
+        with nullcontext(pool) if pool else self._pool(week) as workers:
+            [(_, outcome)] = workers.run([(work, task)])
+        result = outcome.result
+        if share_of_time >= 1 or all(each.status != "timeout" for each in result.exercises):
+            with self.writing(durable=False) as book:
+                book.add_result(week.id, suite.version, work, result)
+        return result
+
+    def grade_pending(
+        self,
+        week: Week,
+        apply: bool = True,
+        progress: Progress = lambda done, total: None,
+        choose: Callable[[list[str]], list[str]] = lambda works: works,
+    ) -> int:
+        """Run what has no result, or what `choose` keeps of it, and return how many that was.
+
+        Grades move only at the end, and only if `apply`.
+        """
+        suite, seed, tried = self.suite(week), self.seed(), set[str]()
+        done = 0
+        # Again, since an attempt that turns out to hold no answers gives way to an earlier one.
+        while works := choose(
+            list(dict.fromkeys(a.work for a in self.pending(week) if a.work not in tried))
+        ):
+            tried.update(works)
+            with self._pool(week) as pool, self._connections.borrow() as book:
+                for work, outcome in pool.run((w, Task(book.files(w), seed)) for w in works):
+                    with self._writer:
+                        book.add_result(week.id, suite.version, work, outcome.result)
+                    progress(done := done + 1, len(tried))
+        if apply:
+            with self.writing(durable=False) as book:
+                book.use_suite(week.id, suite)
+        return done
+
+    def _pool(self, week: Week) -> AbstractContextManager[Runner]:
+        return self._pools.using(week, material_version(week, ""))
