@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from autograder.child.clock import Clock, TimeUp
-from autograder.child.loader.plan import Plan
+from autograder.child.loader.plan import Loading, Plan
 from autograder.child.loader.prepare import prepare
 from autograder.child.loader.program import Missing, NotLoaded, Program, explain
+from autograder.child.loader.whole import WholeProgram
 from autograder.child.scenario import place_in_scenario, run_scenario
 from autograder.wire import WireError, encodable, protocol
 from autograder.wire.channel import Asker
@@ -119,15 +120,23 @@ class Server(End):
         return tuple(prepare(files, week, names, folder))
 
     def _load(
-        self, plan: bytes, name: str, libraries: list[str], substitutes: Any, seconds: float
-    ) -> list[str]:
-        self.program = Program(
-            Plan.from_bytes(plan), libraries, substitutes, self._clock, self._overrides
+        self,
+        plan: bytes,
+        name: str,
+        libraries: list[str],
+        substitutes: Any,
+        seconds: float,
+        how: tuple[Any, ...] = (),
+    ) -> object:
+        loading = Loading(*how)
+        self.program = (WholeProgram if loading.whole else Program)(
+            Plan.from_bytes(plan), libraries, substitutes, self._clock, self._overrides, loading
         )
-        self.program.load(name, seconds)
+        loaded = self.program.load(name, seconds)
         self._clock.allow(seconds)
         self._started = time.process_time()
-        return [_without_paths(note) for note in self.program.notes[:20]]
+        notes = [_without_paths(encodable(note)) for note in loaded.notes[:20]]
+        return tuple(loaded._replace(notes=notes))
 
     def _open_notebook(self, opening: bytes) -> bytes:
         from autograder.child.notebook.kernel import Kernel

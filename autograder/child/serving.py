@@ -7,7 +7,7 @@ import msgspec
 
 from autograder.child import surroundings
 from autograder.child.clock import Clock
-from autograder.child.loader.program import Builtins
+from autograder.child.loader.imports import Builtins
 from autograder.child.server import Server
 from autograder.wire.channel import REPLY, SERIES, Channel, open_channel
 

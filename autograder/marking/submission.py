@@ -2,10 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
+from autograder.child.loader.plan import DRAWING_LIBRARIES, Loaded, Loading
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Question, Week
 from autograder.errors import GraderError
@@ -14,6 +16,7 @@ from autograder.marking.exercise import Examiner, ExerciseRun
 from autograder.marking.feedback import grader_fault, with_feedback
 from autograder.marking.hints import Mistakes, add_hint
 from autograder.marking.loading import ask_loader, code_only
+from autograder.marking.retries import LoadedRun, Retries
 from autograder.marking.substitution import StandIns
 from autograder.marking.tasks import Task
 from autograder.marking.transcripts import Transcript
@@ -51,6 +54,7 @@ class Marker:
         self._about = Result([])
         self._cpu_seconds = 0.0
         self._unused: Connection | None = None
+        self._retries = Retries(whole=True)
 
     def mark(
         self, names: list[str], earlier: list[ExerciseResult], ready: Prepared | None = None
@@ -94,9 +98,9 @@ class Marker:
 
     @contextlib.contextmanager
     def _loaded(
-        self, prepared: Prepared, name: str, substitutes: Mapping[str, Substitute]
-    ) -> Iterator[Connection]:
-        uses = prepared.uses[name]
+        self, prepared: Prepared, name: str, how: Loading, substitutes: Mapping[str, Substitute]
+    ) -> Iterator[tuple[Connection, Loaded | None]]:
+        uses = _uses(prepared, name, how)
         connection, self._unused = self._unused, None
         if connection and not self._host.suits_any_child(uses):
             connection.link.close()
@@ -104,11 +108,12 @@ class Marker:
         connection = connection or Connection(self._host.start(uses))
         try:
             seconds = self._week.limits.cpu_seconds * self._task.share_of_time
-            libraries = self._week.libraries
-            with contextlib.suppress(Stopped, StudentError):  # the first test will meet it again
-                notes = connection.load(prepared.plan, name, libraries, seconds, substitutes)
-                _add(self._about.notes, notes if isinstance(notes, list) else [])
-            yield connection
+            request = prepared.plan, name, self._week.libraries, substitutes, seconds, tuple(how)
+            loaded = None
+            # The first test will meet it again.
+            with contextlib.suppress(Stopped, StudentError, msgspec.ValidationError):
+                loaded = msgspec.convert(connection.request(protocol.LOAD, *request), Loaded)
+            yield connection, loaded
         finally:
             connection.link.close()
             _add(self._about.refused, connection.refused)
@@ -116,53 +121,71 @@ class Marker:
     def _best_attempt(
         self, prepared: Prepared, exercise: Exercise, earlier: list[ExerciseResult]
     ) -> ExerciseRun:
+        best = self._retries.best(exercise, partial(self._with_any_help, prepared, earlier))
+        if best.loaded:
+            _add(self._about.notes, best.loaded.notes)
+            _add(self._about.notes, best.loaded.late_changes if best.run.problem else [])
+        return best.run
+
+    def _with_any_help(
+        self, prepared: Prepared, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
+    ) -> LoadedRun:
         owner = exercise.name.partition(".")[0]
-        reached = {*prepared.uses[exercise.name], owner}
+        reached = {*_uses(prepared, exercise.name, how), owner}
         failed = [r for r in earlier if not r.is_fine]
         culprits = [r for r in failed if r.name.partition(".")[0] in reached and r.name != owner]
         names = [result.name for result in culprits]
         if not culprits or not self._reference:
-            own = self._attempt(prepared, exercise, {})
-            if culprits and own.problem and own.result.status != "not_implemented":
-                own.result.hint = f"Fix {listed(names)} first: this exercise builds on it."
+            own = self._attempt(prepared, exercise, how, {})
+            certain = [
+                n for n in names if n.partition(".")[0] in (*prepared.uses[exercise.name], owner)
+            ]
+            if certain and own.run.problem and own.run.result.status != "not_implemented":
+                own.run.result.hint = f"Fix {listed(certain)} first: this exercise builds on it."
             return own
         # Waiting for the same endless loop a second time teaches nothing.
         if any(result.status == "timeout" for result in culprits):
-            helped = self._helped(prepared, exercise, names)
-            if not helped.problem:
+            helped = self._helped(prepared, exercise, how, names)
+            if not helped.run.problem:
                 return helped
-            own = self._attempt(prepared, exercise, {})
+            own = self._attempt(prepared, exercise, how, {})
         else:
-            own = self._attempt(prepared, exercise, {})
-            if not own.problem:
+            own = self._attempt(prepared, exercise, how, {})
+            if not own.run.problem:
                 return own
-            helped = self._helped(prepared, exercise, names)
-        return max(helped, own, key=lambda attempt: attempt.result.score or 0)
+            helped = self._helped(prepared, exercise, how, names)
+        return max(helped, own, key=lambda attempt: attempt.score)
 
-    def _helped(self, prepared: Prepared, exercise: Exercise, names: list[str]) -> ExerciseRun:
+    def _helped(
+        self, prepared: Prepared, exercise: Exercise, how: Loading, names: list[str]
+    ) -> LoadedRun:
         assert self._reference
         stand_ins = StandIns(names, self._week, self._host, self._reference)
         with contextlib.closing(stand_ins):
-            attempt = self._attempt(prepared, exercise, stand_ins.substitutes)
-        attempt.result.replaced = stand_ins.used
+            attempt = self._attempt(prepared, exercise, how, stand_ins.substitutes)
+        attempt.run.result.replaced = stand_ins.used
         return attempt
 
     def _attempt(
-        self, prepared: Prepared, exercise: Exercise, substitutes: Mapping[str, Substitute]
-    ) -> ExerciseRun:
-        with self._loaded(prepared, exercise.name, substitutes) as student:
+        self,
+        prepared: Prepared,
+        exercise: Exercise,
+        how: Loading,
+        substitutes: Mapping[str, Substitute],
+    ) -> LoadedRun:
+        with self._loaded(prepared, exercise.name, how, substitutes) as (student, loaded):
             attempt = self._examiner.attempt(exercise, student, self._task.thorough)
             if self._task.timed and not student.stopped:
                 self._cpu_seconds = float(student.request(protocol.CPU_USED))
             if self._task.explain and attempt.result.status == "failed":
                 attempt.result.pictures = self._examiner.pictures(exercise, student)
-        return attempt
+        return LoadedRun(attempt, how, loaded)
 
     def _read_answer(self, prepared: Prepared | Failure, question: Question) -> ExerciseResult:
         answer = None
         if isinstance(prepared, Prepared):
             with (
-                self._loaded(prepared, question.name, {}) as student,
+                self._loaded(prepared, question.name, Loading(draws=False), {}) as (student, _),
                 contextlib.suppress(Stopped, StudentError),
             ):
                 answer = getattr(student.module, question.name)
@@ -192,6 +215,11 @@ def outline(week: Week, exercises: Mapping[str, Exercise]) -> dict[str, float]:
     """Every exercise and written question, in order, with its points."""
     tested = {name: exercise.points for name, exercise in exercises.items()}
     return tested | {question.name: question.points for question in week.written}
+
+
+def _uses(prepared: Prepared, name: str, how: Loading) -> list[str]:
+    uses = prepared.uses[name] + (prepared.all_uses if how.whole else [])
+    return uses if how.draws else [u for u in uses if u == "pylab" or u not in DRAWING_LIBRARIES]
 
 
 def _add(known: list[str], new: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
+from autograder.child.loader.stand_ins import Inert
 from autograder.child.notebook import stand_ins
 from autograder.notebook_weeks import proxies
 from autograder.notebook_weeks.bridge import Bridge
@@ -130,7 +131,7 @@ _BUILTINS = {
     "isinstance": proxies.is_instance,
     "issubclass": proxies.is_subclass,
     "callable": proxies.is_callable,
-    "display": stand_ins.Inert(),
+    "display": Inert(),
 }
 
 

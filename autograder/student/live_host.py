@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
-from autograder.child.loader.plan import Plan
+from autograder.child.loader.plan import Loaded, Plan
 from autograder.child.loader.program import Missing, Program
 from autograder.sandbox.local import LocalHost, LocalLink, LocalServer
 
@@ -28,14 +28,20 @@ class _LiveServer(LocalServer):
         self._namespace = namespace
 
     def _load(
-        self, plan: bytes, name: str, libraries: list[str], substitutes: Any, seconds: float
-    ) -> list[str]:
+        self,
+        plan: bytes,
+        name: str,
+        libraries: list[str],
+        substitutes: Any,
+        seconds: float,
+        how: tuple[Any, ...] = (),
+    ) -> object:
         self.program = self._live = _LiveProgram(
             Plan.from_bytes(plan), libraries, {}, self._clock, {}
         )
         self._live.enter(self._namespace)
         self._clock.allow(seconds)
-        return []
+        return tuple(Loaded([], [], [], left_out=False, draws=False))
 
     def _set(self, target: Any, name: str, value: object) -> None:
         if target is None:

@@ -374,12 +374,11 @@ def test_a_class_is_graded_method_by_method(class_cards, name):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("input", "Not run, because no answer needs it: week01.py, line 2"),
         ("loop over a needed value", "It took too long"),
         ("broken draft last", "Left out: week01.py, line 17. SyntaxError"),
         ("backup", "Backup/week01.py was taken for a backup"),
         ("magics", "Magics and shell lines left out: week01.ipynb, cells 1, 2, 3"),
-        ("cells duplicated", "The last was graded: week01.ipynb, cell 3"),
+        ("cells duplicated", "more than once, last at week01.ipynb, cell 3"),
         ("broken draft before the work", "cell 1, line 1. SyntaxError"),
     ],
 )

@@ -4,8 +4,11 @@ import ast
 import re
 from typing import NamedTuple
 
-_PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun")
-_MAGIC = re.compile(r"(\s*)(?:%time\s+(.*)|[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*|pip3? \w.*)")
+_PYTHON_CELL_MAGICS = ("time", "capture", "prun")  # the names that %%timeit binds stay local
+_MAGIC = re.compile(
+    r"(\s*)(?:([\w, ]+=\s*)?%(?:time|prun)\s+(.*)"
+    r"|[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*|pip3? \w.*)"
+)
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"(?m)(?:^ ?|\A\s+)(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)")
 _HEADER = re.compile(r" ?(?:def +\w+ *\(|class +\w+ *[(:]|@)")
@@ -40,7 +43,7 @@ def parse(text: str) -> Parsed:
     lines = text.split("\n")
     parsed = Parsed([], [], [])
     first = next((i for i, line in enumerate(lines) if line.strip()), 0)
-    magic = re.match(r"%%(\w+)", lines[first])
+    magic = re.match(r"\s*%%(\w+)", lines[first])
     if magic and magic[1] not in _PYTHON_CELL_MAGICS:
         return Parsed([], [], [first + 1])
     # Jupyter ignores an indent that a whole cell shares with its first line.
@@ -67,7 +70,7 @@ def _starts(lines: list[str]) -> list[int]:
     """The lines at which a top-level statement may start, and then the end."""
     starts, decorated = [0], lines[0].startswith("@")
     for number, line in enumerate(lines[1:], 1):
-        if _STATEMENT_START.match(line):
+        if _STATEMENT_START.match(line) and not lines[number - 1].endswith("\\"):
             if not decorated:
                 starts.append(number)
             decorated = line.startswith("@")
@@ -130,15 +133,19 @@ def _end_of_broken(lines: list[str], starts: list[int], position: int) -> int:
 
 def _without_magics(lines: list[str]) -> tuple[list[ast.stmt] | SyntaxError, list[int]]:
     """Only a line that Python rejects is taken for a magic: `% 2` may continue an expression."""
-    replaced: list[int] = []
+    replaced: dict[int, bool] = {}
     while isinstance(outcome := _try("\n".join(lines) + "\n"), SyntaxError):
         number = min(outcome.lineno or 1, len(lines))
         magic = _MAGIC.fullmatch(lines[number - 1])
         if not magic or number in replaced or len(replaced) > _MAX_JOINS:
             break
-        lines[number - 1] = magic[1] + (magic[2] or "pass")
-        replaced.append(number)
-    return outcome, replaced
+        line, following = lines[number - 1], number
+        lines[number - 1] = magic[1] + ((magic[2] or "") + magic[3] if magic[3] else "pass")
+        while not magic[3] and line.endswith("\\") and following < len(lines):
+            line, lines[following] = lines[following], ""
+            following += 1
+        replaced[number] = not magic[3] and not line.lstrip().startswith("%%")
+    return outcome, [number for number, left_out in replaced.items() if left_out]
 
 
 def _salvage_class(chunk: list[str], offset: int, parsed: Parsed) -> bool:

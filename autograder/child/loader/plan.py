@@ -1,26 +1,30 @@
 """A submission, compiled statement by statement, and which statements each name needs."""
 
 import marshal
+from bisect import bisect_left
 from collections.abc import Iterable
 from types import CodeType
 from typing import NamedTuple
 
-#: Code that uses one of these can reach any name in its module.
-_REACH_ANY_NAME = frozenset({"globals", "eval", "exec", "vars"})
 #: Provided by statements that every answer needs: star imports, and settings.
 ALWAYS = "*"
+DRAWING_LIBRARIES = frozenset({"matplotlib", "mpl_toolkits", "pylab"})
 
 
 class Statement(NamedTuple):
     code: CodeType
     line: int
     binds: frozenset[str]
-    provides: frozenset[str]  # the names that it binds or changes
-    reads_now: frozenset[str]
-    reads_later: frozenset[str]  # when a function that it defines is called
-    imports: frozenset[str]
-    declares: bool  # a definition or an import, as opposed to a computation
+    provides: frozenset[str] = frozenset()  # the names that it binds or changes
+    reads_now: frozenset[str] = frozenset()
+    reads_later: frozenset[str] = frozenset()  # when a function that it defines is called
+    imports: frozenset[str] = frozenset()
+    declares: bool = False  # a definition or an import, as opposed to a computation
     may_hide: frozenset[str] = frozenset()  # functions in use, whose names it binds
+    stores_into: str = ""  # `a`, for `a[0] = 1`
+    spare: bool = False  # from a `try` block: it runs only if that left its names unbound
+    dispensable: bool = False  # code that does not name it cannot tell whether it ran
+    doubtful: bool = False  # Python might not have run it, or not like this
 
 
 class LoadProblem(NamedTuple):
@@ -35,36 +39,38 @@ class Module(NamedTuple):
     statements: list[Statement]
     problems: dict[str, LoadProblem]
     exports: frozenset[str]  # the names that the other modules may want
+    cells: tuple[str, ...] = ()  # its keys in the plan's texts
+    is_notebook: bool = False
+    rearranged: bool = False  # its statements are not simply those of the file
 
     def needed_for(self, names: Iterable[str], supplied: Iterable[str] = ()) -> list[int]:
-        """The statements that build `names`, in order, given the names in `supplied`."""
+        """The statements that seem to build `names`, in order, given the names in `supplied`."""
         providers: dict[str, list[int]] = {}
+        binders: dict[str, list[int]] = {}
         for index, statement in enumerate(self.statements):
             for name in statement.provides:
                 providers.setdefault(name, []).append(index)
+                if name in statement.binds:
+                    binders.setdefault(name, []).append(index)
         end = len(self.statements)
-        covered = dict.fromkeys(supplied, end)
+        taken = dict.fromkeys(supplied, end)  # how many of each name's providers are needed
         pending = [(name, end) for name in (*names, ALWAYS)]
         needed: set[int] = set()
         while pending:
             name, before = pending.pop()
-            if covered.get(name, -1) >= before:
-                continue
-            covered[name] = before
-            if name in _REACH_ANY_NAME:
-                pending.extend((other, end) for other in providers)
-            candidates = providers.get(name, [])
-            # If nothing comes before, a cell was moved.
-            earlier = [i for i in candidates if i < before]
-            bound = any(name in self.statements[i].binds for i in earlier)
             # Whatever read the name may have kept the object, and will see later changes to it.
-            later = candidates[len(earlier) :]
-            rebound = next((i for i in later if bound and name in self.statements[i].binds), end)
-            for index in {i for i in candidates if i < rebound} - needed:
+            # If nothing comes before, a cell was moved.
+            bindings, candidates = binders.get(name, []), providers.get(name, [])
+            earlier = bisect_left(bindings, before)
+            count = bisect_left(
+                candidates, bindings[earlier] if 0 < earlier < len(bindings) else end
+            )
+            for index in set(candidates[taken.get(name, 0) : count]) - needed:
                 needed.add(index)
                 statement = self.statements[index]
                 pending.extend((used, index) for used in statement.reads_now)
                 pending.extend((used, end) for used in statement.reads_later)
+            taken[name] = max(taken.get(name, 0), count)
         return sorted(needed)
 
 
@@ -80,7 +86,7 @@ class Plan(NamedTuple):
             name: (
                 [tuple(statement) for statement in module.statements],
                 {key: tuple(problem) for key, problem in module.problems.items()},
-                module.exports,
+                *module[2:],
             )
             for name, module in self.modules.items()
         }
@@ -93,8 +99,26 @@ class Plan(NamedTuple):
             name: Module(
                 [Statement(*statement) for statement in statements],
                 {key: LoadProblem(*problem) for key, problem in problems.items()},
-                exports,
+                *rest,
             )
-            for name, (statements, problems, exports) in plain.items()
+            for name, (statements, problems, *rest) in plain.items()
         }
         return cls(main, modules, texts, exercises)
+
+
+class Loading(NamedTuple):
+    """How to load an exercise."""
+
+    whole: bool = False  # run the whole file, not only what the exercise seems to need
+    draws: bool = True  # or else matplotlib does nothing
+    too_slow: tuple[str, ...] = ()  # statements that an earlier loading gave up on
+
+
+class Loaded(NamedTuple):
+    """How it went. The student's code has run by now, so none of this can be trusted."""
+
+    notes: list[str]
+    late_changes: list[str]  # notes for an exercise that then fails
+    too_slow: list[str]
+    left_out: bool  # whether the whole file might give another result
+    draws: bool  # whether the answer uses matplotlib

@@ -1,18 +1,24 @@
 """A student's modules in memory: only the statements that the wanted names need are run."""
 
-import builtins
 import difflib
-import importlib.util
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from types import ModuleType
 from typing import Any
 
 from autograder.child.clock import Clock, TimeUp
-from autograder.child.loader.plan import ALWAYS, LoadProblem, Plan, Statement
+from autograder.child.loader.imports import Importer
+from autograder.child.loader.plan import (
+    ALWAYS,
+    DRAWING_LIBRARIES,
+    Loaded,
+    Loading,
+    LoadProblem,
+    Plan,
+    Statement,
+)
 
 _LEAST_SECONDS_PER_STATEMENT = 0.1
+_PLAINLY = Loading()
 
 
 class Missing(AttributeError):
@@ -26,15 +32,7 @@ class NotLoaded(Exception):
         self.problem = problem
 
 
-class Builtins(dict[str, object]):
-    """Overrides, with one program's built-ins made from them ahead of time: before a fork."""
-
-    def __init__(self, overrides: Mapping[str, object]) -> None:
-        super().__init__(overrides)
-        self.names = {**vars(builtins), **overrides}
-
-
-class Program:
+class Program(Importer):
     def __init__(
         self,
         plan: Plan,
@@ -42,27 +40,46 @@ class Program:
         substitutes: Mapping[str, Callable[..., Any]],
         clock: Clock,
         overrides: Mapping[str, object],
+        how: Loading = _PLAINLY,
     ) -> None:
         """`substitutes` replace the student's functions or methods, and `overrides` built-ins."""
-        self.plan = plan
-        self.notes: list[str] = []
-        self._libraries = libraries
+        super().__init__(plan, libraries, overrides, how.draws)
         self._substitutes = substitutes
         self._clock = clock
-        self._builtins = (overrides if type(overrides) is Builtins else Builtins(overrides)).names
-        self._builtins["__import__"] = self._import
-        self._modules: dict[str, ModuleType] = {}
+        self._too_slow = list(how.too_slow)
         self._problems = {k: v for m in plan.modules.values() for k, v in m.problems.items()}
         self._wanted: set[str] = set()
         self._loaded: list[int] = []
-        self._loading_ends: float | None = None
-        self.namespace = vars(self._new_module(plan.main))
+        self._answer = ""
+        self._watched: set[str] = set()  # the names that the answer reads when it is called
+        self._changed_late: dict[str, Statement] = {}
 
-    def load(self, name: str, seconds: float) -> None:
+    def load(self, name: str, seconds: float) -> Loaded:
         """Load a name ahead of its tests. A statement that is too slow is left out."""
+        self._answer = root = name.partition(".")[0]
+        main = self.plan.modules[self.plan.main]
+        indices = main.needed_for([root], self._substitutes)
+        needed = [main.statements[index] for index in indices]
+        self._watched = {n for s in needed if s.declares or root in s.binds for n in s.reads_later}
         self._loading_ends = time.process_time() + seconds
-        self._want(name.partition(".")[0])
+        self._want(root, indices)
         self._loading_ends = None
+        changes = [
+            f"{self._where(statement)} changes {changed} after {root} is defined, and {root} "
+            f"uses it: {self.source_line(self._place(statement), statement.line)[:100]}"
+            for changed, statement in self._changed_late.items()
+        ]
+        acting = sum(not s.dispensable for s in main.statements)
+        as_written = (
+            acting == sum(not s.dispensable for s in needed)
+            and not (main.rearranged or self.notes or len(self.plan.modules) > 1)
+            and not any(statement.doubtful for statement in needed)
+        )
+        for other, helper in self.plan.modules.items():
+            if other != self.plan.main and other in self._modules:
+                needed += [helper.statements[i] for i in helper.needed_for(helper.exports)]
+        draws = any(not DRAWING_LIBRARIES.isdisjoint(_packages(s)) for s in needed)
+        return Loaded(self.notes, changes, self._too_slow, not as_written, draws)
 
     def get(self, name: str) -> Any:
         root, _, attribute = name.partition(".")
@@ -90,10 +107,11 @@ class Program:
         text = next((text for shown, text in self.plan.texts.values() if shown == place), "")
         return "".join(text.split("\n")[line - 1 : line]).strip()
 
-    def close(self) -> None:
-        for name, module in self._modules.items():
-            if sys.modules.get(name) is module:
-                del sys.modules[name]
+    def _place(self, statement: Statement) -> str:
+        return self.plan.texts[statement.code.co_filename][0]
+
+    def _where(self, statement: Statement) -> str:
+        return f"{self._place(statement)}, line {statement.line}"
 
     def _missing(self, name: str) -> Missing:
         defined = {n for s in self.plan.modules[self.plan.main].statements for n in s.binds}
@@ -102,25 +120,21 @@ class Program:
         advice = f" There is a {others[near[0]]}: check the spelling." if near else ""
         return Missing(f"Your file does not define {name}.{advice}")
 
-    def _want(self, name: str) -> None:
+    def _want(self, name: str, needed: list[int] | None = None) -> None:
         if name in self._wanted:
             return
         self._wanted.add(name)
         module = self.plan.modules[self.plan.main]
-        needed = module.needed_for(self._wanted, self._substitutes)
+        needed = needed or module.needed_for(self._wanted, self._substitutes)
         new = sorted(set(needed) - set(self._loaded))
         # A computation must see the values of its own time, so it is replayed with the rest.
         replay = not all(module.statements[index].declares for index in new)
         self._loaded = needed
         self._run(self.plan.main, needed if replay else new)
 
-    def _new_module(self, name: str) -> ModuleType:
-        module = self._modules[name] = ModuleType(name)
-        is_package = any(other.startswith(f"{name}.") for other in self.plan.modules)
-        module.__package__ = name if is_package else name.rpartition(".")[0]
-        vars(module).update(__builtins__=self._builtins, __file__=f"{name}.py")
-        sys.modules.setdefault(name, module)  # dataclasses and pickle look there
-        return module
+    def _run_module(self, name: str) -> None:
+        module = self.plan.modules[name]
+        self._run(name, module.needed_for(module.exports, self._substitutes))
 
     def _run(self, name: str, indices: list[int]) -> None:
         namespace = vars(self._modules[name])
@@ -151,22 +165,42 @@ class Program:
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> BaseException | None:
         before = {name: namespace[name] for name in statement.binds if name in namespace}
+        if statement.spare and len(before) == len(statement.binds):
+            return None
+        if self._too_slow and self._where(statement) in self._too_slow:
+            return TimeUp()
+        late = self._answer in namespace
         if self._loading_ends:
             left = self._loading_ends - time.process_time()
             self._clock.allow(max(left, _LEAST_SECONDS_PER_STATEMENT))
         try:
-            exec(statement.code, namespace)
+            if awaiting := eval(statement.code, namespace):
+                import asyncio
+
+                asyncio.run(awaiting)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            if isinstance(error, TimeUp) and not self._loading_ends:
-                raise
+            if isinstance(error, TimeUp):
+                if not self._loading_ends:
+                    raise
+                self._too_slow.append(self._where(statement))
             # A sweep that stops half way must not leave its variable in place of a constant.
-            namespace.update({k: v for k, v in before.items() if not callable(namespace.get(k))})
+            if self._is_undone(error):
+                namespace.update(
+                    {k: v for k, v in before.items() if not callable(namespace.get(k))}
+                )
             return error
         finally:
             self._substitute(namespace)
+        if late:
+            changed = {k for k, old in before.items() if _was_changed(old, namespace.get(k))}
+            for name in (changed | {statement.stores_into}) & self._watched - {self._answer}:
+                self._changed_late[name] = statement
         return None
+
+    def _is_undone(self, error: BaseException) -> bool:
+        return True
 
     def _substitute(self, namespace: dict[str, Any]) -> None:
         for name, substitute in self._substitutes.items():
@@ -177,54 +211,22 @@ class Program:
                 setattr(namespace[owner], method, _as_method(substitute))
 
     def _record_failure(self, statement: Statement, error: BaseException) -> None:
-        place = self.plan.texts[statement.code.co_filename][0]
+        problem = self._blame(statement, error)
+        if len(self.notes) < 20:
+            self.notes.append(f"Left out: {self._where(statement)}. {problem.message}.")
+
+    def _blame(self, statement: Statement, error: BaseException) -> LoadProblem:
+        """Remember why the statement's names are missing."""
         cause = self.why_undefined(getattr(error, "name", None) or "")
         if cause and isinstance(error, NameError | ImportError):
             problem = cause.problem
         else:
             message = "It took too long" if isinstance(error, TimeUp) else explain(error)
-            problem = LoadProblem(message, *(self.locate(error) or (place, statement.line)))
+            where = self.locate(error) or (self._place(statement), statement.line)
+            problem = LoadProblem(message, *where)
         for name in statement.binds or statement.provides:
             self._problems.setdefault(name, problem)
-        self.notes.append(f"Left out: {place}, line {statement.line}. {problem.message}.")
-
-    def _import(
-        self, name: str, scope: Any = None, _: Any = None, fromlist: Any = (), level: int = 0
-    ) -> ModuleType:
-        if isinstance(fromlist, list):  # a library's C code, called from the student's frame
-            return builtins.__import__(name, scope, None, fromlist, level)
-        if level and (package := scope.get("__package__")):
-            name = importlib.util.resolve_name("." * level + name, package)
-        top = name.partition(".")[0]
-        if not name or (top not in self._libraries and self._has_module(name)):
-            module = self._helper(name) if name else ModuleType("")
-            for item in fromlist or ():
-                if self._has_module(inner := f"{name}.{item}".lstrip(".")):
-                    setattr(module, item, self._helper(inner))
-            return module if fromlist else self._helper(top)
-        allowed = [*self._libraries, "mpl_toolkits", "pylab"]
-        if top not in sys.stdlib_module_names and top not in (
-            allowed if "matplotlib" in allowed else self._libraries
-        ):
-            raise ModuleNotFoundError(
-                f"{top} is not among your files, nor a library that this course allows. "
-                f"Answers may use: {', '.join(['the standard library', *self._libraries])}"
-            )
-        return builtins.__import__(name, None, None, fromlist)
-
-    def _has_module(self, name: str) -> bool:
-        return any(f"{other}.".startswith(f"{name}.") for other in self.plan.modules)
-
-    def _helper(self, name: str) -> ModuleType:
-        parent, _, last = name.rpartition(".")
-        owner = self._helper(parent) if parent else None
-        if name not in self._modules:
-            module = self._new_module(name)
-            if owner:
-                setattr(owner, last, module)
-            if source := self.plan.modules.get(name):
-                self._run(name, source.needed_for(source.exports, self._substitutes))
-        return self._modules[name]
+        return problem
 
 
 def explain(error: BaseException) -> str:
@@ -234,6 +236,17 @@ def explain(error: BaseException) -> str:
     except Exception:
         message = ""
     return type(error).__name__ + (f": {message}" if message else "")
+
+
+def _packages(statement: Statement) -> set[str]:
+    return {name.partition(".")[0] for name in statement.imports}
+
+
+def _was_changed(old: object, new: object) -> bool:
+    """A function that a value replaced is put back, and so does not count."""
+    if type(old) is type(new) and type(old) in (int, float, str):
+        return old != new
+    return old is not new and callable(old) <= callable(new)
 
 
 def _is_superseded(statements: list[Statement], index: int, done: list[int]) -> bool:

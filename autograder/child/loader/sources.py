@@ -1,12 +1,14 @@
 """The code in a script or a notebook, as cells of text."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from autograder.child.loader.magics import exported_cells
 from autograder.wire import encodable
 
 T = TypeVar("T")
@@ -16,11 +18,21 @@ MAX_CODE_CHARACTERS = 1_000_000
 _CODE_FILE = re.compile(r"(?i)(\.(py|pyw|ipynb|txt)|\.ipynb\.json|(^|/)[^./]+)$")
 # Colab's export comments out the whole of a cell that starts with a magic such as %%time.
 _COLAB_TIMED_CELL = re.compile(r"(?m)^# %%(?:time|capture)\b.*\n(?:#(?: .*)?(?:\n|\Z))*")
-_WRITES_A_MODULE = re.compile(r"\s*%%(?:write)?file +(-a +)?(?:\./|/content/)?(\S+\.py) *\n")
+_WRITES_A_FILE = re.compile(
+    r"""\s*%%(?:write)?file +(-a +|--append +)?["']?(?:\./|/content/)?([^\s"']+)["']? *\n"""
+)
+# What a browser or an LMS adds to the name of a second copy: `util (1).py`, `util-1.py`.
+_COPY_NUMBER = re.compile(r"(?: ?\((\d+)\)|-(\d+))+(?=\.\w+$)")
 
 
 class Cell(NamedTuple):
     place: str  # "week01.py", or "week01.ipynb, cell 3"
+    text: str
+
+
+class WrittenFile(NamedTuple):
+    name: str
+    appends: bool
     text: str
 
 
@@ -31,10 +43,16 @@ class Unreadable(Exception):
 class _NotebookCell(msgspec.Struct):
     cell_type: str = "code"
     source: str | list[str] = ""
+    input: str | list[str] = ""  # in format 3
 
 
 class _Notebook(msgspec.Struct):
-    cells: list[_NotebookCell]
+    cells: list[_NotebookCell] | None = None
+    worksheets: "list[_Notebook]" = []  # in format 3
+
+    def __post_init__(self) -> None:
+        if self.cells is None and not self.worksheets:
+            raise ValueError
 
 
 def may_hold_code(name: str) -> bool:
@@ -45,13 +63,14 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
     text = decoded(data)
     if is_notebook(name) or text.lstrip().startswith("{"):
         notebook = notebook_as(_Notebook, text)
+        found = (cell for sheet in (notebook, *notebook.worksheets) for cell in sheet.cells or [])
         cells = [
-            Cell(f"{name}, cell {number}", tidy("".join(cell.source)))
-            for number, cell in enumerate(notebook.cells, 1)
+            Cell(f"{name}, cell {number}", tidy("".join(cell.source or cell.input)))
+            for number, cell in enumerate(found, 1)
             if cell.cell_type == "code"
         ]
     else:
-        cells = [Cell(name, _COLAB_TIMED_CELL.sub(_uncomment, tidy(text)))]
+        cells = [Cell(name, tidy(exported_cells(_COLAB_TIMED_CELL.sub(_uncomment, tidy(text)))))]
     check_size(cell.text for cell in cells)
     return cells
 
@@ -77,10 +96,34 @@ def written_modules(cells: list[Cell]) -> dict[str, str]:
     """The files that `%%writefile` cells would make."""
     modules: dict[str, str] = {}
     for cell in cells:
-        if found := _WRITES_A_MODULE.match(cell.text):
-            earlier = modules.get(found[2], "") if found[1] else ""
-            modules[found[2]] = f"{earlier}{cell.text[found.end() :]}\n"
+        if (file := written_file(cell.text)) and file.name.endswith(".py"):
+            modules[file.name] = (modules.get(file.name, "") if file.appends else "") + file.text
     return modules
+
+
+def written_file(cell: str) -> WrittenFile | None:
+    if not (found := _WRITES_A_FILE.match(cell)):
+        return None
+    return WrittenFile(found[2], bool(found[1]), cell[found.end() :].removesuffix("\n") + "\n")
+
+
+def module_for(file: str) -> str:
+    """The name under which `%run file` is kept. Its folder is left to `files_for`."""
+    return re.sub(r"\.(py|ipynb)$", "", posixpath.basename(file)).replace(".", "_")
+
+
+def files_for(module: str, names: Iterable[str]) -> list[str]:
+    """The likeliest files for a module: by its own name, or else the last copy, or a notebook."""
+    path = module.removeprefix("ipynb.fs.full.").removeprefix("ipynb.fs.defs.").replace(".", "/")
+    found: dict[tuple[bool, bool, int], list[str]] = {}
+    for name in names:
+        for plain in dict.fromkeys((name, _COPY_NUMBER.sub("", name))):
+            endings = (f"/{path}{end}".lower() for end in (".py", "/__init__.py", ".ipynb"))
+            if f"/{plain}".lower().replace("%%writefile/", "").endswith(tuple(endings)):
+                copy = _COPY_NUMBER.search(name) if plain != name else None
+                number = int((copy[1] or copy[2])[:9]) if copy else 0
+                found.setdefault((is_notebook(name), bool(copy), -number), []).append(name)
+    return found[min(found)] if found else []
 
 
 def is_notebook(name: str) -> bool:

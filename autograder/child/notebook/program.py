@@ -28,9 +28,8 @@ class NotebookProgram(Program):
         lets_through: Callable[[BaseException], bool],
     ) -> None:
         """`modules` holds the files that the notebook can import, by their paths."""
-        plan = Plan(MAIN, {MAIN: Module([], {}, frozenset())}, {}, [])
-        extras = {"get_ipython": stand_ins.Inert, "exit": sys.exit, "quit": sys.exit}
-        super().__init__(plan, libraries, {}, clock, {**overrides, **extras})
+        plan = Plan(MAIN, {MAIN: Module([], {}, frozenset(), is_notebook=True)}, {}, [])
+        super().__init__(plan, libraries, {}, clock, dict(overrides))
         self._files = modules
         self._lets_through = lets_through
         self._writers: list[Cell] = []  # the `%%writefile` cells so far
@@ -89,11 +88,14 @@ class NotebookProgram(Program):
 
     def _import(
         self, name: str, scope: Any = None, _: Any = None, fromlist: Any = (), level: int = 0
-    ) -> ModuleType:
+    ) -> Any:
         if not level and name.partition(".")[0] in stand_ins.PACKAGES:
-            module: ModuleType = stand_ins.stand_in(name, bool(fromlist))
-            return module
+            return stand_ins.stand_in(name, bool(fromlist))
         return super()._import(name, scope, _, fromlist, level)
+
+    def _refused(self, library: str, everything: bool) -> Any:
+        """As in Jupyter without that library. A failed import keeps the rest of its cell."""
+        return super()._refused(library, everything=True)
 
     def _has_module(self, name: str) -> bool:
         path = name.replace(".", "/")

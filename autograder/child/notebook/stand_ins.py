@@ -4,28 +4,16 @@ import re
 from types import ModuleType
 from typing import Any
 
+from autograder.child.loader.stand_ins import inert_module
+
 #: All but nose are inert: they show things, or check answers in the student's own process.
 PACKAGES = ("otter", "IPython", "ipywidgets", "jupyterthemes", "nose")
-
-
-class Inert:
-    """Accepts any call and has every attribute. As a decorator, it keeps the function."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return args[0] if len(args) == 1 and callable(args[0]) else self
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
 
 
 def stand_in(name: str, innermost: bool) -> Any:
     """What `__import__` gives for a module of one of the PACKAGES."""
     if not name.startswith("nose"):
-        module = ModuleType(name)
-        vars(module).update(__getattr__=Inert().__getattr__)
-        return module
+        return inert_module(name)
     package = ModuleType("nose")
     vars(package)["tools"] = tools = _nose_tools()
     return tools if innermost and name == "nose.tools" else package

@@ -1,0 +1,169 @@
+"""Find the student's work among their files."""
+
+import ast
+import contextlib
+import posixpath
+import re
+import sys
+
+from autograder.child.loader.compiler import SourceFile
+from autograder.child.loader.sources import (
+    Unreadable,
+    files_for,
+    is_notebook,
+    may_hold_code,
+    read_cells,
+    written_modules,
+)
+
+SHOWN = 8
+_BACKUP_FOLDER = re.compile(
+    r"(?i)(?<![a-z])(back.?ups?|bak|old(er)?|archived?|drafts?|previous)(?![a-z])[^/]*/"
+)
+
+
+class SubmittedFiles:
+    def __init__(self, files: dict[str, bytes], week: str, exercises: list[str]) -> None:
+        self.written_by: dict[str, str] = {}  # the notebook behind each `%%writefile` module
+        self.notes: list[str] = []
+        self.attention: list[str] = []
+        self._files = dict(files)
+        self._week = week
+        self._exercises = exercises
+        self._roots = [exercise.partition(".")[0] for exercise in exercises]
+        self._parsed: dict[str, SourceFile] = {}
+        self._unreadable: list[str] = []
+        self._add_written_modules()
+
+    def helper(self, module: str, importer: str) -> SourceFile | None:
+        """The submitted file for a module: the one nearest to the importer."""
+        found = files_for(module, self._files)
+        if module in sys.stdlib_module_names:  # only a file beside the importer hides one of these
+            found = [
+                n for n in found if n == posixpath.join(posixpath.dirname(importer), f"{module}.py")
+            ]
+
+        def distance(name: str) -> tuple[int, bool, int, str]:
+            shared = posixpath.commonprefix([name, importer]).count("/")
+            return -shared, self.written_by.get(name) != importer, len(name), name
+
+        return self._source(min(found, key=distance)) if found else None
+
+    def module_name(self, main: SourceFile) -> str:
+        """A notebook may import the week's script, and then cannot share its name."""
+        script = self.helper(self._week, main.name)
+        taken = script and script is not main and script.work() and not is_notebook(script.name)
+        return f"{self._week}_main" if taken else self._week
+
+    def _add_written_modules(self) -> None:
+        for name in [name for name in self._files if is_notebook(name)]:
+            if b"%%writefile" in self._files[name] or b"%%file" in self._files[name]:
+                with contextlib.suppress(Unreadable):
+                    for path, text in written_modules(read_cells(name, self._files[name])).items():
+                        file = posixpath.join(posixpath.dirname(name), f"%%writefile/{path}")
+                        self._files[file], self.written_by[file] = text.encode(), name
+
+    def _source(self, name: str, only_with_answers: bool = False) -> SourceFile | None:
+        if name not in self._parsed:
+            try:
+                cells = read_cells(name, self._files[name])
+            except Unreadable as problem:
+                if is_notebook(name) or name.lower().endswith(".py"):
+                    self._unreadable.append(f"{name} {problem}.")
+                return None
+            if only_with_answers and not any(r in c.text for c in cells for r in self._roots):
+                return None
+            self._parsed[name] = SourceFile(name, cells, self._exercises)
+        return self._parsed[name]
+
+    def choose(self) -> SourceFile | None:
+        names = sorted(filter(may_hold_code, self._files))
+        sources = [s for name in names if (s := self._source(name, not self._is_for_week(name)))]
+        work = {source.name: self._work(source) for source in sources}
+        sources = [s for s in sources if work[s.name] or self._is_for_week(s.name) or s.stubs]
+        sources.sort(key=lambda s: self._rank(s, len(work[s.name])))
+        if not sources or not (work[sources[0].name] or self._may_hide_work(sources[0])):
+            self.attention.append(self._why_there_is_no_work(sources))
+            return sources[0] if sources else None
+        self.attention += self._unreadable
+        best = sources[0]
+        if _BACKUP_FOLDER.search(best.name):
+            current = (s for s in sources if work[s.name] and not _BACKUP_FOLDER.search(s.name))
+            best = next((s for s in current if self._is_for_week(s.name)), best)
+        sources.remove(best)
+        for other in sources[: SHOWN - 1]:
+            ours, theirs = work[best.name], work[other.name]
+            if all(_same(ours.get(name), node) for name, node in theirs.items()):
+                continue
+            if _BACKUP_FOLDER.search(other.name) and not _BACKUP_FOLDER.search(best.name):
+                told = self.attention if len(theirs) > len(ours) else self.notes
+                told.append(f"{best.name} was graded. {other.name} was taken for a backup.")
+            elif len(theirs) == len(ours):
+                self.attention.append(
+                    f"{best.name} and {other.name} are equally likely to be the work for this "
+                    f"week, and they differ. {best.name} was graded. Submit only one."
+                )
+            else:
+                self.notes.append(f"{best.name} was graded. {other.name} answers fewer exercises.")
+        return best
+
+    def _work(self, source: SourceFile) -> dict[str, ast.stmt | None]:
+        """Its own attempts and, for the week's file, those that it imports from a helper."""
+        work = source.work()
+        for _, node in source.nodes if self._is_for_week(source.name) else []:
+            if isinstance(node, ast.ImportFrom) and node.module:
+                helper = self.helper(node.module, source.name)
+                for name, attempt in helper.work().items() if helper else []:
+                    if node.names[0].name in ("*", name.partition(".")[0]):
+                        work.setdefault(name, attempt)
+        return work
+
+    def _is_for_week(self, name: str) -> bool:
+        return _week_in(name) == self._week
+
+    def _may_hide_work(self, source: SourceFile) -> bool:
+        """Whether it may make answers in a way that its text does not show."""
+        named = any(root in cell.text for cell in source.cells for root in self._roots)
+        return named and source.is_indirect
+
+    def _rank(self, source: SourceFile, attempts: int) -> tuple[object, ...]:
+        name, hopeless = source.name, not attempts and not self._may_hide_work(source)
+        exact = posixpath.basename(name).partition(".")[0] == self._week
+        by_name = not self._is_for_week(name), not exact, name.count("/"), is_notebook(name)
+        return -attempts, hopeless, *by_name
+
+    def _why_there_is_no_work(self, sources: list[SourceFile]) -> str:
+        wanted = f"Submit your {self._week}.py or {self._week}.ipynb."
+        if self._unreadable:
+            return f"{self._unreadable[0]} {wanted}"
+        if not self._files:
+            return f"The submission holds no files. {wanted}"
+        code = [name for name in self._files if may_hold_code(name)]
+        if code and not any(self._files[name].strip() for name in code):
+            return f"{code[0]} is empty. {wanted}"
+        if sources:
+            return f"{sources[0].name} has no answers in it yet. If you wrote some, save it."
+        for name in code:
+            if week := _week_in(name):
+                return f"{name} is for {week}, but this is {self._week}. {wanted}"
+        shown = abridged(sorted(self._files))
+        if not code:
+            return f"The submission holds no Python script or notebook, only {shown}. {wanted}"
+        return f"Nothing in {shown} defines this week's functions. Is it the wrong week? {wanted}"
+
+
+def _week_in(name: str) -> str | None:
+    found = re.search(r"(?i)week[ _-]?(\d\d?)(?!\d)", posixpath.basename(name))
+    return f"week{int(found[1]):02}" if found else None
+
+
+def _same(one: ast.stmt | None, other: ast.stmt | None) -> bool:
+    try:
+        return one is other or bool(one and other and ast.dump(one) == ast.dump(other))
+    except (RecursionError, ValueError):  # a very long sum, or a number too long to print
+        return False
+
+
+def abridged(items: list[str]) -> str:
+    more = f" and {len(items) - SHOWN} more" if len(items) > SHOWN else ""
+    return ", ".join(items[:SHOWN]) + more

@@ -1,0 +1,75 @@
+"""The magics that define something, as Python on the same lines. The parser drops the others."""
+
+import ast
+import contextlib
+import re
+
+#: `%run helpers.py` becomes a call to this, with the file's name and whether it shares our names.
+RUN = "__run__"
+
+_PYLAB = (
+    "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt; "
+    "from matplotlib import pyplot, mlab; from IPython.core.pylabtools import figsize; "
+    "from pylab import *; from numpy import *"
+)
+_RUN = r"""run +((?:-\w+ +)*)(?:"([^"\n]+)"|'([^'\n]+)'|([\w./-]+))(?: .*)?"""
+_LINE_MAGIC = re.compile(rf"(?m)^([ \t]*)%(?:{_RUN}|(pylab)\b.*|(?:set_)?env +(\w+) *[= ] *(.*))$")
+# A cell of one line needs no `%`.
+_AUTOMAGIC = re.compile(
+    r"\s*(?:(?:run|pylab|time|timeit|cd|ls|matplotlib|load_ext|conda|mkdir) +[\w'\"./~-].*)\s*"
+)
+# As `jupyter nbconvert --to script` writes magics.
+_EXPORTED = re.compile(r"(?m)^([ \t]*)get_ipython\(\)\.(?:run_(line|cell)_)?magic(\(.*\))$")
+_PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| *\.\.\.:)(?: |$)")
+# The kit's own cells install the checker, call it, and draw. They are written to define nothing.
+_KIT_CALL = re.compile(r"(?m)^(?:set_up_the_checker|run_the_experiment|autograder\.check)\(\w*\)$")
+
+
+def as_python(text: str, is_cell: bool) -> str:
+    if is_cell and text.lstrip().startswith((">>>", "In [")):
+        text = _PROMPT.sub("", text)
+    if is_cell and _AUTOMAGIC.fullmatch(text) and not re.match(r"\s*\w+ +(-?=|if|in|and|or)", text):
+        text = re.sub(r"\w", r"%\g<0>", text, count=1)
+    if "get_ipython" in text:
+        text = _EXPORTED.sub(_as_typed, text)
+    if "%" in text:
+        text = _LINE_MAGIC.sub(_translated, text)
+    return _KIT_CALL.sub("pass", text)
+
+
+def exported_cells(text: str) -> str:
+    """nbconvert puts a `%%time` cell's code into a string. This takes it out, over more lines."""
+
+    def unpacked(call: re.Match[str]) -> str:
+        name, _, code = [*_arguments(call[3]), "", "", ""][:3]
+        return code if call[2] == "cell" and name in ("time", "capture", "prun") else call[0]
+
+    return _EXPORTED.sub(unpacked, text) if "run_cell_magic" in text else text
+
+
+def file_run_by(node: ast.AST) -> str | None:
+    match node:
+        case ast.Expr(ast.Call(ast.Name(name), [ast.Constant(str(file)), _])) if name == RUN:
+            return file
+    return None
+
+
+def _as_typed(call: re.Match[str]) -> str:
+    typed = " ".join(_arguments(call[3]))
+    return f"{call[1]}%{typed}" if call[2] != "cell" and typed and "\n" not in typed else call[0]
+
+
+def _arguments(text: str) -> list[str]:
+    with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return [str(argument) for argument in ast.literal_eval(f"[{text[1:-1]}]")]
+    return []
+
+
+def _translated(magic: re.Match[str]) -> str:
+    indent, options, *files, pylab, variable, value = magic.groups()
+    if pylab:
+        return f"{indent}{_PYLAB}"
+    if variable:
+        return f"{indent}__import__('os').environ[{variable!r}] = {value.strip()!r}"
+    file = next(filter(None, files))
+    return f"{indent}{RUN}({file!r}, {'-i' in options or file.endswith('.ipynb')})"

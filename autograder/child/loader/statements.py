@@ -1,0 +1,123 @@
+"""One top-level statement: its parts, its code, and what it reads and provides."""
+
+import __future__
+
+import ast
+from types import CodeType
+
+from autograder.child.loader.bytecode import name_operations
+from autograder.child.loader.effects import Effects, last_name, root_name, run_now
+from autograder.child.loader.plan import ALWAYS, Statement
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+UNCOMPILABLE = (SyntaxError, ValueError, RecursionError)
+
+_SETTINGS = ("setrecursionlimit", "seterr", "seed", "filterwarnings", "simplefilter")
+_ACTIONS = (ast.AugAssign, ast.Delete, ast.For, ast.While, ast.With, ast.NamedExpr, ast.Raise)
+
+
+def parts(node: ast.stmt) -> list[ast.stmt]:
+    """One statement for each imported name, so that one that fails takes no other with it."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        each = (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
+        return [ast.copy_location(part, node) for part in each]
+    says_nothing = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return [] if says_nothing or isinstance(node, ast.Pass) else [node]
+
+
+def spares(node: ast.stmt) -> list[ast.stmt]:
+    """What a `try` block would have defined, had an import in it not failed."""
+    if not isinstance(node, ast.Try) or not any(isinstance(s, IMPORTS) for s in node.body):
+        return []
+    inside = (part for child in (*node.body, *node.orelse) for part in parts(child))
+    return [part for part in inside if isinstance(part, (*IMPORTS, *DEFINITIONS, ast.Assign))]
+
+
+def compiled(node: ast.stmt, file: str, flags: int) -> CodeType:
+    code: CodeType = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+    return code
+
+
+def bound_by(code: CodeType) -> frozenset[str]:
+    return frozenset(name for role, name in name_operations(code) if role == "bind")
+
+
+def stores_into(node: ast.stmt) -> str:
+    target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", None)
+    return root_name(target) or "" if isinstance(target, ast.Attribute | ast.Subscript) else ""
+
+
+def analyse(node: ast.stmt, code: CodeType, effects: Effects) -> Statement:
+    binds: set[str] = set()
+    now: set[str] = set()
+    later: set[str] = set()
+    imports: set[str] = set()
+    nodes = list(run_now(node))
+    certain = _certainly_bound(node, nodes)
+    for role, name in name_operations(code):
+        if role == "bind":
+            binds.add(name)
+        elif role == "import":
+            imports.add(name)
+        elif name not in binds or name not in certain:
+            now.add(name)
+    nested = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    for inner in nested:
+        nested += [constant for constant in inner.co_consts if isinstance(constant, CodeType)]
+        for role, name in name_operations(inner):
+            if role != "bind":
+                (imports if role == "import" else later).add(name)
+    if isinstance(node, ast.ImportFrom):
+        imports.add(f"{node.module or ''}.{node.names[0].name}".lstrip("."))
+    always = {ALWAYS} if _affects_everything(node) else set()
+    acts = any(map(_acts, nodes))
+    return Statement(
+        code,
+        node.lineno,
+        frozenset(binds),
+        frozenset(binds | always | (effects.changed_by(nodes) if acts else set())),
+        frozenset(now),
+        frozenset(later),
+        frozenset(imports),
+        isinstance(node, (*DEFINITIONS, *IMPORTS)),
+        stores_into=stores_into(node),
+        dispensable=not acts,
+    )
+
+
+def _acts(node: ast.AST) -> bool:
+    """Whether it may do more than bind a name, or print."""
+    if isinstance(node, ast.Call):
+        return getattr(node.func, "id", "") not in ("print", "display")
+    if isinstance(node, DEFINITIONS):
+        return bool(node.decorator_list or getattr(node, "bases", getattr(node, "keywords", ())))
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        return not isinstance(node.ctx, ast.Load)
+    if isinstance(node, ast.Import):  # `import scipy.stats` may be what makes `sp.stats` work
+        return any("." in alias.name and not alias.asname for alias in node.names)
+    return isinstance(node, _ACTIONS)
+
+
+def _certainly_bound(node: ast.stmt, nodes: list[ast.AST]) -> set[str]:
+    """A loop's own variables. A name that is bound under an `if` may keep its earlier value."""
+    if not isinstance(node, ast.For | ast.While | ast.With | ast.If | ast.Try):
+        return set()
+    targets = [loop.target for loop in nodes if isinstance(loop, ast.For)]
+    if isinstance(node, ast.For | ast.While | ast.With):
+        targets += [
+            t for child in node.body if isinstance(child, ast.Assign) for t in child.targets
+        ]
+        targets += [item.optional_vars for item in getattr(node, "items", []) if item.optional_vars]
+    names = (n for target in targets for n in ast.walk(target) if isinstance(n, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _affects_everything(node: ast.stmt) -> bool:
+    if isinstance(node, ast.ImportFrom):
+        return node.names[0].name == "*"
+    call = node.value if isinstance(node, ast.Expr) else None
+    return isinstance(call, ast.Call) and last_name(call.func) in _SETTINGS

@@ -1,0 +1,148 @@
+"""The whole file, as Python would import it or Jupyter would run it, within the limits.
+
+Nothing here guesses what an answer needs, so it makes up for any wrong guess in program.py.
+"""
+
+import ast
+import sys
+import time
+from typing import Any
+
+from autograder.child.clock import TimeUp
+from autograder.child.loader.imports import Finder
+from autograder.child.loader.magics import RUN, as_python
+from autograder.child.loader.parsing import parse
+from autograder.child.loader.plan import ALWAYS, Statement
+from autograder.child.loader.program import Program
+from autograder.child.loader.sources import module_for, written_file
+from autograder.child.loader.statements import (
+    LAZY_ANNOTATIONS,
+    UNCOMPILABLE,
+    bound_by,
+    compiled,
+    parts,
+    spares,
+    stores_into,
+)
+
+#: These may not have happened on the student's computer: a missing file, no keyboard, a limit.
+_OF_THIS_PLACE = (OSError, ImportError, EOFError, MemoryError, TimeUp)
+
+
+class WholeProgram(Program):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._started = False
+        self._lazy = 0
+        self._running = {self.plan.main}  # a file that runs itself would never end
+        self._finder: Any = Finder(self)
+        self._real_main, self._real_sleep = sys.modules["__main__"], time.sleep
+        self._builtins[RUN] = self._run_magic
+        sys.meta_path.insert(0, self._finder)
+        vars(time)["sleep"] = self._sleep
+        if self.plan.modules[self.plan.main].is_notebook:
+            self.namespace["__name__"] = "__main__"
+            sys.modules["__main__"] = self._modules[self.plan.main]
+
+    def close(self) -> None:
+        if self._finder in sys.meta_path:
+            sys.meta_path.remove(self._finder)
+        sys.modules["__main__"], vars(time)["sleep"] = self._real_main, self._real_sleep
+        super().close()
+
+    def _sleep(self, seconds: float) -> None:
+        """Nobody is watching an experiment's animation."""
+        self._real_sleep(0 if self._loading_ends else seconds)
+
+    def _want(self, name: str, needed: list[int] | None = None) -> None:
+        if not self._started:
+            self._started = True
+            self._run_module(self.plan.main)
+
+    def _run_module(self, name: str) -> None:
+        if name in self.plan.modules:
+            self._run_in(vars(self._modules[name]), name)
+
+    def _run_magic(self, file: str, shared: bool) -> None:
+        ours, name = sys._getframe(1).f_globals, module_for(file)
+        if name not in self.plan.modules:
+            raise FileNotFoundError(f"{file} is not among your files")
+        if name in self._running:
+            return
+        self._running.add(name)
+        theirs = ours if shared else {"__name__": "__main__", "__builtins__": self._builtins}
+        self._run_in(theirs, name)
+        self._running.remove(name)
+        ours.update({key: value for key, value in theirs.items() if not key.startswith("__")})
+
+    def _run_in(self, namespace: dict[str, Any], name: str) -> None:
+        module = self.plan.modules[name]
+        self._substitute(namespace)
+        answers: dict[str, object] = {}
+        for file in module.cells:
+            strict = module.is_notebook and len(module.cells) > 1
+            for statement in self._statements(file, module.is_notebook, strict):
+                if callable(answer := namespace.get(self._answer)):
+                    answers[self._answer] = answer
+                if not (error := self._execute(statement, namespace)):
+                    continue
+                if self._is_undone(error):
+                    strict = False  # what follows may fail because of it
+                    self._record_failure(statement, error)
+                    continue
+                self._blame(statement, error)
+                if strict or isinstance(error, SystemExit):
+                    break
+        if not callable(namespace.get(self._answer)):  # after `mse = mse(a, b)`
+            namespace.update(answers)
+
+    def _is_undone(self, error: BaseException) -> bool:
+        if isinstance(error, NameError):
+            return error.name in self._problems
+        return isinstance(error, _OF_THIS_PLACE) or "'Inert'" in repr(error.args[:1])
+
+    def _record_failure(self, statement: Statement, error: BaseException) -> None:
+        """A later failure that only follows from one of these is not worth a note."""
+        if isinstance(error, _OF_THIS_PLACE):
+            super()._record_failure(statement, error)
+        else:
+            self._blame(statement, error)
+
+    def _note_refusal(self, message: str) -> None:
+        """Most imports in a whole file are for its experiments."""
+
+    def _statements(self, file: str, notebook: bool, all_or_none: bool) -> list[Statement]:
+        """Jupyter runs none of a cell that has a syntax error. Of a script, the rest is saved."""
+        text = self.plan.texts[file][1]
+        if (written := written_file(text)) and not written.name.endswith(".py"):
+            mode = "a" if written.appends else "w"
+            text = f"open({written.name!r}, {mode!r}, encoding='utf-8').write({written.text!r})"
+        nodes, broken, _ = parse(as_python(text, notebook))
+        if notebook and nodes and isinstance(last := nodes[-1], ast.Expr):
+            nodes[-1] = _remembered(last)
+        statements = []
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if notebook else 0
+        for whole in (part for node in nodes for part in parts(node)):
+            if getattr(whole, "module", "") == "__future__":
+                self._lazy = LAZY_ANNOTATIONS
+            for node in (whole, *spares(whole)):
+                try:
+                    code = compiled(node, file, flags | self._lazy)
+                except UNCOMPILABLE:
+                    if all_or_none:
+                        return []
+                    continue
+                star = isinstance(node, ast.ImportFrom) and node.names[0].name == ALWAYS
+                statement = Statement(code, node.lineno, bound_by(code), frozenset(ALWAYS * star))
+                statements.append(
+                    statement._replace(stores_into=stores_into(node), spare=node is not whole)
+                )
+        return [] if broken and all_or_none else statements
+
+
+def _remembered(last: ast.Expr) -> ast.stmt:
+    """Jupyter keeps a cell's last value, unless it is None, as `_`."""
+    keep: Any = ast.parse("if (__shown__ := 0) is not None: _ = __shown__").body[0]
+    ast.increment_lineno(keep, last.lineno - 1)
+    keep.test.left.value = last.value
+    return keep  # type: ignore[no-any-return]

@@ -1,0 +1,72 @@
+"""Leaving things out can only help: a failed exercise is tried again with them put back."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from autograder.child.loader.plan import Loaded, Loading
+from autograder.marking.collection import Exercise
+from autograder.marking.exercise import ExerciseRun
+
+
+class LoadedRun(NamedTuple):
+    run: ExerciseRun
+    how: Loading
+    loaded: Loaded | None  # None if the answer did not live through loading
+
+    @property
+    def score(self) -> float:
+        return self.run.result.score or 0
+
+
+class Retries:
+    """For one submission."""
+
+    def __init__(self, whole: bool) -> None:
+        self._whole = whole  # false once the whole file has proved fatal
+        self._too_slow: tuple[str, ...] = ()
+
+    def best(
+        self, exercise: Exercise, attempt: Callable[[Exercise, Loading], LoadedRun]
+    ) -> LoadedRun:
+        """First on what the exercise seems to need, with no drawing, which is far quicker."""
+        best = first = attempt(exercise, Loading(draws=False))
+        left_out = not first.loaded or first.loaded.left_out
+
+        def or_whole(best: LoadedRun, draws: bool) -> LoadedRun:
+            if not (best.run.problem and left_out and self._whole):
+                return best
+            whole = attempt(exercise, Loading(True, draws, self._too_slow))
+            self._whole = whole.loaded is not None
+            self._too_slow = tuple(whole.loaded.too_slow if whole.loaded else ())
+            return _better(best, whole)
+
+        best = or_whole(best, draws=False)
+        if first.loaded and first.loaded.draws and _drawing_matters(best, exercise, attempt):
+            best = or_whole(_better(best, attempt(exercise, Loading())), draws=True)
+        return best
+
+
+def _drawing_matters(
+    best: LoadedRun, exercise: Exercise, attempt: Callable[[Exercise, Loading], LoadedRun]
+) -> bool:
+    """Whether the first test that failed goes differently with the real matplotlib."""
+    if best.run.result.status not in ("failed", "error"):
+        return False
+    for test, outcome in zip(exercise.tests, best.run.transcript, strict=False):
+        if not outcome[0]:
+            run = attempt(exercise._replace(tests=[test]), best.how._replace(draws=True)).run
+            return run.result.status != "timeout" and run.transcript != [outcome]
+    return False
+
+
+def _better(earlier: LoadedRun, later: LoadedRun) -> LoadedRun:
+    """For equal scores, the later is nearer to plain Python, unless it has less to say."""
+
+    def rank(one: LoadedRun) -> tuple[bool, float, bool, bool]:
+        result = one.run.result
+        located = result.status == "error" and bool(result.failure and result.failure.location)
+        return not one.run.problem, one.score, result.status == "failed", located
+
+    if later.run.transcript == earlier.run.transcript or not any(rank(later)):
+        return earlier
+    return max(later, earlier, key=rank)
