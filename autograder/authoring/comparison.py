@@ -1,127 +1,195 @@
-"""Compare by value, and diagnose in order: missing, type, shape, values."""
+"""Compare by value, and diagnose in order: missing, type, shape, labels, values."""
 
+import datetime
 import math
 import numbers
-from collections.abc import Sequence
+import sys
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograder.authoring import labels
+from autograder.authoring.conversion import (
+    NUMERIC,
+    RESULT,
+    check_shape,
+    first_place,
+    is_pandas,
+    name_at,
+    to_array,
+    without_library,
+    wrong_type,
+)
+from autograder.authoring.conversion import Array as Array
+from autograder.authoring.conversion import Mismatch as Mismatch
+from autograder.authoring.conversion import as_array as as_array
+from autograder.authoring.conversion import as_dict as as_dict
+from autograder.authoring.conversion import as_list as as_list
+from autograder.authoring.conversion import as_number as as_number
 from autograder.authoring.display import brief
-from autograder.text import counted, listed
-
-Array = np.ndarray[Any, Any]
+from autograder.text import listed
+from autograder.wire.sparse import is_sparse
 
 RTOL = 1e-4
 ATOL = 1e-5
-_RESULT = "your result"
-_NUMERIC = "biuf"
 _FLOATS = (float, np.float32)
 _FEW = 30
+_AT_A_TIME = 1 << 20  # values, so that a large array needs no large temporary ones
 
 
-class Mismatch(AssertionError):
-    """An answer is wrong. The message is for the student."""
-
-    def __init__(self, message: str, actual: str = "", expected: str = "") -> None:
-        super().__init__(
-            message[:1].upper() + message[1:] if message.startswith(("your ", "the ")) else message
-        )
-        self.actual = actual
-        self.expected = expected
+class _Rules(NamedTuple):
+    rtol: float = RTOL
+    atol: float = ATOL
+    ordered: bool = False
 
 
 def expect(
-    actual: Any, expected: Any, what: str = _RESULT, rtol: float = RTOL, atol: float = ATOL
+    actual: Any,
+    expected: Any,
+    what: str = RESULT,
+    rtol: float = RTOL,
+    atol: float = ATOL,
+    ordered: bool = False,
 ) -> None:
-    """Raise a Mismatch that says where and by how much, unless the two agree."""
+    """Raise a Mismatch that says where and by how much, unless the two agree.
+
+    With `ordered`, the rows and columns of a pandas object must also come in the expected order.
+    """
     __tracebackhide__ = True
     try:
-        _compare(actual, expected, what, rtol, atol)
+        _compare(actual, expected, what, _Rules(rtol, atol, ordered))
     except Mismatch as mismatch:
         raise Mismatch(str(mismatch), brief(actual), brief(expected)) from None
 
 
 def agree(actual: Any, expected: Any) -> bool:
     try:
-        _compare(actual, expected, _RESULT, RTOL, ATOL)
+        _compare(actual, expected, RESULT, _Rules(ordered=True))
     except Mismatch:
         return False
     return True
 
 
-def as_number(value: Any, what: str = _RESULT) -> float:
-    return float(as_array(value, (), what))
-
-
-def as_array(
-    value: Any, shape: Sequence[int | None] | None = None, what: str = _RESULT, dtype: type = float
-) -> Array:
-    """`dtype` is float (finite numbers), int (whole numbers) or object (labels)."""
-    array = _to_array(value, what, shape, labels=dtype is object)
-    if dtype is object:
-        return array
-    if array.dtype.kind == "f":
-        bad = ~np.isfinite(array)
-        if dtype is int and not bad.any():
-            bad = (array != np.round(array)) | (np.abs(array) > 2.0**62)
-        if bad.any():
-            place = _first(bad)
-            wanted = "a whole number" if dtype is int else "a finite number"
-            problem = f"{_at(what, place)} is {brief(array[place])}, but should be {wanted}."
-            raise Mismatch(problem, brief(value))
-    return array.astype(dtype)
-
-
-def as_list(value: Any, length: int | None = None, what: str = _RESULT) -> list[Any]:
-    wanted = "a sequence" if length is None else f"a sequence of {counted(length, 'item')}"
-    value = _without_pandas(value)
-    if not isinstance(value, list | tuple) and not (isinstance(value, np.ndarray) and value.ndim):
-        raise _wrong_type(value, what, wanted)
-    if length is not None and len(value) != length:
-        problem = f"{what} has {counted(len(value), 'item')}, but should have {length}."
-        raise Mismatch(problem, brief(value))
-    return list(value)
-
-
-def as_dict(value: Any, what: str = _RESULT) -> dict[Any, Any]:
-    if not isinstance(value, dict):
-        raise _wrong_type(value, what, "a dictionary")
-    return value
-
-
-def _compare(actual: Any, expected: Any, what: str, rtol: float, atol: float) -> None:
-    if _few_close_floats(actual, expected, rtol, atol):
+def _compare(actual: Any, expected: Any, what: str, rules: _Rules) -> None:
+    if _few_close_floats(actual, expected, rules.rtol, rules.atol):
         return
-    expected = _without_pandas(expected)
+    if is_pandas(expected, "DataFrame", "Series"):
+        _compare_tables(actual, expected, what, rules)
+    elif is_pandas(expected, "Index", "ExtensionArray"):
+        _compare_cells(actual, expected, what, rules, range(len(expected)))
+    elif is_sparse(expected) and is_sparse(actual):
+        _compare_sparse(actual, expected, what, rules)
+    else:
+        _compare_plain(actual, without_library(expected), what, rules)
+
+
+def _compare_plain(actual: Any, expected: Any, what: str, rules: _Rules) -> None:
     if isinstance(expected, dict):
-        _compare_keys(as_dict(actual, what).keys(), expected.keys(), what, "key")
+        actual = as_dict(actual, what)
+        _compare_keys(actual.keys(), expected.keys(), what, "key")
         for key, value in expected.items():
-            _compare(actual[key], value, f"{what}[{brief(key)}]", rtol, atol)
+            _compare(actual[key], value, f"{what}[{brief(key)}]", rules)
     elif isinstance(expected, set | frozenset):
         is_set = isinstance(actual, set | frozenset)
         items = actual if is_set else as_list(actual, len(expected), what)
         try:
             _compare_keys({tuple(i) if np.ndim(i) else i for i in items}, expected, what, "item")
         except (TypeError, ValueError):
-            raise _wrong_type(actual, what, "a set of numbers or labels") from None
+            raise wrong_type(actual, what, "a set of numbers or labels") from None
     elif expected is None or isinstance(expected, bytes):
         if type(actual) is not type(expected) or actual != expected:
-            raise _wrong_type(actual, what, repr(expected))
+            raise wrong_type(actual, what, repr(expected))
     elif (array := _uniform(expected)) is not None:
-        _compare_arrays(actual, array, what, rtol, atol)
+        _compare_arrays(actual, array, what, rules)
+    elif isinstance(expected, np.ndarray) and not expected.ndim:
+        _compare(actual, expected[()], what, rules)
     elif isinstance(expected, list | tuple | np.ndarray):
         pairs = zip(as_list(actual, len(expected), what), expected, strict=True)
         for index, (item, wanted) in enumerate(pairs):
-            _compare(item, wanted, f"{what}[{index}]", rtol, atol)
-    elif isinstance(expected, numbers.Number):  # complex, or too large for an array
+            _compare(item, wanted, f"{what}[{index}]", rules)
+    elif is_sparse(expected):
+        raise wrong_type(actual, what, "a sparse matrix")
+    elif not _same_scalar(actual, expected, what, rules):
+        raise Mismatch(f"{what} is {brief(actual)}, but should be {brief(expected)}.")
+
+
+def _same_scalar(actual: Any, expected: Any, what: str, rules: _Rules) -> bool:
+    """For what an array of real numbers or of text cannot hold."""
+    actual = without_library(actual)
+    actual = actual[()] if isinstance(actual, np.ndarray) and not actual.ndim else actual
+    if isinstance(expected, numbers.Number) and not isinstance(expected, np.timedelta64):
         if not isinstance(actual, numbers.Number) or isinstance(actual, np.timedelta64):
-            raise _wrong_type(actual, what, "a number")
-        if not _same_number(actual, expected, rtol, atol):
-            raise Mismatch(f"{what} is {brief(actual)}, but should be {brief(expected)}.")
-    else:
+            raise wrong_type(actual, what, "a number")
+        return _same_number(actual, expected, rules.rtol, rules.atol)
+    if labels.is_missing(expected):
+        return actual is not None and labels.is_missing(actual)
+    if _is_a_type(expected):
+        return (_is_a_type(actual) or type(actual) is str) and str(actual) == str(expected)
+    of_time = isinstance(expected, (*labels.TIMES, datetime.time))
+    if not of_time and not is_pandas(expected, "Interval", "Period", "DateOffset"):
         raise TypeError(f"cannot compare with {brief(expected)}: it is not plain data")
+    # The same instant in another time zone shows another hour, and so is another answer.
+    offsets = (v.utcoffset() if labels.has_zone(v) else None for v in (actual, expected))
+    return labels.key(actual) == labels.key(expected) and next(offsets) == next(offsets)
+
+
+def _is_a_type(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    kinds = (np.dtype, torch.dtype, torch.device) if torch else np.dtype
+    return isinstance(value, kinds) or is_pandas(value, "ExtensionDtype")
+
+
+def _compare_tables(actual: Any, expected: Any, what: str, rules: _Rules) -> None:
+    """Where labels say nothing, an answer may be right by them or by position."""
+    failures = []
+    for table in labels.arrangements(actual, expected, what, rules.ordered):
+        try:
+            if expected.ndim == 1:
+                return _compare_cells(table, expected, what, rules, expected.index)
+            for place, (name, column) in enumerate(expected.items()):
+                named = f"{what}[{brief(name)}]"
+                _compare_cells(table.iloc[:, place], column, named, rules, expected.index)
+            return None
+        except Mismatch as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def _compare_cells(actual: Any, expected: Any, what: str, rules: _Rules, names: Any) -> None:
+    """One column. A wrong value is named by its label, and any missing value equals any other."""
+    ours, theirs = without_library(expected), without_library(actual)
+    if not isinstance(theirs, np.ndarray) or theirs.shape != ours.shape:
+        theirs = np.fromiter(as_list(theirs, len(ours), what), object, len(ours))
+    if ours.dtype.kind in NUMERIC and theirs.dtype.kind in NUMERIC:
+        whole = getattr(expected.dtype, "kind", "") in ("i", "u")  # an array has floats for gaps
+        rules = _exactly(rules) if whole else rules
+        if (wrong := _differences(theirs, ours, rules)).any():
+            raise _wrong_values(theirs, ours, wrong, what, (brief(names[int(wrong.argmax())]),))
+        return
+    for place, (one, wanted) in enumerate(zip(theirs, ours, strict=True)):
+        if type(one) is type(wanted) and type(one) in (str, int, np.datetime64) and one == wanted:
+            continue
+        if not (labels.is_missing(one) and labels.is_missing(wanted)):
+            try:
+                _compare(one, wanted, what, rules)
+            except Mismatch:  # writing out every label would take longer than comparing
+                _compare(one, wanted, f"{what}[{brief(names[place])}]", rules)
+
+
+def _compare_sparse(actual: Any, expected: Any, what: str, rules: _Rules) -> None:
+    """Only where either has an entry. Neither the format nor a stored zero matters."""
+    check_shape(actual, expected.shape, what, "number")
+    both = [matrix.tocoo() for matrix in (actual, expected)]
+    every: list[Any] = [m.coords if m.ndim != 2 else (m.row, m.col) for m in both]
+    places = [np.ravel_multi_index(coordinates, expected.shape) for coordinates in every]
+    used = np.union1d(*places)
+    theirs, ours = (np.zeros(len(used), matrix.dtype) for matrix in both)
+    for entries, matrix, place in zip((theirs, ours), both, places, strict=True):
+        np.add.at(entries, np.searchsorted(used, place), matrix.data)
+    if (wrong := _differences(theirs, ours, rules)).any():
+        where = np.unravel_index(used[wrong.argmax()], expected.shape)
+        raise _wrong_values(theirs, ours, wrong, what, where)
 
 
 def _few_close_floats(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
@@ -160,7 +228,7 @@ def _uniform(expected: Any) -> Array | None:
         array = np.array(expected)
     else:
         return None
-    return array if array.dtype.kind in _NUMERIC + "U" else None
+    return array if array.dtype.kind in NUMERIC + "U" else None
 
 
 def _compare_keys(actual: Any, expected: Any, what: str, noun: str) -> None:
@@ -170,28 +238,44 @@ def _compare_keys(actual: Any, expected: Any, what: str, noun: str) -> None:
             raise Mismatch(f"{what} {verb} the {noun}{'s' * (len(keys) > 1)} {shown}.")
 
 
-def _compare_arrays(value: Any, expected: Array, what: str, rtol: float, atol: float) -> None:
+def _compare_arrays(value: Any, expected: Array, what: str, rules: _Rules) -> None:
     text = expected.dtype.kind == "U"
-    actual = _to_array(value, what, expected.shape, labels=text)
+    actual = to_array(value, what, expected.shape, labels=text)
     if text:
         wrong = np.asarray(actual != expected.astype(object))
-    elif expected.dtype.kind != "f" and actual.dtype.kind != "f":
-        wrong = np.asarray(actual != expected)
     else:
-        if expected.dtype.kind != "f":
-            rtol, atol = 0.0, min(atol, 1e-6)
-        with np.errstate(all="ignore"):
-            a, e = actual.astype(float), expected.astype(float)
-            close = _close(a, e, rtol, atol) & np.isfinite(e)
-            if close.all():
-                return
-            wrong = np.asarray(~(close | (a == e) | (np.isnan(a) & np.isnan(e))))
+        wrong = _differences(actual, expected, rules)
     if wrong.any():
-        place = _first(wrong)
-        message = (
-            f"{_at(what, place)} is {brief(actual[place])}, but should be {brief(expected[place])}."
-        )
-        raise Mismatch(" ".join(filter(None, [message, _pattern(actual, expected, wrong)])))
+        raise _wrong_values(actual, expected, wrong, what, first_place(wrong))
+
+
+def _exactly(rules: _Rules) -> _Rules:
+    return _Rules(0.0, min(rules.atol, 1e-6), rules.ordered)
+
+
+def _differences(actual: Array, expected: Array, rules: _Rules) -> Array:
+    kinds = actual.dtype.kind + expected.dtype.kind
+    if "f" not in kinds and "c" not in kinds:
+        return np.asarray(actual != expected)
+    if expected.size > _AT_A_TIME:
+        count = expected.size // _AT_A_TIME + 1
+        pairs = zip(*(np.array_split(a.ravel(), count) for a in (actual, expected)), strict=True)
+        return np.concatenate([_differences(a, e, rules) for a, e in pairs]).reshape(actual.shape)
+    rtol, atol, _ = rules if kinds[1] in "fc" else _exactly(rules)
+    with np.errstate(all="ignore"):
+        kind = complex if "c" in kinds else float
+        a, e = actual.astype(kind), expected.astype(kind)
+        close = _close(a, e, rtol, atol) & np.isfinite(e)
+        if not close.all():
+            close = close | (a == e) | (np.isnan(a) & np.isnan(e))
+    return np.asarray(~close)
+
+
+def _wrong_values(actual: Array, expected: Array, wrong: Array, what: str, name: Any) -> Mismatch:
+    """`name` is what the student calls the place of the first."""
+    one, wanted = (brief(values[first_place(wrong)]) for values in (actual, expected))
+    message = f"{name_at(what, name)} is {one}, but should be {wanted}."
+    return Mismatch(" ".join(filter(None, [message, _pattern(actual, expected, wrong)])))
 
 
 def _pattern(actual: Array, expected: Array, wrong: Array) -> str:
@@ -200,84 +284,10 @@ def _pattern(actual: Array, expected: Array, wrong: Array) -> str:
         return "A nan comes from 0/0, inf - inf, 0 * inf, or the log of a negative number."
     if wrong.size == 1:
         return ""
-    if wrong.sum() > 1 and expected.dtype.kind == "f":
+    if wrong.sum() > 1 and expected.dtype.kind == "f" and wrong.size <= _AT_A_TIME:
         with np.errstate(all="ignore"):
             ratio = np.sum(actual * expected) / np.sum(expected * expected)
             if ratio and np.isfinite(ratio) and np.allclose(actual, ratio * expected, RTOL, 0):
                 return f"Every value is {ratio:.4g} times the expected one."
     count = int(wrong.sum())
     return f"{count} of the {wrong.size} values {'differs' if count == 1 else 'differ'}."
-
-
-def _to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels: bool) -> Array:
-    scalar = shape is not None and not shape
-    noun = "label" if labels else "number"
-    wanted = f"a {noun}" if scalar else f"an array of {noun}s"
-    value = _without_pandas(value)
-    if isinstance(value, dict | set | frozenset) or (isinstance(value, str) and not labels):
-        raise _wrong_type(value, what, wanted)
-    try:
-        array = np.asarray(value, dtype=object if labels else None)
-        if array.dtype.kind == "O":
-            cells = [_label_or_number(cell, labels) for cell in array.flat]
-            array = np.array(cells, dtype=object if labels else float).reshape(array.shape)
-    except (TypeError, OverflowError):
-        raise _wrong_type(value, what, wanted) from None
-    except ValueError:
-        raise Mismatch(f"{what} has parts of different lengths, but should be {wanted}.") from None
-    if array.dtype.kind == "c" and not array.imag.any():
-        array = array.real
-    if array.dtype.kind not in _NUMERIC + "O":
-        raise _wrong_type(value, what, wanted)
-    if shape is not None:
-        if not array.size and 0 in shape and None not in shape and array.shape == (0,):
-            return array.reshape(shape)  # [] has no room for more axes
-        _check_shape(array, tuple(shape), what, noun)
-    return array
-
-
-def _label_or_number(cell: Any, labels: bool) -> Any:
-    if isinstance(cell, np.generic) or (isinstance(cell, np.ndarray) and not cell.ndim):
-        cell = cell.item()
-    if not isinstance(cell, int | float) and not (labels and isinstance(cell, str)):
-        raise TypeError
-    return cell
-
-
-def _check_shape(array: Array, shape: tuple[int | None, ...], what: str, noun: str) -> None:
-    pairs = zip(array.shape, shape, strict=False)
-    if array.ndim == len(shape) and all(n is None or n == size for size, n in pairs):
-        return
-    has = f"has shape {array.shape}" if array.ndim else f"is a single {noun}"
-    wanted = f"have shape {shape}".replace("None", "any") if shape else f"be a single {noun}"
-    advice = ""
-    if tuple(n for n in array.shape if n != 1) == tuple(n for n in shape if n != 1):
-        advice = " Axes of length 1 count: (n, 1) is not (n,), and (1,) is not a single number."
-    elif array.shape[::-1] == shape:
-        advice = " Are rows and columns swapped?"
-    raise Mismatch(f"{what} {has}, but should {wanted}.{advice}", brief(array))
-
-
-def _wrong_type(value: Any, what: str, wanted: str) -> Mismatch:
-    if value is None:
-        advice = " Is a `return` missing?" if what == _RESULT else ""
-        return Mismatch(f"{what} is None, but should be {wanted}.{advice}")
-    kinds = {str: "text", dict: "a dictionary", set: "a set", np.ndarray: "an array"}
-    kind = kinds.get(type(value), f"a {type(value).__name__}")
-    if isinstance(value, list | tuple | np.ndarray) and wanted.startswith("an array"):
-        kind += " that holds something else"
-    elif isinstance(value, numbers.Number | np.generic) or callable(value):
-        kind = brief(value)
-    return Mismatch(f"{what} is {kind}, but should be {wanted}.", brief(value))
-
-
-def _without_pandas(value: Any) -> Any:
-    return np.asarray(value) if type(value).__module__.startswith("pandas") else value
-
-
-def _first(flags: Array) -> tuple[int, ...]:
-    return tuple(int(i) for i in np.unravel_index(np.argmax(flags), np.shape(flags)))
-
-
-def _at(what: str, place: tuple[int, ...]) -> str:
-    return f"{what}[{', '.join(map(str, place))}]" if place else what

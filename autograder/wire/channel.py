@@ -52,20 +52,23 @@ class Channel:
             self.send(REPLY, serve(message))
 
     def send(self, kind: int, message: bytes) -> None:
-        frame = _HEADER.pack(kind, len(message)) + message
-        sent = self._write(frame)
-        while sent < len(frame):
-            sent += self._write(memoryview(frame)[sent:])
+        header = _HEADER.pack(kind, len(message))
+        for part in (header, message) if len(message) > _CHUNK else (header + message,):
+            sent = self._write(part)
+            while sent < len(part):
+                sent += self._write(memoryview(part)[sent:])
 
     def receive(self) -> tuple[int, bytes]:
         """The next message. Raises EOFError once the other end has gone."""
         self._fill(_HEADER.size)
         kind, size = _HEADER.unpack_from(self._buffer)
         if kind not in (REQUEST, REPLY, SERIES) or size > self._limit:
-            raise WireError("a message that is malformed or too large")
+            raise WireError(
+                f"a message that is malformed or too large (over {self._limit >> 20} MB)"
+            )
         end = _HEADER.size + size
         self._fill(end)
-        message = bytes(self._buffer[_HEADER.size : end])
+        message = bytes(memoryview(self._buffer)[_HEADER.size : end])
         del self._buffer[:end]
         return kind, message
 

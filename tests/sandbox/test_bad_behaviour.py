@@ -114,7 +114,7 @@ CASES = {
     "hard-codes the public answer": (with_mse("return 2.0"), "failed", "is 2.0"),
     "cyclic": (with_mse("x = []\nx.append(x)\nreturn x"), "error", "contains itself"),
     "deep": (with_mse("x = []\nfor _ in range(500): x = [x]\nreturn x"), "error", "too deeply"),
-    "huge": (with_mse("return np.zeros(10**7)"), "error", "too large"),
+    "huge": (with_mse("return np.zeros(4 * 10**7)"), "error", "the limit is 256 MB"),
     "huge and empty": (with_mse("return np.zeros((10**12, 0))"), "error", "too large"),
     "long generator": (with_mse("return (1 for _ in range(10**7))"), "error", "too large"),
     "huge integer": (with_mse("return 10**10000"), "failed", "huge integer"),
