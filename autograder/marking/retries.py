@@ -21,8 +21,9 @@ class LoadedRun(NamedTuple):
 class Retries:
     """For one submission."""
 
-    def __init__(self, whole: bool) -> None:
-        self._whole = whole  # false once the whole file has proved fatal
+    def __init__(self, excepted: str) -> None:
+        self._excepted = excepted
+        self._whole = True  # false once the whole file has proved fatal
         self._too_slow: tuple[str, ...] = ()
 
     def best(
@@ -30,6 +31,8 @@ class Retries:
     ) -> LoadedRun:
         """First on what the exercise seems to need, with no drawing, which is far quicker."""
         best = first = attempt(exercise, Loading(draws=False))
+        if not first.run.problem or exercise.name == self._excepted:
+            return first
         left_out = not first.loaded or first.loaded.left_out
 
         def or_whole(best: LoadedRun, draws: bool) -> LoadedRun:

@@ -24,6 +24,7 @@ from autograder.records import ExerciseResult, Failure, Result
 from autograder.sandbox.connection import Connection, Substitute
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import Host
+from autograder.sandbox.scratch import data_files
 from autograder.text import listed, printable, shorten
 from autograder.wire import protocol
 
@@ -54,7 +55,7 @@ class Marker:
         self._about = Result([])
         self._cpu_seconds = 0.0
         self._unused: Connection | None = None
-        self._retries = Retries(whole=True)
+        self._retries = Retries(task.not_retried)
 
     def mark(
         self, names: list[str], earlier: list[ExerciseResult], ready: Prepared | None = None
@@ -108,11 +109,12 @@ class Marker:
         connection = connection or Connection(self._host.start(uses))
         try:
             seconds = self._week.limits.cpu_seconds * self._task.share_of_time
-            request = prepared.plan, name, self._week.libraries, substitutes, seconds, tuple(how)
+            connection.link.provide(data_files(self._task.files, prepared.file, how.whole))
+            request = prepared.plan, name, self._week.libraries, seconds, substitutes, how
             loaded = None
             # The first test will meet it again.
             with contextlib.suppress(Stopped, StudentError, msgspec.ValidationError):
-                loaded = msgspec.convert(connection.request(protocol.LOAD, *request), Loaded)
+                loaded = msgspec.convert(connection.load(*request), Loaded)
             yield connection, loaded
         finally:
             connection.link.close()

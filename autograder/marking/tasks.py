@@ -48,6 +48,7 @@ class Task(Struct):
     only: list[str] | None = None  # the exercises to mark, if not all
     thorough: bool = True  # run every test, even after one has failed
     explain: bool = True  # find hints and draw pictures
+    not_retried: str = ""  # an exercise whose second attempt ended the process
     timed: bool = False
     in_worker: bool = False  # only for the course's own code: it gets no process of its own
     killed_a_worker: bool = False  # so this time it must be kept away from it

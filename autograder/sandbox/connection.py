@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import msgspec
 import numpy as np
 
+from autograder.child.loader.plan import Loading
 from autograder.errors import GraderError
 from autograder.records import Failure, Files, Status
 from autograder.sandbox.faults import Stopped, StudentError, out_of_time, student_error
@@ -85,9 +86,11 @@ class Connection(End):
         libraries: list[str],
         seconds: float = math.inf,
         substitutes: Mapping[str, Substitute] | None = None,
+        how: Loading | None = None,
     ) -> Any:
-        """Run what an exercise needs. Returns notes on what was left out."""
-        return self.request(protocol.LOAD, plan, exercise, libraries, substitutes or {}, seconds)
+        """Run what an exercise needs. Returns the fields of a `Loaded`."""
+        request = plan, exercise, libraries, substitutes or {}, seconds, tuple(how or ())
+        return self.request(protocol.LOAD, *request)
 
     def exchange(self, message: bytes) -> bytes:
         if self.stopped:

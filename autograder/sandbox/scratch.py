@@ -22,10 +22,14 @@ def is_data(name: str) -> bool:
     return not name.endswith((".py", ".pyc", ".ipynb"))
 
 
-def data_files(files: Files, graded: str) -> Files:
-    """What was handed in besides code, by its path from the file that is graded."""
+def data_files(files: Files, graded: str, scripts: bool = False) -> Files:
+    """What was handed in besides code, by its path from the file that is graded.
+
+    With `scripts`, the other scripts too, for `exec(open("helpers.py").read())`.
+    """
     beside = posixpath.join(posixpath.dirname(graded), "")
-    names = sorted(filter(is_data, files), key=lambda name: name.startswith(beside))
+    names = [n for n in files if is_data(n) or (scripts and n.endswith(".py") and n != graded)]
+    names.sort(key=lambda name: name.startswith(beside))
     return {name.removeprefix(beside): files[name] for name in names}
 
 

@@ -64,8 +64,9 @@ def run(assignment: Assignment, files: Files) -> Checked:
     week = assignment.week
     about, printed = Result([]), {}
     done: list[ExerciseResult] = []
+    not_retried = ""
     while True:
-        job = CheckJob(week, assignment.kit, files, done)
+        job = CheckJob(week, assignment.kit, files, done, not_retried=not_retried)
         # However that process ends, its scratch folder goes.
         with tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as home:
             job.temporary = home
@@ -73,10 +74,13 @@ def run(assignment: Assignment, files: Files) -> Checked:
         if not finished.items:
             cause = finished.last_words.strip().rpartition("\n")[2] or finished.exit_code
             raise GraderError(f"The check could not start ({cause}). Run `python start.py` again.")
-        for step in finished.items[1:]:
+        for step in (step for step in finished.items if step.result):
             about, printed[step.result.name] = step.about, step.printed
             done.append(step.result)
         remaining = finished.items[-1].remaining
+        if finished.items[-1].retrying and not_retried != remaining[0]:
+            not_retried = remaining[0]  # so that the first attempt's result counts
+            continue
         if remaining:
             status, failure = _why_it_ended(finished, week.limits, files)
             done.append(ExerciseResult(remaining[0], status, 0.0, 0.0, failure.message, failure))

@@ -13,12 +13,14 @@ class CheckJob(Struct):
     files: Files
     done: list[ExerciseResult]  # by an earlier process, which the student's code ended
     temporary: str = ""  # a folder that is removed afterwards
+    not_retried: str = ""  # an exercise whose second attempt ended the last process
 
 
 class CheckStep(Struct):
-    """Sent once at the start, and then after each exercise."""
+    """Sent once at the start, after each exercise, and before one is tried again."""
 
     remaining: list[str]
     about: Result | None = None
     result: ExerciseResult | None = None
     printed: list[str] = []  # in the test that is shown
+    retrying: bool = False

@@ -5,10 +5,12 @@ import faulthandler
 import io
 import sys
 import tempfile
+from collections.abc import Collection
 from typing import Any, NoReturn
 
 from autograder.marking.collection import Test
 from autograder.marking.tasks import PUBLIC_SEED, Task
+from autograder.sandbox.local import LocalLink
 from autograder.sandbox.supervise import Send, serve_supervised
 from autograder.student.imitation import ImitatingHost
 from autograder.student.job import CheckJob, CheckStep
@@ -25,6 +27,11 @@ class Printed:
     def __init__(self) -> None:
         self._by_test: dict[str, io.StringIO] = {}
         self._current = io.StringIO()
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether a test has run since the last `take`."""
+        return bool(self._by_test)
 
     def begin(self, test: Test) -> None:
         self._current = self._by_test[test.title] = io.StringIO()
@@ -58,9 +65,16 @@ def _run(job: CheckJob, tests: PublicTests, send: Send) -> None:
     printed = Printed()
     faulthandler.enable(2)
     tempfile.tempdir = job.temporary
-    host = ImitatingHost(Assignment(job.week, job.kit), {"print": printed.print})
     remaining = tests.names[len(job.done) :]
-    task = Task(job.files, PUBLIC_SEED, only=remaining, explain=False)
+
+    class AnnouncingHost(ImitatingHost):
+        def start(self, uses: Collection[str] = ()) -> LocalLink:
+            if printed.has_begun:
+                send(CheckStep(remaining, retrying=True))
+            return super().start(uses)
+
+    host = AnnouncingHost(Assignment(job.week, job.kit), {"print": printed.print})
+    task = Task(job.files, PUBLIC_SEED, only=remaining, explain=False, not_retried=job.not_retried)
     send(CheckStep(remaining))
     for marked in tests.mark(host, task, job.done, printed.begin):
         result = marked.result

@@ -4,8 +4,8 @@ import builtins
 import struct
 
 # To the child. A target is a handle, or a name in the student's module.
-PREPARE = "prepare"  # files, module, exercises, folder -> plan, file, notes, attention, needs
-LOAD = "load"  # plan, exercise, libraries, substitutes, seconds -> notes
+PREPARE = "prepare"  # files, module, exercises, folder -> a Prepared
+LOAD = "load"  # plan, exercise, libraries, substitutes, seconds, a Loading -> a Loaded
 CALL = "call"  # target, args, kwargs -> value. A child may also send this, with a handle.
 REPEAT = "repeat"  # target, args, kwargs, times -> values
 SCENARIO = "scenario"  # target or None, source, its function's name, args, kwargs -> value

@@ -1,15 +1,21 @@
 """Which of a student's files hold their work for a week."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.child.loader.sources import Cell, Unreadable, read_cells
+from autograder.child.loader.sources import Cell, Unreadable, files_for, module_for, read_cells
 from autograder.errors import InputError
 from autograder.records import Files
 from autograder.workspace.layout import Assignment, named
 
 # Text is searched, since a file with a syntax error in it is still handed in.
-_IMPORT = re.compile(r"(?m)(?:^|[;:]) *(?:from +(\S+) +import\b|(?:import|%run) +([^\n;#]*))")
+_IMPORT = re.compile(r"(?m)(?:^|[;:]) *(?:from +(\S+) +import\b|import +([^\n;#]*))")
+# `%run helpers.ipynb`, `exec(open("helpers.py").read())`, `import_module("helpers")`
+_RUN = re.compile(
+    r"""(?m)(?:^ *%?run +(?:-\w+ +)*|(?:exec\(open|run_path|import_module|__import__)\(\s*)"""
+    r"""(?:["']([^"'\n]+)["']|([\w./-]+))"""
+)
 
 
 def current(assignments: list[Assignment], wanted: str | None) -> Assignment:
@@ -63,18 +69,29 @@ def with_helpers(name: str, content: bytes, folder: Path) -> Files:
     files, pending = {name: content}, [name]
     for importer in pending:
         code = "\n".join(cell.text for cell in _cells(importer, files[importer]) or [])
-        for word in _imported(code):
-            for path in (*folder.glob(f"{word}.py"), *sorted(folder.glob(f"{word}/**/*.py"))):
-                if (helper := path.relative_to(folder).as_posix()) not in files:
-                    files[helper] = path.read_bytes()
-                    pending.append(helper)
+        for path in _helpers(code, folder):
+            if (helper := path.relative_to(folder).as_posix()) not in files:
+                files[helper] = path.read_bytes()
+                pending.append(helper)
     return files
+
+
+def _helpers(code: str, folder: Path) -> Iterator[Path]:
+    run = [(quoted or bare).removeprefix("./") for quoted, bare in _RUN.findall(code)]
+    added = re.findall(r"\w+", " ".join([*re.findall(r"sys\.path\b.*", code), *run]))
+    folders = [folder, *(path for word in added if (path := folder / word).is_dir())]
+    paths = (path for one in folders for path in one.iterdir() if path.is_file())
+    near = {path.relative_to(folder).as_posix(): path for path in paths}
+    for word in (*_imported(code), *map(module_for, run)):
+        yield from (near[name] for name in files_for(word, near))
+        yield from sorted(folder.glob(f"{word}/**/*.py")) if word.isidentifier() else []
 
 
 def _imported(code: str) -> list[str]:
     """Not aliases: `import __main__ as week01` must not send a stale script with a notebook."""
     statements = _IMPORT.findall(re.sub(r"\\\n|\t", " ", code))
     modules = " ".join(one or many for one, many in statements)
+    modules = re.sub(r"ipynb\.fs\.\w+\.", "", modules)
     return re.findall(r"\w+", re.sub(r"\bas +\w+|(?<=\w)\.\w+", "", modules))
 
 
