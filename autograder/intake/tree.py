@@ -120,8 +120,10 @@ def _open_unchanged(path: str, listed: os.stat_result) -> IO[bytes]:
     """A file that was swapped or edited after the listing must not inherit its owner and time."""
     extra = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
     stream = open(path, "rb", opener=lambda name, flags: os.open(name, flags | extra))  # noqa: SIM115
-    now = os.fstat(stream.fileno())
-    if any(getattr(now, f) != getattr(listed, f) for f in ("st_ino", "st_size", "st_ctime_ns")):
+    # On Windows, `fstat` and `lstat` mean different things by `st_ctime`.
+    now, fields = os.lstat(path), ("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
+    swapped = os.fstat(stream.fileno()).st_ino != listed.st_ino
+    if swapped or any(getattr(now, field) != getattr(listed, field) for field in fields):
         stream.close()
         name = shown(os.path.basename(path))
         raise Refused(f"{name} changed while it was being collected. Ask for it to be regraded.")

@@ -14,7 +14,7 @@ from autograder.marking.trial import Case, Trial
 from autograder.marking.verdict import Problem, judge
 from autograder.records import Check, ExerciseResult, Picture
 from autograder.sandbox.connection import Connection
-from autograder.sandbox.faults import Stopped
+from autograder.sandbox.faults import Stopped, with_refusals
 
 _FIRST_PICTURE_NUMBER = 100_000
 
@@ -69,6 +69,8 @@ class Examiner(NamedTuple):
         )
         result.status = "failed" if partly_right else shown.status
         result.failure = shown.failure() if thorough else None
+        if result.failure and student.refused:
+            result.failure.message = with_refusals(result.failure.message, student.refused)
         return ExerciseRun(result, transcript, shown)
 
     def has_scripts_for(self, names: list[str]) -> bool:

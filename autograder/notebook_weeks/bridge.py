@@ -53,7 +53,7 @@ class Bridge(Connection):
         self._read.clear()
         self._shared.forget()
         if isinstance(self.link, StreamLink):
-            self.link.waited = 0.0
+            self.link.slept = 0.0
         self.request(protocol.ALLOW, seconds)
 
     def borrow(self, number: int, name: str, summary: str) -> Proxy:

@@ -22,6 +22,7 @@ from autograder.notebook_weeks.working_folder import working_folder
 from autograder.records import Failure
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import Host
+from autograder.sandbox.scratch import data_files
 from autograder.sandbox.stream import StreamLink
 from autograder.wire import encodable, protocol
 from autograder.wire.notebook.messages import Contents, Opening
@@ -38,6 +39,7 @@ class Session:
         self._week = week
         self._notebook = notebook
         self._host = host
+        self._files = task.files
         self._seed = seed
         self._seconds = week.limits.cpu_seconds * task.share_of_time
         self._left_out: dict[int, str] = {}
@@ -153,6 +155,7 @@ class Session:
             self.contents.attention = [stopped.failure.message]
             raise
         self.contents = msgspec.msgpack.decode(reply, type=Contents)
+        student.link.provide(data_files(self._files, self.contents.file))
         return student
 
 

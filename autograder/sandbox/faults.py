@@ -3,6 +3,7 @@
 import functools
 
 from autograder.records import Failure, Status
+from autograder.text import listed
 from autograder.wire.protocol import exception_type
 
 
@@ -49,6 +50,14 @@ def asleep_too_long(seconds: float, location: str = "") -> Stopped:
         f"Your code had not finished after {seconds:g} s. Is it sleeping, or waiting for something?"
     )
     return Stopped("timeout", Failure(message, location=location))
+
+
+def with_refusals(message: str, refused: list[str]) -> str:
+    """For an exercise that failed. A refusal is seldom plain from the error that it caused."""
+    return (
+        f"{message.rstrip('.')}. The grader does not let code {listed(refused[:3], 'or')}. "
+        "Keep to this process, and to files in the working folder."
+    )
 
 
 @functools.cache

@@ -95,8 +95,8 @@ class StreamLink:
         # At uneven times, so that no rhythm of sleeping goes unseen.
         self._next_look = _TICK_SECONDS * (0.5 + os.urandom(1)[0] / 255)
         asleep = self.child_is_asleep()
-        watched = [self._stream], []
-        if asleep is False or any(select.select(*watched[:: 1 if reading else -1], [], 0)):
+        ready = select.select([self._stream] * reading, [self._stream] * (not reading), [], 0)
+        if asleep is False or any(ready):
             return  # it is at work, or it is waiting for us
         self.slept += _TICK_SECONDS * (1 if asleep else _SHARE_IF_UNKNOWN)
         if self.slept > self._wall_seconds:

@@ -38,11 +38,15 @@ class ImitatingHost(SteadyHost):
         self.scratch = Scratch(self.week.assignment, assignment.given_files())
         self.watcher: Watcher | None = None
         os.chdir(self.scratch.path)
-        sys.addaudithook(lambda event, args: self.watcher and self.watcher.hear(event, args))
+        sys.addaudithook(self._hear)
 
     def start(self, uses: Collection[str] = ()) -> LocalLink:
         self.prepare_for(uses)
         return _ImitatingLink(self, self._overrides)
+
+    def _hear(self, event: str, args: tuple[object, ...]) -> None:
+        if self.watcher:
+            self.watcher.hear(event, args)
 
 
 class _RefusingWatcher(Watcher):

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import stat
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -10,12 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.marking.tasks import Outcome, Setup, Task
 from autograder.records import Files, Result
 from autograder.sandbox.availability import best_confinement
-from autograder.sandbox.secrets import close_to_other_users, secret_paths
+from autograder.sandbox.secrets import close_to_other_users, folders_to_close, secret_paths
 from autograder.workers.process import Worker
 
 K = TypeVar("K")
@@ -33,9 +36,18 @@ def worker_setup(
     """Raises GraderError, with the way out, if `confined` cannot be had here."""
     confinement = best_confinement() if confined else "none"
     paths = secret_paths(week, secrets)
-    if confinement == "user":
-        close_to_other_users([*paths, Path(week.root), Path.home()])
     return Setup(week, confinement, list(map(str, paths)), public, os.getpid())
+
+
+def _make_do_with_modes(setup: Setup) -> None:
+    """No mode is changed until a worker has shown that nothing else stands in the way."""
+    os.umask(os.umask(0o077) | stat.S_IRWXO)
+    secrets = [Path(path) for path in setup.secrets]
+    if folders := folders_to_close([*secrets, Path(setup.week.root), Path.home()]):
+        others = [str(path) for path in secrets if not any(map(path.is_relative_to, folders))]
+        with contextlib.closing(Worker(msgspec.structs.replace(setup, secrets=others))) as trial:
+            trial.start()
+        close_to_other_users(folders)
 
 
 class Pool:
@@ -111,6 +123,8 @@ class Pool:
         with self._lock:
             if self._closed:
                 raise GraderError("The grader is shutting down.")
+            if self._setup.confinement == "user" and not self._workers:
+                _make_do_with_modes(self._setup)
             self._unanswered += 1
             if len(self._workers) < min(self._unanswered, self.jobs):
                 worker = Worker(self._setup)

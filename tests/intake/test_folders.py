@@ -219,3 +219,11 @@ def test_a_file_swapped_after_the_listing_does_not_keep_its_time(week, tmp_path)
         path.write_bytes(archive("a", ANSWER))
         with pytest.raises(Refused, match="changed while"):
             next(intake.submissions).read()
+
+
+def test_an_open_file_may_tell_another_ctime(take, tmp_path, monkeypatch):
+    """As on Windows, where only `lstat` gives the time of creation."""
+    save({f"ada/{name}": content for name, content in ANSWER.items()}, tmp_path)
+    real = os.fstat
+    monkeypatch.setattr(os, "fstat", lambda file: os.stat_result(real(file), {"st_ctime_ns": 1}))
+    assert take(tmp_path).work == {"ada": ANSWER}

@@ -38,6 +38,22 @@ ESCAPES = {
     "delete": "os.path.exists('{open}/delete') and os.unlink('{open}/delete')",
     "chmod": "os.chmod('{open}/chmod', 0o777)",
     "touch": "os.utime('{open}/touch')",
+    "delete with libc": """
+        ctypes.CDLL(None).unlink(b'{open}/unlink')
+        assert not os.path.exists('{open}/unlink')
+    """,
+    "make a folder with libc": """
+        ctypes.CDLL(None).mkdir(b'own', 0o700)
+        assert os.path.isdir('own')
+    """,
+    "make a file with no name": "os.close(os.open('.', os.O_TMPFILE | os.O_RDWR))",
+    "move a file out": "open('own', 'w').close(); os.replace('own', '{open}/moved')",
+    "move the week's data": "os.rename('table.csv', 'own'); os.rename('own', 'table.csv')",
+    "many folders": "[os.makedirs(f'd{{i}}', exist_ok=True) for i in range(40)]",
+    "many removed files": """
+        held = [(open('own', 'w'), os.remove('own'))[0] for _ in range(41)]
+        assert len({{os.fstat(file.fileno()).st_ino for file in held}}) > 40
+    """,
     "make a folder": "os.makedirs('{open}/folder', exist_ok=True)",
     "change the week's data": "open('table.csv', 'a')",
     "tcp": "socket.create_connection(('127.0.0.1', {tcp}), 5).close()",
@@ -61,7 +77,7 @@ ESCAPES = {
             threading.Thread(target=time.sleep, args=(30,), daemon=True).start()
     """,
 }
-CANARY_FILES = ("write", "opened", "truncate", "delete", "chmod", "touch")
+CANARY_FILES = ("write", "opened", "truncate", "delete", "chmod", "touch", "unlink")
 MODES = ("as we are", "ordinary user", "no landlock", "guards off")
 
 
@@ -181,3 +197,32 @@ def test_staff_are_told(run):
             assert words in run.report
     else:
         assert "unconfined" in run.report
+
+
+def test_without_landlock_no_mode_changes_unless_it_grades(public_python):
+    python, environment = public_python
+    with tempfile.TemporaryDirectory() as folder:
+        top = Path(folder)
+        top.chmod(0o755)
+        places = lay_out(top)
+        write_class(places.source, {"ada": script()})
+        watched = (places.home, places.course, places.source)
+        for path in watched:
+            path.chmod(0o755)
+
+        def grade():
+            command = [python, "-c", WITHOUT_LANDLOCK, "grade", "1", places.source]
+            home = environment | {"HOME": str(places.home)}
+            return subprocess.run(command, cwd=places.course, env=home, capture_output=True)
+
+        Path(python).parents[1].chmod(0o700)  # as when Python lies under /root
+        try:
+            refused = grade()
+        finally:
+            Path(python).parents[1].chmod(0o755)
+        assert refused.returncode == 1 and b"cannot be run safely" in refused.stderr
+        assert {path.stat().st_mode & 0o777 for path in watched} == {0o755}
+        graded = grade()
+        assert graded.returncode == 0
+        assert {path.stat().st_mode & 0o777 for path in watched} == {0o750}
+        assert all(f"{path} (was 755)" in graded.stderr.decode() for path in watched)
