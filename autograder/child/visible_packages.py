@@ -1,6 +1,5 @@
 """Make it seem that only the course's libraries are installed."""
 
-import builtins
 import importlib.util
 import os
 import re
@@ -9,6 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
+
+from autograder.child.loader.imports import Importer
 
 
 def show_only(packages: Collection[str], records: list[str]) -> None:
@@ -22,14 +23,11 @@ def find_only_what_answers_may_import() -> None:
     plain = importlib.util.find_spec
 
     def find_spec(name: str, package: str | None = None) -> ModuleSpec | None:
-        spec = plain(name, package)
-        importer = sys._getframe(1).f_builtins["__import__"]
-        if spec and importer is not builtins.__import__:
-            try:
-                importer(spec.name.partition(".")[0])
-            except ImportError:
-                return None
-        return spec
+        importer = getattr(sys._getframe(1).f_builtins.get("__import__"), "__self__", None)
+        top = name.partition(".")[0]
+        if isinstance(importer, Importer) and top and not importer.offers(top):
+            return None
+        return plain(name, package)
 
     importlib.util.find_spec = find_spec
 

@@ -82,7 +82,7 @@ def submit(
     chosen = work.located(assignment, file) if file else _choose(work.edited(assignment))
     student = student or workflow.remembered_id(assignment) or _ask("Your student id: ")
     student = workflow.remember_id(assignment, student) if student else _login()
-    files = workflow.files_to_send(chosen)
+    files = workflow.files_to_send(assignment, chosen)
     try:
         checked = checking.run(assignment, files)
     except (InputError, GraderError) as error:  # that must not make anyone miss a deadline

@@ -12,6 +12,7 @@ from autograder.child.loader.prepare import Prepared
 from autograder.course import Question, Week
 from autograder.errors import GraderError
 from autograder.marking.collection import Exercise
+from autograder.marking.data_files import find_data
 from autograder.marking.exercise import Examiner, ExerciseRun
 from autograder.marking.feedback import grader_fault, with_feedback
 from autograder.marking.hints import Mistakes, add_hint
@@ -109,7 +110,9 @@ class Marker:
         connection = connection or Connection(self._host.start(uses))
         try:
             seconds = self._week.limits.cpu_seconds * self._task.share_of_time
-            connection.link.provide(data_files(self._task.files, prepared.file, how.whole))
+            files, asked_for = self._task.files, find_data(self._week, self._task.files)
+            renamed = {name: found.content for name, found in asked_for.items() if found}
+            connection.link.provide(data_files(files, prepared.file, how.whole) | renamed)
             request = prepared.plan, name, self._week.libraries, seconds, substitutes, how
             loaded = None
             # The first test will meet it again.

@@ -20,6 +20,7 @@ from autograder.text import listed, printable
 from autograder.workspace import work
 from autograder.workspace.copies import hand_out
 from autograder.workspace.layout import Assignment, refuse_whole_notebooks
+from autograder.workspace.named_data import with_named_data
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -46,7 +47,8 @@ def check(assignment: Assignment, file: Path | None = None) -> Checked:
     refuse_whole_notebooks(assignment.week, "check")
     notes = hand_out(assignment)
     chosen, *others = [work.located(assignment, file)] if file else work.edited(assignment)
-    checked = run(assignment, work.with_helpers(chosen.name, chosen.read_bytes(), chosen.parent))
+    code = work.with_helpers(chosen.name, chosen.read_bytes(), chosen.parent)
+    checked = run(assignment, with_named_data(assignment, code, chosen.parent))
     checked.result.file = checked.result.file or chosen.name
     checked.result.attention[:0] = notes
     if refused := checked.result.refused:

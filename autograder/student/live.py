@@ -15,6 +15,7 @@ from autograder.student.live_host import LiveHost
 from autograder.student.public import PublicTests, with_public_tests
 from autograder.workspace import work
 from autograder.workspace.layout import Assignment, find_assignments
+from autograder.workspace.named_data import with_named_data
 
 
 class Shown:
@@ -59,7 +60,7 @@ def _check(assignment: Assignment, namespace: dict[str, Any], history: list[str]
         return Result([marked.result for marked in marks])
 
     live = with_public_tests(assignment, mark)
-    live.attention = _differences(assignment, live, files)
+    live.attention = _differences(assignment, live, with_named_data(assignment, files, Path.cwd()))
     return live
 
 

@@ -13,16 +13,18 @@ from autograder.formats import submit_archive
 from autograder.records import Files
 from autograder.workspace import work
 from autograder.workspace.layout import Assignment
+from autograder.workspace.named_data import with_named_data
 
 _ID_FILE = ".student-id"
 _MAX_ID_CHARACTERS = 50
 
 
-def files_to_send(chosen: Path) -> Files:
+def files_to_send(assignment: Assignment, chosen: Path) -> Files:
     content = chosen.read_bytes()
     if chosen.suffix == ".ipynb":
         content = _without_outputs(content)
-    return work.with_helpers(chosen.name, content, chosen.parent)
+    code = work.with_helpers(chosen.name, content, chosen.parent)
+    return with_named_data(assignment, code, chosen.parent)
 
 
 def remembered_id(assignment: Assignment) -> str:

@@ -91,13 +91,10 @@ class Watcher:
                 flags |= os.O_RDWR
             return plain_os_open(path, flags, mode, dir_fd=dir_fd)
 
-        def opener(path: Any, flags: int) -> int:
-            return os_open(path, flags, 0o666)
-
         class Open:  # a function would become a method where a class keeps it
             def __call__(self, file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
-                if "x" in mode:
-                    options.setdefault("opener", opener)
+                if "x" in mode and not os.path.lexists(file):
+                    mode = mode.replace("x", "w")
                 return plain_open(file, mode, *args, **options)
 
         os.supports_dir_fd.add(os_open)

@@ -52,6 +52,11 @@ class Importer:
             if sys.modules.get(name) is module:
                 del sys.modules[name]
 
+    def offers(self, top: str) -> bool:
+        """Whether importing it would give the real thing."""
+        library = "matplotlib" if top in DRAWING_LIBRARIES else top
+        return top in sys.stdlib_module_names or library in self._libraries or self._has_module(top)
+
     def _run_module(self, name: str) -> None:
         raise NotImplementedError
 

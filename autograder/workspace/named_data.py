@@ -1,0 +1,47 @@
+"""A student's own small data files, which go with the code that names them."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.child.loader.sources import Unreadable, read_cells
+from autograder.files import files_below
+from autograder.records import Files
+from autograder.workspace.layout import Assignment
+
+_MOST_BYTES = 20 << 20
+_MOST_FILES = 200
+_TEXT = re.compile(r"""(?=["']([^"'\n]{1,200})["'])""")
+
+
+def with_named_data(assignment: Assignment, code: Files, folder: Path) -> Files:
+    """Not the week's own files, which the grader has already."""
+    given = set(assignment.given_files())
+    found = {path.relative_to(folder).as_posix(): path for path in _named(code, folder)}
+    sizes = {
+        name: path.stat().st_size
+        for name, path in found.items()
+        if name not in given and not name.endswith((".py", ".pyc", ".ipynb"))
+    }
+    smallest = sorted(sizes, key=lambda name: (sizes[name], name))[:_MOST_FILES]
+    totals = itertools.accumulate(sizes[name] for name in smallest)
+    fitting = [name for name, total in zip(smallest, totals, strict=True) if total <= _MOST_BYTES]
+    return code | {name: found[name].read_bytes() for name in sorted(fitting)}
+
+
+def _named(code: Files, folder: Path) -> Iterator[Path]:
+    """Each quoted text is tried as a path, a folder, a pattern or an f-string."""
+    texts: set[str] = set()
+    for name, content in code.items():
+        with contextlib.suppress(Unreadable):
+            lines = (line for cell in read_cells(name, content) for line in cell.text.split("\n"))
+            texts.update(t for line in lines if "savefig" not in line for t in _TEXT.findall(line))
+    for text in texts:
+        pattern = re.sub(r"\{[^}]*\}", "*", text).removeprefix("./")
+        if re.match(r"\w|\*\.\w+$", pattern) and ".." not in pattern:
+            with contextlib.suppress(OSError, ValueError, NotImplementedError):  # it is no path
+                for path in folder.glob(pattern):
+                    inside = files_below(path) if path.is_dir() else [path]
+                    yield from filter(Path.is_file, itertools.islice(inside, 10 * _MOST_FILES))
