@@ -1,10 +1,12 @@
 """Answer a test's requests with the student's code."""
 
 import copy
+import operator
 import re
 import threading
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,13 +17,45 @@ from autograder.child.loader.prepare import prepare
 from autograder.child.loader.program import Missing, NotLoaded, Program, explain
 from autograder.child.loader.whole import WholeProgram
 from autograder.child.scenario import place_in_scenario, run_scenario
-from autograder.wire import WireError, encodable, protocol
+from autograder.wire import WireError, encodable, gradients, protocol
 from autograder.wire.channel import Asker
+from autograder.wire.pickled import unpickle_object
 from autograder.wire.references import End, get_state, set_state
+from autograder.wire.sparse import is_sparse
+from autograder.wire.tensors import is_tensor
 
 _INSTALLED_PATH = re.compile(
     r"""(?:[A-Za-z]:)?[\\/][^\s'"()]*[\\/](?:site-packages|python3[\d.]*)"""
 )
+
+
+class _Cursor:
+    """Crosses as a handle. The iterator itself would be read to its end, and it may have none."""
+
+    def __init__(self, iterable: Any) -> None:
+        self._iterator = iter(iterable)
+
+    def __next__(self) -> Any:
+        return next(self._iterator)
+
+
+def _next(iterator: Any) -> tuple[Any, ...]:
+    """The item, if there is one: a StopIteration that crossed could end any loop of the test's."""
+    try:
+        return (next(iterator),)
+    except StopIteration:
+        return ()
+
+
+#: What a test can do to an object, besides calling it and using its attributes.
+_USES: dict[str, Callable[..., Any]] = {
+    "len": len,
+    "iter": _Cursor,
+    "next": _next,
+    "getitem": operator.getitem,
+    "setitem": operator.setitem,
+    "delitem": operator.delitem,
+}
 
 
 class TestFunction:
@@ -33,7 +67,7 @@ class TestFunction:
         self.__name__ = self.__qualname__ = name
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._server.ask(protocol.CALL, self, args, kwargs)
+        return gradients.ask_for(partial(self._server.ask, protocol.CALL, self), args, kwargs)
 
     def __deepcopy__(self, memo: object) -> "TestFunction":
         return self
@@ -61,7 +95,10 @@ class Server(End):
             protocol.GET: self._get,
             protocol.SET: self._set,
             protocol.DELETE: self._delete,
-            protocol.CALL_ON_STATE: self._call_on_state,
+            protocol.USE: lambda target, word, args: _USES[word](target, *args),
+            protocol.CALL_ON_STATE: lambda name, *call: gradients.compute(
+                partial(self._call_on_state, name), *call
+            ),
             protocol.CPU_USED: lambda: time.process_time() - self._started,
         }
 
@@ -70,10 +107,10 @@ class Server(End):
 
     def attempt(self, request: bytes) -> tuple[bytes, bool]:
         """The reply, and whether it holds a value."""
-        (operation, *arguments), generators = self.decode(request)
         was_running, self._clock.running = self._clock.running, True
         try:
             try:
+                (operation, *arguments), generators = self.decode(request)
                 value = self._operations[operation](*arguments)
                 reply = self.encode((protocol.RETURNED, value, tuple(map(get_state, generators))))
                 if self._clock.expired:
@@ -105,6 +142,9 @@ class Server(End):
 
     def number_of_borrowed(self, value: object) -> int | None:
         return value.number if type(value) is TestFunction else None
+
+    def unpickle(self, data: bytes, inside: list[object]) -> object:
+        return unpickle_object(data, inside)
 
     def describe(self, value: Any) -> tuple[str, str]:
         name = getattr(value, "__name__", "")
@@ -150,7 +190,7 @@ class Server(End):
         return self._program.get(target) if type(target) is str else target
 
     def _call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
-        return self._function(target)(*args, **kwargs)
+        return gradients.compute(self._function(target), args, kwargs)
 
     def _repeat(self, target: Any, args: tuple[Any, ...], kwargs: Any, times: int) -> object:
         function = self._function(target)
@@ -177,6 +217,7 @@ class Server(End):
             delattr(target, name)
 
     def _call_on_state(self, name: str, attributes: Any, args: Any, kwargs: Any) -> object:
+        """A method's value on an object with these attributes, and those that it changed."""
         owner, _, method = name.rpartition(".")
         instance = object.__new__(self._program.get(owner))
         vars(instance).update(attributes)
@@ -214,7 +255,10 @@ def _fresh(value: Any) -> Any:
         return value.copy()
     if type(value) in (list, tuple):
         return type(value)(map(_fresh, value))
-    return copy.deepcopy(value) if type(value) in (dict, set) else value
+    if is_tensor(value):
+        return value.detach().clone().requires_grad_(value.requires_grad)
+    copied = type(value) in (dict, set) or is_sparse(value) or hasattr(type(value), "iloc")
+    return copy.deepcopy(value) if copied else value
 
 
 def _without_paths(message: str) -> str:

@@ -6,11 +6,12 @@ from autograder.authoring.display import Source, brief, literal
 from autograder.sandbox.connection import Step
 from autograder.text import printable, shorten
 from autograder.wire import WireError, protocol, values
-from autograder.wire.references import GENERATOR, SEEDED, SENDERS, Reference, read
+from autograder.wire.references import GENERATOR, PICKLED, SEEDED, SENDERS, Reference, read
 
 MAX_CALL_CHARACTERS = 20_000
 _SINGLE_CALLS = (protocol.CALL, protocol.SCENARIO)
-_CALLS = (*_SINGLE_CALLS, protocol.REPEAT)
+_CALLS = (*_SINGLE_CALLS, protocol.REPEAT, protocol.USE)
+_USES = {"getitem": "{}[{}]", "setitem": "{}[{}] = {}", "delitem": "del {}[{}]"}
 #: The student's module, wherever the steps are pasted: below their code, or in their notebook.
 _THIS_MODULE = Source("sys.modules[__name__]")
 
@@ -80,13 +81,18 @@ class _Script:
         elif operation == protocol.SET and owner is not None:
             self._lines.append((owner, f"{_dotted(target, details[0])} = {literal(details[1])}"))
         elif operation in _CALLS and (last or made is not None or owner is not None):
-            named = (f"{name}={literal(value)}" for name, value in details[1].items())
-            call = f"{target}({', '.join([*map(literal, details[0]), *named])})"
+            if operation == protocol.USE:
+                word, args = details
+                call = _USES.get(word, word + "({})").format(target, *map(literal, args))
+                target = "items" if word == "iter" else "item"
+            else:
+                named = (f"{name}={literal(value)}" for name, value in details[1].items())
+                call = f"{target}({', '.join([*map(literal, details[0]), *named])})"
             if operation == protocol.REPEAT:
                 call += f"  # {details[2]} times, with the generator running on"
             if made is not None and not last and made not in self._names:
                 self._names[made] = Source(f"my_{target.rpartition('.')[2].lower()}")
-                self._owners[made] = owner = made
+                self._owners[made] = owner = (operation == protocol.USE and owner) or made
                 call = f"{self._names[made]} = {call}"
             self._lines.append((owner, call))
             self._scenarios[call] = printable(source)
@@ -103,6 +109,8 @@ class _Script:
 
     def _name(self, fields: list[Any]) -> Source:
         tag, number, *details = fields
+        if tag == PICKLED:
+            return Source(details[0])
         if tag == SEEDED:
             return Source(f"np.random.default_rng({number})")
         if tag == GENERATOR:

@@ -20,6 +20,10 @@ from autograder.marking.trial import Trial
 
 T = TypeVar("T")
 
+RETURNS_A_VALUE = (
+    "returns a value, which would pass it whatever the value is. Use `assert`, or "
+    "`credit(share, message)` for part of the points."
+)
 _UNUSED_PLUGINS = (
     "cacheprovider capture doctest faulthandler junitxml logging pastebin stepwise terminal "
     "terminalprogress setuponly setupplan threadexception unraisableexception warnings debugging "
@@ -184,6 +188,19 @@ class _Driver:
         except BaseException as failure:
             self.failure = failure
         return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, Any, Any]:
+        """pytest passes a test that returns its verdict, or a score, whatever that is."""
+        function = pyfuncitem.obj
+
+        def strictly(**fixtures: Any) -> None:
+            pyfuncitem.obj = function
+            if function(**fixtures) is not None:
+                raise GraderError(f"{place_of(pyfuncitem)}: {pyfuncitem.name} {RETURNS_A_VALUE}")
+
+        pyfuncitem.obj = strictly
+        return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:

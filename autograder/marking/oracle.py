@@ -75,5 +75,5 @@ def _insist_on_data(reply: bytes) -> None:
     if objects:
         raise TypeError(
             "`compare` cannot be used on an object or a function: it is not plain data. "
-            "Call `student` and `reference`, and `expect` what their results do"
+            "Write a scenario that returns what the object does, such as its predictions"
         )

@@ -49,7 +49,7 @@ def main() -> NoReturn:
 
 
 def _record(job: _Job, suite: Suite) -> Recording:
-    week, recording = job.week, Recording()
+    week, recording = job.week, Recording(libraries=job.week.libraries)
     seed = f"{job.seed} {week.id}"
     oracle = LiveOracle(week, list(suite.exercises))
     live = Examiner(

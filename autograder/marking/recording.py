@@ -1,6 +1,7 @@
 """A suite's expected values without the reference: recorded once, and replayed anywhere.
 
-A recording holds messages in the wire format and no code. See `recorder.py` for how it is made.
+A recording holds messages in the wire format, and none of the reference's code.
+See `recorder.py` for how it is made.
 """
 
 import zlib
@@ -18,10 +19,12 @@ from autograder.records import Files
 from autograder.sandbox.connection import Connection
 from autograder.wire import values
 from autograder.wire.channel import Serve
-from autograder.wire.references import Encoded, Reference
+from autograder.wire.references import PICKLED, Encoded, Reference
 
 #: Raise the number when this file's records, or the wire format, change their meaning.
-_HEADER = b"autograder recording 1\n"
+_HEADER = b"autograder recording 2\n"
+#: Format 2 only adds kinds of value.
+_READABLE = (_HEADER, b"autograder recording 1\n")
 
 
 class Exchange(Struct, array_like=True):
@@ -47,6 +50,7 @@ class RecordedMistake(Struct, array_like=True):
 class Recording(Struct):
     tapes: dict[int, Tape] = {}  # by the test's number
     mistakes: dict[str, list[RecordedMistake]] = {}  # by exercise
+    libraries: list[str] = []
 
     def to_bytes(self) -> bytes:
         return _HEADER + zlib.compress(self.unpacked(), 9)
@@ -57,7 +61,7 @@ class Recording(Struct):
     @classmethod
     def from_bytes(cls, data: bytes) -> "Recording":
         try:
-            if data.startswith(_HEADER):
+            if data.startswith(_READABLE):
                 return msgspec.msgpack.decode(zlib.decompress(data[len(_HEADER) :]), type=cls)
         except (zlib.error, msgspec.MsgspecError):
             pass
@@ -82,6 +86,7 @@ class ReplayingOracle:
         self._recording = recording
         self._link = _ReplayLink()
         self._connection = Connection(self._link, private=True)
+        self._connection.libraries = recording.libraries
 
     def begin_test(self, name: str, number: int) -> None:
         tape = self._recording.tapes.get(number)
@@ -152,19 +157,33 @@ class _ReplayLink:
 
 
 def _with_handles_of(sent: Encoded, recorded: bytes) -> bytes:
-    """Handles are numbered as they are lent, and one right answer may borrow more than another."""
-    if sent.plain or sent.message == recorded:
+    """Handles are numbered as they are lent, and one right answer may borrow more than another.
+
+    A pickle is today's too: this machine's version of a library may not read another's.
+    """
+    if sent.message == recorded:
         return recorded
-    today: list[list[Any]] = []
-    values.decode(sent.message, today.append)
+    today: list[Reference] = []
+
+    def note(fields: list[Any]) -> Reference:
+        today.append(Reference(*fields))
+        return today[-1]
+
+    values.decode(sent.message, note)
+    if not today:
+        return recorded
     in_order = iter(today)
-    case = values.decode(recorded, lambda fields: Reference(*next(in_order, fields)))
-    return values.encode(case, lambda one: [one.tag, one.number, *one.details])
+    case = values.decode(recorded, lambda fields: next(in_order, Reference(*fields)))
+    return values.encode(case, lambda one: (one.tag, one.number, *one.details))
 
 
 def _nearly_equal(one: bytes, other: bytes) -> bool:
-    """Another machine may round a test's own arithmetic differently."""
+    """Another machine may round a test's own arithmetic differently, and pickle differently."""
+
+    def telling(fields: list[Any]) -> tuple[Any, ...]:
+        return tuple(fields[:2] if fields[0] == PICKLED else fields)
+
     try:
-        return agree(values.decode(one, tuple), values.decode(other, tuple))
+        return agree(values.decode(one, telling), values.decode(other, telling))
     except TypeError:
         return False

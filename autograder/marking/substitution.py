@@ -29,9 +29,8 @@ class StandIns:
             self._connection = Connection(self._host.start(reference.uses[name]), private=True)
             self._connection.load(reference.plan, name, week.libraries, week.limits.cpu_seconds)
         self._connection.log.clear()
-        if "." in name:
-            return self._connection.request(protocol.CALL_ON_STATE, name, *args)
-        return self._connection.request(protocol.CALL, name, args, kwargs)
+        operation = protocol.CALL_ON_STATE if "." in name else protocol.CALL
+        return self._connection.request(operation, name, args, kwargs)
 
     def close(self) -> None:
         if self._connection:

@@ -15,6 +15,8 @@ from autograder.sandbox.handles import SecretGenerator, seeded_generator
 from autograder.wire import protocol
 from autograder.wire.references import Encoded, read
 
+_MOST_REMEMBERED_BYTES = 1 << 20
+
 
 class Case(NamedTuple):
     """One `compare`."""
@@ -23,6 +25,7 @@ class Case(NamedTuple):
     wanted: bytes  # the reference's reply
     rtol: float
     atol: float
+    ordered: bool
 
 
 class Trial:
@@ -66,7 +69,9 @@ class Trial:
         if self.mismatch and len(log[self.mismatch[1]].request) <= len(case.sent.message):
             return  # the test has failed already, on a case that is no larger
         try:
-            expect(actual, _expected(case.wanted), rtol=case.rtol, atol=case.atol)
+            large = len(case.wanted) > _MOST_REMEMBERED_BYTES
+            expected = (_expected.__wrapped__ if large else _expected)(case.wanted)
+            expect(actual, expected, rtol=case.rtol, atol=case.atol, ordered=case.ordered)
         except Exception as mismatch:  # of any kind: the answer has gone on to the next case
             self.mismatch = mismatch, len(log) - 1
 
@@ -94,13 +99,21 @@ class Trial:
 class Compare:
     """Call the exercise on the student and on the reference, and compare by value."""
 
-    def __init__(self, trial: Trial, rtol: float = RTOL, atol: float = ATOL) -> None:
+    def __init__(
+        self, trial: Trial, rtol: float = RTOL, atol: float = ATOL, ordered: bool = False
+    ) -> None:
         self._trial = trial
         self._rtol = rtol
         self._atol = atol
+        self._ordered = ordered
 
     def within(self, rtol: float = RTOL, atol: float = ATOL) -> "Compare":
-        return Compare(self._trial, rtol, atol)
+        return Compare(self._trial, rtol, atol, self._ordered)
+
+    @property
+    def in_order(self) -> "Compare":
+        """For an exercise that is about the order of a table's rows or columns."""
+        return Compare(self._trial, self._rtol, self._atol, ordered=True)
 
     def __call__(self, *args: Any, **kwargs: Any) -> None:
         __tracebackhide__ = True
@@ -117,7 +130,7 @@ class Compare:
         args = tuple(map(_for_both, args))
         request = *what, args, {k: _for_both(v) for k, v in kwargs.items()}
         sent, wanted = trial.oracle.case(request, trial.student.encode(request))
-        trial.put(Case(sent, wanted, self._rtol, self._atol))
+        trial.put(Case(sent, wanted, self._rtol, self._atol, self._ordered))
 
 
 @functools.lru_cache(1024)

@@ -1,4 +1,4 @@
-"""The one interface to an answer, wherever it runs: call, get, set, delete."""
+"""The one interface to an answer, wherever it runs: call, get, set, delete, run a scenario."""
 
 import inspect
 import math
@@ -14,11 +14,14 @@ from autograder.records import Failure, Files, Status
 from autograder.sandbox.faults import Stopped, StudentError, out_of_time, student_error
 from autograder.sandbox.handles import Address, Handle, SecretGenerator
 from autograder.text import printable, shorten
-from autograder.wire import WireError, encodable, protocol
+from autograder.wire import WireError, encodable, gradients, protocol
 from autograder.wire.channel import Asker
+from autograder.wire.pickled import pickle_object
 from autograder.wire.references import Encoded, End, Seeded, get_state, set_state
 
+#: From an answer, in one exercise. A test that sends much may get a few times as much back.
 MAX_TRAFFIC_BYTES = 256 << 20
+_BACK_FOR_EACH_BYTE = 4
 MAX_TRANSCRIPT_BYTES = 128 << 10
 
 
@@ -89,6 +92,7 @@ class Connection(End):
         how: Loading | None = None,
     ) -> Any:
         """Run what an exercise needs. Returns the fields of a `Loaded`."""
+        self.libraries = libraries
         request = plan, exercise, libraries, substitutes or {}, seconds, tuple(how or ())
         return self.request(protocol.LOAD, *request)
 
@@ -98,6 +102,7 @@ class Connection(End):
         step = Step(message)
         if not self._depth:
             self.log.append(step)
+            self._traffic -= _BACK_FOR_EACH_BYTE * len(message)
         self._depth += 1
         try:
             reply = step.reply = self.link.ask(message, self._serve)
@@ -146,10 +151,11 @@ class Connection(End):
     def describe(self, value: Any) -> tuple[str, str]:
         if type(value) is Handle:
             return value.__address__.name, ""
-        if not callable(value):
-            raise TypeError(f"a {type(value).__name__} is neither plain data nor a function")
         summary = (value.__doc__ or "") if inspect.isfunction(value) else ""
         return getattr(value, "__name__", "function"), summary.strip().partition("\n")[0]
+
+    def pickle(self, value: object) -> tuple[Any, ...] | None:
+        return pickle_object(value, self.libraries)
 
     def disguise(self, generator: np.random.Generator) -> Seeded | None:
         if isinstance(generator, SecretGenerator):
@@ -178,7 +184,12 @@ class Connection(End):
         self, function: Any, args: Any, kwargs: Any, generators: list[np.random.Generator]
     ) -> bytes:
         try:
-            value = function(*args, **kwargs)
+            passes_on = isinstance(function, Handle | Substitute)
+            value = (
+                function(*args, **kwargs)
+                if passes_on
+                else gradients.compute(function, args, kwargs)
+            )
             return self.encode((protocol.RETURNED, value, (*map(get_state, generators),))).message
         except GraderError:
             raise
@@ -191,7 +202,9 @@ class Connection(End):
     def _note(self, message: bytes, remember: bool = True) -> None:
         self._traffic += len(message)
         if self._traffic > MAX_TRAFFIC_BYTES:
-            raise WireError("far too much data")
+            raise WireError(
+                f"far too much data: the limit is {MAX_TRAFFIC_BYTES >> 20} MB an exercise"
+            )
         if remember:
             self._transcript_size += len(message)
             if self._transcript_size <= MAX_TRANSCRIPT_BYTES:

@@ -1,7 +1,7 @@
 """A test's view of the student's module and objects."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
@@ -27,7 +27,7 @@ class Address:
 
 
 class Handle:
-    """Call it, or get, set and delete its attributes. It never stands in for a value."""
+    """Call it, index it, loop over it, or use its attributes. It never stands in for a value."""
 
     __slots__ = ("__address__",)
     __address__: Address
@@ -48,6 +48,30 @@ class Handle:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return _request(self, protocol.CALL, args, kwargs)
+
+    def __len__(self) -> Any:
+        return _request(self, protocol.USE, "len", ())
+
+    def __getitem__(self, key: object) -> Any:
+        return _request(self, protocol.USE, "getitem", (key,))
+
+    def __setitem__(self, key: object, value: object) -> None:
+        _request(self, protocol.USE, "setitem", (key, value))
+
+    def __delitem__(self, key: object) -> None:
+        _request(self, protocol.USE, "delitem", (key,))
+
+    def __iter__(self) -> Iterator[Any]:
+        cursor = _request(self, protocol.USE, "iter", ())
+        while items := as_list(_request(cursor, protocol.USE, "next", ())):
+            yield items[0]
+
+    def __next__(self) -> Any:
+        return next(iter(as_list(_request(self, protocol.USE, "next", ()))))
+
+    def __array__(self, *_: object, **options: object) -> Any:
+        """One cell, or numpy would take it for a sequence and ask the answer for every item."""
+        return np.fromiter([self], object, 1).reshape(())
 
     def __repr__(self) -> str:
         return f"<{self.__address__.kind or 'module'} object>"

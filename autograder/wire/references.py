@@ -1,16 +1,20 @@
-"""What is not data: functions and objects cross as handles, random generators by their state."""
+"""What is not data: functions and objects cross as handles, random generators by their state.
+
+A library's objects cross as pickles, towards an answer only.
+"""
 
 from __future__ import annotations  # or inner functions evaluate theirs for every message
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograder.wire import WireError, values
 
-SENDERS, RECEIVERS, GENERATOR, SEEDED = range(
-    values.FIRST_REFERENCE_TAG, values.FIRST_REFERENCE_TAG + 4
+SENDERS, RECEIVERS, GENERATOR, SEEDED, PICKLED = range(
+    values.FIRST_REFERENCE_TAG, values.FIRST_REFERENCE_TAG + 5
 )
 MAX_HANDLES = 100_000
 _MOST_SPAWNED = 100_000
@@ -31,7 +35,7 @@ class Decoded(NamedTuple):
 class Encoded(NamedTuple):
     message: bytes
     generators: list[np.random.Generator]
-    plain: bool  # whether it is data alone
+    plain: bool  # whether it means the same to any answer: nothing in it is lent, or comes back
 
 
 class End:
@@ -41,6 +45,8 @@ class End:
         self._lent: dict[int, object] = {}
         self._numbers: dict[int, int] = {}
         self._next_number = 0
+        #: The libraries whose objects this end sends whole.
+        self.libraries: Collection[str] = ()
 
     def borrow(self, number: int, name: str, summary: str) -> object:
         """A stand-in for an object of the other end's."""
@@ -53,6 +59,13 @@ class End:
     def describe(self, value: Any) -> tuple[str, str]:
         """The name and summary that go with a lent object."""
         raise NotImplementedError
+
+    def pickle(self, value: object) -> tuple[Any, ...] | None:
+        """What to send in place of a handle, if anything. See `pickled.py`."""
+        return None
+
+    def unpickle(self, data: bytes, inside: list[object]) -> object:
+        raise WireError("a pickle")
 
     def disguise(self, generator: np.random.Generator) -> Seeded | None:
         """What to send in place of a generator whose state must not cross."""
@@ -72,16 +85,23 @@ class End:
 
         def refer(item: Any) -> values.Tree:
             if id(item) not in seen:
-                seen[id(item)] = item, self._refer(item, generators)
+                seen[id(item)] = item, self._refer(item, generators, len(seen))
             return seen[id(item)][1]
 
-        return Encoded(values.encode(value, refer), generators, not seen)
+        message = values.encode(value, refer, self.libraries)
+        plain = not seen or all(tree[0] in (SEEDED, PICKLED) for _, tree in seen.values())
+        return Encoded(message, generators, plain)
 
     def decode(self, message: bytes) -> Decoded:
         generators: dict[int, np.random.Generator] = {}
+        copies: dict[int, object] = {}
 
         def resolve(reference: list[Any]) -> object:
             tag, number, *details = reference
+            if tag == PICKLED:
+                if number not in copies:  # one object that is passed twice is still one
+                    copies[number] = self.unpickle(details[1], details[2:])
+                return copies[number]
             if type(number) is not int or not all(type(text) is str for text in details):
                 raise ValueError
             if tag == SENDERS:
@@ -96,7 +116,7 @@ class End:
 
         return Decoded(values.decode(message, resolve), list(generators.values()))
 
-    def _refer(self, value: Any, generators: list[np.random.Generator]) -> values.Tree:
+    def _refer(self, value: Any, generators: list[np.random.Generator], place: int) -> values.Tree:
         if isinstance(value, np.random.Generator):
             value = self.disguise(value) or value
         if isinstance(value, Seeded):
@@ -107,6 +127,8 @@ class End:
             return [GENERATOR, len(generators), get_state(value), str(seed)]
         if (number := self.number_of_borrowed(value)) is not None:
             return [RECEIVERS, number]
+        if parts := self.pickle(value):
+            return PICKLED, place, *parts
         if id(value) not in self._numbers:
             if len(self._lent) >= MAX_HANDLES:
                 raise WireError("far too many objects")
@@ -117,9 +139,9 @@ class End:
 
 
 class Reference:
-    """A handle or a generator in a message that is only being read."""
+    """A handle, a generator or a pickle in a message that is only being read."""
 
-    def __init__(self, tag: int, number: int, *details: str) -> None:
+    def __init__(self, tag: int, number: int, *details: Any) -> None:
         self.tag = tag
         self.number = number
         self.details = details
