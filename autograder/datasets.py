@@ -13,6 +13,11 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+#: Unsorted, with gaps, a negative and a 0. Sorted as text, they would come in another order.
+NUMBER_LABELS = (10, -4, 9, 0, 25)
+#: Unsorted and of different lengths, with a shared first letter, and one inside another.
+TEXT_LABELS = ("moth", "ant", "anteater", "fly")
+
 
 def numbers(rng: Generator, *shape: int, low: float = -3.0, high: float = 3.0) -> Array:
     """Uniform floats."""
@@ -28,6 +33,33 @@ def nonzero_numbers(rng: Generator, *shape: int, low: float = 0.5, high: float =
 def quarters(rng: Generator, *shape: int) -> Array:
     """Multiples of 0.25 from -3 to 3. Their sums and products are exact, so a tie is a tie."""
     return rng.integers(-12, 13, shape) / 4
+
+
+def integers(rng: Generator, *shape: int) -> Array:
+    """An integer array from -4 to 4, without the 0 that would hide a dropped term."""
+    return np.asarray(rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], shape))
+
+
+def large(rng: Generator, *shape: int) -> Array:
+    """Floats in the millions, all positive, so that their sum loses no digits."""
+    return rng.integers(100, 900, shape) * 1e4
+
+
+def tiny(rng: Generator, *shape: int) -> Array:
+    """Positive floats near 1e-7, which rounding would lose. Compare with `atol=0`."""
+    return rng.integers(1, 10, shape) / 1e7
+
+
+def awkward(rng: Generator, n: int, d: int) -> list[Array]:
+    """Tables of the kinds that random floats never give.
+
+    Three are (n, d): integers; large values; negative values with the origin and a repeated row
+    among them, so n is at least 3. Then come a single row and a single column.
+    """
+    special = numbers(rng, n, d, low=-3, high=-0.5)
+    special[0], special[-1] = 0, special[1]
+    thin = nonzero_numbers(rng, 1, d), nonzero_numbers(rng, n, 1)
+    return [integers(rng, n, d), large(rng, n, d), special, *thin]
 
 
 def uncorrelated(rng: Generator, n: int, d: int) -> Array:

@@ -1,7 +1,8 @@
 """Checks for answers that cannot be compared with one right value."""
 
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +14,17 @@ T = TypeVar("T")
 
 FALSE_FAILURE_RATE = 1e-8
 _STEP = 1e-5
+
+
+@contextlib.contextmanager
+def advice(sentence: str) -> Iterator[None]:
+    """Put `sentence` after the message of any `expect` or `as_array` that fails inside."""
+    __tracebackhide__ = True
+    try:
+        yield
+    except Mismatch as mismatch:
+        mismatch.args = (f"{mismatch} {sentence}",)
+        raise
 
 
 def expect_frequency(counts: Any, trials: int, probabilities: Any, message: str) -> None:
@@ -44,8 +56,8 @@ def expect_repeatable(run: Callable[[np.random.Generator], T], noun: str, seed: 
         expect(again, first, rtol=1e-12, atol=0)
     except Mismatch:
         raise Mismatch(
-            f"The same seed gave two different {noun}s. Take every random number from rng, and "
-            "none from np.random."
+            f"The same seed gave two different {noun}s. Take every random number from rng: "
+            "not from np.random, Python's random module, or a new generator of your own."
         ) from None
     return first
 

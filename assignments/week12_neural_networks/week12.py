@@ -72,6 +72,7 @@ class Network:
 
         A layer's scores are its input times its weights, plus its biases. A hidden layer outputs
         tanh of its scores. The last layer outputs its scores unchanged, whatever the tasks.
+        A score in any layer may be as large as 1000 either way.
 
         >>> net = Network([[[0.5]], [[2.0]]], [[0.0], [1.0]], ["label"])
         >>> net.forward(np.array([[1.0]]))

@@ -76,6 +76,11 @@ def broadcast_residuals(y_true, y_pred):
     return np.mean((y_pred.reshape(-1, 1) - y_true) ** 2)
 
 
+@mistake("mse", "You divide by n - 1, as a sample variance does. The MSE divides by n.")
+def sample_variance(y_true, y_pred):
+    return np.sum((y_pred - y_true) ** 2) / (len(y_true) - 1)
+
+
 @mistake(
     "mse_gradient",
     "Both parts are half the expected size. The loss has 1/n, not 1/(2n), so the 2 that comes "
@@ -130,6 +135,15 @@ def integer_gradient(X, y, w, b):
     grad_w = np.zeros_like(w)
     grad_w[:] = 2 * X.T @ residuals / len(y)
     return grad_w, 2 * residuals.mean()
+
+
+@mistake(
+    "mse_gradient",
+    "grad_w is right, but grad_b is n times too large. It is a mean over the rows too.",
+)
+def bias_summed_over_rows(X, y, w, b):
+    residuals = predict(X, w, b) - y
+    return 2 * X.T @ residuals / len(y), 2 * residuals.sum()
 
 
 @mistake(
@@ -196,3 +210,39 @@ def stops_early(X, y, learning_rate, steps):
         if learning_rate * np.linalg.norm([*grad_w, grad_b]) < 1e-5:
             break
     return w, b
+
+
+def descend(X, y, learning_rate, steps, start=0.0):
+    w, b = np.full(X.shape[1], start), 0.0
+    for _ in range(steps):
+        grad_w, grad_b = mse_gradient(X, y, w, b)
+        w, b = w - learning_rate * grad_w, b - learning_rate * grad_b
+    return w, b
+
+
+@mistake(
+    "gradient_descent",
+    "Each step is half the size that it should be. Does your gradient keep the 2 that comes from "
+    "the square?",
+)
+def half_steps(X, y, learning_rate, steps):
+    return descend(X, y, learning_rate / 2, steps)
+
+
+@mistake(
+    "gradient_descent",
+    "Each step is n times the size that it should be. The gradient is a mean over the rows, not a "
+    "sum.",
+)
+def steps_on_the_sum(X, y, learning_rate, steps):
+    return descend(X, y, learning_rate * len(y), steps)
+
+
+@mistake("gradient_descent", "You take one step too many. With `steps` at 0, nothing should move.")
+def one_step_too_many(X, y, learning_rate, steps):
+    return descend(X, y, learning_rate, steps + 1)
+
+
+@mistake("gradient_descent", "Your weights start at 1. They should start at 0, as b does.")
+def starts_from_ones(X, y, learning_rate, steps):
+    return descend(X, y, learning_rate, steps, start=1.0)

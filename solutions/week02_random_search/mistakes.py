@@ -92,6 +92,17 @@ def stops_near_zero(loss, start, radius, steps, rng):
     return start
 
 
+@mistake("random_search", "You give up after a run of worse proposals. Make all `steps` of them.")
+def loses_patience(loss, start, radius, steps, rng):
+    failures = 0
+    for _ in range(steps):
+        proposal = random_step(start, radius, rng)
+        start, failures = (proposal, 0) if loss(proposal) < loss(start) else (start, failures + 1)
+        if failures == 20:
+            break
+    return start
+
+
 @mistake(
     "acceptance_probability",
     "A better loss gives you more than 1, which is no probability. Treat that case separately.",
@@ -122,6 +133,19 @@ def temperature_outside(current_loss, new_loss, temperature):
 )
 def caps_too_late(current_loss, new_loss, temperature):
     return min(1.0, math.exp((current_loss - new_loss) / temperature))
+
+
+@mistake(
+    "acceptance_probability",
+    "You multiply by the temperature. Divide by it: a hot search accepts more.",
+)
+def times_the_temperature(current_loss, new_loss, temperature):
+    return math.exp(min(current_loss - new_loss, 0) * temperature)
+
+
+@mistake("acceptance_probability", "A worse loss gives you more than 1. Check the sign inside exp.")
+def exponent_of_the_wrong_sign(current_loss, new_loss, temperature):
+    return 1.0 if new_loss <= current_loss else np.exp((new_loss - current_loss) / temperature)
 
 
 @mistake("simulated_annealing", "You return the last point. Keep the best that you visit.")

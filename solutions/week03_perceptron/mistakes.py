@@ -36,6 +36,15 @@ def predict_without_bias(X, w, b):
 
 
 @mistake(
+    "perceptron_predict",
+    "Your labels are 0 and 1 (or False and True), but should be -1 and +1. A score of exactly "
+    "zero should also give +1.",
+)
+def zeros_and_ones_above_zero(X, w, b):
+    return (X @ w + b > 0).astype(int)
+
+
+@mistake(
     "perceptron_criterion",
     "You count the mistakes. The criterion adds up how far each one's score is on the wrong side.",
 )
@@ -64,6 +73,11 @@ def averages(X, y, w, b):
 )
 def negative_criterion(X, y, w, b):
     return np.sum(np.minimum(y * (X @ w + b), 0))
+
+
+@mistake("perceptron_criterion", "Your scores leave out b. A row's score is w.x + b.")
+def criterion_without_bias(X, y, w, b):
+    return np.maximum(-y * (X @ w), 0).sum()
 
 
 @mistake(
@@ -106,6 +120,16 @@ def bias_ignores_rate(w, b, x, y, learning_rate):
 def bias_stays(w, b, x, y, learning_rate):
     if y * (x @ w + b) <= 0:
         return w + learning_rate * y * x, b
+    return w, b
+
+
+@mistake(
+    "perceptron_update",
+    "Your updates go the wrong way. On a mistake, add learning_rate * y * x to w.",
+)
+def moves_away(w, b, x, y, learning_rate):
+    if y * (x @ w + b) <= 0:
+        return w - learning_rate * y * x, b - learning_rate * y
     return w, b
 
 
@@ -177,6 +201,23 @@ def no_epoch_cap(X, y, learning_rate, max_epochs):
     return w, b
 
 
+@mistake(
+    "train_perceptron",
+    "You run one epoch fewer than max_epochs allows. Check where your loop starts and ends.",
+)
+def one_epoch_too_few(X, y, learning_rate, max_epochs):
+    return run_epochs(perceptron_update, X, y, learning_rate, max_epochs - 1)
+
+
+@mistake(
+    "train_perceptron",
+    "Your w and b never leave zero. Every score starts at 0, which counts as a mistake: check "
+    "that test, and that you keep each update's result.",
+)
+def never_starts(X, y, learning_rate, max_epochs):
+    return np.zeros(X.shape[1]), 0.0
+
+
 @mistake("threshold_update", "At a score of exactly zero your output is 0, but it should be 1.")
 def silent_at_zero(w, b, x, target, learning_rate):
     change = learning_rate * (target - int(x @ w + b > 0))
@@ -217,6 +258,13 @@ def reuses_the_perceptron_rule(w, b, x, target, learning_rate):
 
 
 @mistake(
+    "threshold_update", "w is right, but b never changes. It moves like a weight whose input is 1."
+)
+def threshold_stays(w, b, x, target, learning_rate):
+    return w + learning_rate * (target - int(x @ w + b >= 0)) * x, b
+
+
+@mistake(
     "train_threshold_unit",
     "These are train_perceptron's weights. The two rules differ at a score of zero, which is "
     "where training starts.",
@@ -247,3 +295,10 @@ def errors_cancel(X, targets, learning_rate, max_epochs):
         if total == 0:
             break
     return w, b
+
+
+@mistake(
+    "train_threshold_unit", "You run one epoch more than max_epochs allows. Check your loop's end."
+)
+def one_threshold_epoch_too_many(X, targets, learning_rate, max_epochs):
+    return run_epochs(threshold_update, X, targets, learning_rate, max_epochs + 1)

@@ -75,6 +75,25 @@ def starts_from_the_feature(feature, labels):
     return entropy(feature) - weighted_entropy(branches_of(feature, labels))
 
 
+@mistake(
+    "information_gain",
+    "You lose the rows whose value is negative. Take the values that are in the column, and do "
+    "not count up from 0.",
+)
+def values_from_zero(feature, labels):
+    kept = feature >= 0 if feature.dtype.kind == "i" else slice(None)
+    branches = branches_of(feature[kept], labels[kept])
+    return entropy(labels) - sum(len(b) * entropy(b) for b in branches) / len(labels)
+
+
+@mistake(
+    "information_gain",
+    "Your gain has the wrong sign. It is the entropy before the split, minus the entropy after it.",
+)
+def after_minus_before(feature, labels):
+    return weighted_entropy(branches_of(feature, labels)) - entropy(labels)
+
+
 def majority(y):
     classes, counts = np.unique(y, return_counts=True)
     return classes[counts.argmax()]
@@ -193,6 +212,13 @@ def never_runs_out_of_features(X, y):
     return grow(X, y, stop=lambda X, y, unused: len(set(y)) == 1)
 
 
+@mistake(
+    "id3", "When labels tie for the majority you take the largest. Ties go to the smallest label."
+)
+def tie_goes_to_largest(X, y):
+    return grow(X, y, vote=lambda y: max(y, key=lambda label: (np.sum(y == label), label)))
+
+
 def walk(node, row, unseen):
     while isinstance(node, dict):
         value = row[node["feature"]]
@@ -244,6 +270,14 @@ def zero_leaf_counts_as_missing(tree, X):
         return node
 
     return [follow(tree, row) for row in X]
+
+
+@mistake(
+    "tree_predict",
+    'A row whose value has no child gets None. It should get that node\'s "default".',
+)
+def unseen_value_gives_none(tree, X):
+    return [walk(tree, row, lambda node, value: None) for row in X]
 
 
 @mistake(

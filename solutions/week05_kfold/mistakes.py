@@ -113,6 +113,25 @@ def sum_of_losses(fit, loss, X, y, folds):
 
 
 @mistake(
+    "cross_validate",
+    "You return the last fold's loss alone. Keep the loss of every fold, and return their mean.",
+)
+def last_fold_only(fit, loss, X, y, folds):
+    train, held = folds[-1]
+    return loss(y[held], fit(X[train], y[train])(X[held]))
+
+
+@mistake(
+    "cross_validate",
+    "You take one loss over all the folds' rows together. Take a loss for each fold, then their "
+    "plain mean.",
+)
+def one_pooled_loss(fit, loss, X, y, folds):
+    predictions = [fit(X[train], y[train])(X[held]) for train, held in folds]
+    return loss(np.concatenate([y[held] for _, held in folds]), np.concatenate(predictions))
+
+
+@mistake(
     "leave_one_out_split", "Each validation is a bare number. It should be an array of one row."
 )
 def bare_number(n):
@@ -163,6 +182,17 @@ def latest_first(n, k, size):
 def allows_an_empty_train(n, k, size):
     require(k * size <= n)
     return [(np.arange(start), start + np.arange(size)) for start in range(n - k * size, n, size)]
+
+
+@mistake(
+    "time_split",
+    "Each `train` is only the rows before the first block. It should grow to hold every row "
+    "before its own block.",
+)
+def train_never_grows(n, k, size):
+    require(k * size < n)
+    first = n - k * size
+    return [(np.arange(first), start + np.arange(size)) for start in range(first, n, size)]
 
 
 @mistake("select_model", "You choose the highest loss. Lower is better.")

@@ -121,6 +121,24 @@ def best_starts_at_zero(scorers, X):
     return highest(sorted(scorers), [scorers[label](X).clip(0) for label in sorted(scorers)])
 
 
+@mistake(
+    "predict_one_vs_rest",
+    "You keep only the sign of each score, so all positive scores tie, and so do all negative "
+    "ones. Compare the scores themselves.",
+)
+def signs_of_the_scores(scorers, X):
+    return highest(sorted(scorers), [np.sign(scorers[label](X)) for label in sorted(scorers)])
+
+
+@mistake(
+    "predict_one_vs_rest",
+    "Your ties go to the largest of the tied labels. They should go to the smallest.",
+)
+def tie_goes_to_largest(scorers, X):
+    labels = sorted(scorers, reverse=True)
+    return highest(labels, [scorers[label](X) for label in labels])
+
+
 def fit_pairs(fit_binary, X, y, pairs, sign=1):
     scorers = {}
     for a, b in pairs:
@@ -193,6 +211,14 @@ def no_votes_for_b(scorers, X):
 )
 def tie_goes_to_first_met(scorers, X):
     return elect(scorers, X, lambda scores: (scores > 0, scores <= 0), arrange=list)
+
+
+@mistake(
+    "predict_one_vs_one",
+    "Your votes go the wrong way. For the pair (a, b), a score above 0 is a vote for a.",
+)
+def votes_swapped(scorers, X):
+    return elect(scorers, X, lambda scores: (scores <= 0, scores > 0))
 
 
 def solve_with_bias(X, targets):

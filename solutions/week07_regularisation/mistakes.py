@@ -160,6 +160,22 @@ def log_of_each_density(y_true, y_pred, sigma):
     return np.log(np.exp(log_densities(y_true - y_pred, sigma**2))).sum()
 
 
+@mistake(
+    "gaussian_log_likelihood",
+    "Your value has the wrong sign. Return the log likelihood itself, not its negative.",
+)
+def negative_log_likelihood(y_true, y_pred, sigma):
+    return -log_densities(y_true - y_pred, sigma**2).sum()
+
+
+@mistake(
+    "gaussian_log_likelihood",
+    "You leave out the term with log(2 * pi * sigma**2). Every constant counts here.",
+)
+def constant_left_out(y_true, y_pred, sigma):
+    return -np.sum((y_true - y_pred) ** 2) / (2 * sigma**2)
+
+
 def solve_centred(Phi, y, added):
     centred = Phi - Phi.mean(axis=0)
     w = np.linalg.pinv(centred.T @ centred + added) @ centred.T @ y
@@ -200,6 +216,15 @@ def mean_of_squares(Phi, y, l2):
 )
 def half_the_penalty(Phi, y, l2):
     return solve_centred(Phi, y, 0.5 * l2 * np.eye(Phi.shape[1]))
+
+
+@mistake(
+    "ridge",
+    "Your penalty is twice as strong as it should be. Both terms have a 0.5, and both lose it "
+    "when you differentiate.",
+)
+def twice_the_penalty(Phi, y, l2):
+    return solve_centred(Phi, y, 2 * l2 * np.eye(Phi.shape[1]))
 
 
 def shrink(pull, l1):
@@ -262,4 +287,19 @@ def stale_residuals(Phi, y, l1, l2, sweeps):
     w = np.zeros(len(sizes))
     for _ in range(sweeps):
         w = shrink(centred.T @ (y - centred @ w) + sizes * w, l1) / (sizes + l2)
+    return w, np.mean(y - Phi @ w)
+
+
+@mistake(
+    "elastic_net",
+    "A weight that has moved never goes back to 0. When the size of rho is l1 or less, set the "
+    "weight to 0: do not leave it as it was.",
+)
+def never_back_to_zero(Phi, y, l1, l2, sweeps):
+    centred, w = Phi - Phi.mean(axis=0), np.zeros(Phi.shape[1])
+    for _ in range(sweeps):
+        for j, column in enumerate(centred.T):
+            pull = column @ (y - centred @ w + column * w[j])
+            if abs(pull) > l1:
+                w[j] = shrink(pull, l1) / (column @ column + l2)
     return w, np.mean(y - Phi @ w)

@@ -69,6 +69,25 @@ def writes_into_integers(X_train, X):
     return result
 
 
+@mistake(
+    "standardise",
+    "You add a tiny number to the standard deviation, so a constant column is divided by almost "
+    "zero. Such a column is only centred.",
+)
+def divides_by_almost_zero(X_train, X):
+    return (X - X_train.mean(axis=0)) / (X_train.std(axis=0) + 1e-8)
+
+
+@mistake(
+    "standardise",
+    "You turn a constant training column into zeros. Subtract its mean as usual: a new row may "
+    "differ from it.",
+)
+def constant_column_zeroed(X_train, X):
+    scale = X_train.std(axis=0)
+    return (X - X_train.mean(axis=0)) / or_one(scale) * (scale > 0)
+
+
 def filled(X, values):
     return np.where(np.isnan(X), np.nan_to_num(values), X)
 
@@ -148,6 +167,14 @@ def constant_column_wins(X, y, k):
     return np.argsort(np.abs(correlations(X, y)))[::-1][:k]
 
 
+@mistake(
+    "select_features",
+    "These are the right columns, but in the order of their indices. The strongest comes first.",
+)
+def in_column_order(X, y, k):
+    return np.sort(np.argsort(-np.nan_to_num(np.abs(correlations(X, y))))[:k])
+
+
 @mistake("add_products", "You also multiplied each column by itself. A pair has i < j.")
 def includes_squares(X):
     return np.column_stack([X, *(a * b for a, b in combinations_with_replacement(X.T, 2))])
@@ -213,6 +240,16 @@ def opposite_directions(images, labels):
 @mistake("augment_images", "You returned only the moved copies. The originals come first.")
 def loses_the_originals(images, labels):
     return moved(images, [UP, DOWN, LEFT, RIGHT]), np.tile(labels, 4)
+
+
+@mistake(
+    "augment_images",
+    "You put each image's five versions together. All the originals come first, then all those "
+    "moved up, and so on.",
+)
+def grouped_by_image(images, labels):
+    copies = [moved(image[None], [STAY, UP, DOWN, LEFT, RIGHT]) for image in images]
+    return np.concatenate(copies), np.repeat(labels, 5)
 
 
 def distances(X_train, X):
@@ -291,3 +328,12 @@ def labels_cut_short(X_train, y_train, X, k):
     result = np.empty(len(X), dtype=y_train.dtype.type)
     result[:] = [majority(votes) for votes in y_train[nearest_neighbours(X_train, X, k)]]
     return result
+
+
+@mistake(
+    "knn_predict",
+    "When the vote is tied you take the largest of the tied labels. The smallest wins.",
+)
+def largest_wins_ties(X_train, y_train, X, k):
+    ballots = y_train[nearest_neighbours(X_train, X, k)]
+    return [max(sorted(votes, reverse=True), key=list(votes).count) for votes in ballots]

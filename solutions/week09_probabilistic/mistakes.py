@@ -128,6 +128,16 @@ def ignores_repeats(counts, prior, word_probabilities):
     return sigmoid(log_ratio(prior) + (counts > 0) @ log_ratio(word_probabilities))
 
 
+@mistake(
+    "spam_probability",
+    "When a message is clearly spam, the odds of spam overflow, and infinity over infinity is "
+    "NaN. Write the sigmoid in a form that has exp only once.",
+)
+def odds_overflow(counts, prior, word_probabilities):
+    odds = np.exp(log_ratio(prior) + counts @ log_ratio(word_probabilities))
+    return odds / (1 + odds)
+
+
 def row_losses(X, y, w, b):
     return np.logaddexp(0, (1 - 2 * y) * (X @ w + b))
 
@@ -164,6 +174,11 @@ def log_of_a_rounded_sigmoid(X, y, w, b, l2):
 )
 def clips_the_probabilities(X, y, w, b, l2):
     return np.minimum(row_losses(X, y, w, b), -np.log(1e-15)).mean() + l2 / 2 * (w @ w)
+
+
+@mistake("log_loss", "You divide the penalty by n too. It is outside the mean.")
+def penalty_divided_by_n(X, y, w, b, l2):
+    return row_losses(X, y, w, b).mean() + l2 / 2 * (w @ w) / len(y)
 
 
 @mistake(
@@ -205,6 +220,16 @@ def sigmoid_overflows(X, y, w, b, l2):
     odds = np.exp(X @ w + b)
     errors = odds / (1 + odds) - y
     return errors @ X / len(y) + l2 * w, errors.mean()
+
+
+@mistake(
+    "log_loss_gradient",
+    "The penalty's part of grad_w is twice the expected one. The 2 from the square cancels the "
+    "half in l2 / 2.",
+)
+def penalty_doubled(X, y, w, b, l2):
+    errors = sigmoid(X @ w + b) - y
+    return errors @ X / len(y) + 2 * l2 * w, errors.mean()
 
 
 def descend(gradient, d, learning_rate, steps):
@@ -294,3 +319,22 @@ def mean_log_likelihood(prior, p_train, y, p_new):
 )
 def likelihoods_underflow(prior, p_train, y, p_new):
     return shares(prior * np.exp(log_likelihoods(p_train, y))) @ p_new
+
+
+@mistake(
+    "model_average",
+    "When one model is far better than another, your result is NaN, as when exp overflows. Before "
+    "you take exp, subtract the largest log likelihood from them all.",
+)
+def ratios_overflow(prior, p_train, y, p_new):
+    logs = log_likelihoods(p_train, y)
+    return shares(prior * np.exp(logs - logs.min())) @ p_new
+
+
+@mistake(
+    "model_average",
+    "Your weights are the prior alone. Multiply each by that model's likelihood, and rescale them "
+    "to sum to 1.",
+)
+def average_by_the_prior(prior, p_train, y, p_new):
+    return prior @ p_new

@@ -19,7 +19,8 @@ def functional_margin(X, y, w, b):
 
 @mistake(
     "geometric_margin",
-    "You took absolute distances. A row on the wrong side has a negative one: use its label.",
+    "Your distances have lost their signs, so your margin is never negative. A row on the wrong "
+    "side has a negative y * score: keep that sign.",
 )
 def unsigned_distances(X, y, w, b):
     return np.abs(X @ w + b).min() / np.linalg.norm(w)
@@ -62,6 +63,15 @@ def bias_outside_the_brackets(X, y, w, b):
     return np.maximum(0, 1 - (y * (X @ w) + b))
 
 
+@mistake(
+    "slacks",
+    "When the first row has no slack, the others lose their fractions. np.vectorize takes its "
+    "type from the first result, and max(0, ...) can give the integer 0.",
+)
+def type_from_the_first_row(X, y, w, b):
+    return np.vectorize(lambda value: max(0, 1 - value))(agreement(X, y, w, b))
+
+
 @mistake("svm_objective", "You averaged the slacks. This objective adds them up.")
 def mean_slack(X, y, w, b, C):
     return w @ w / 2 + C * np.mean(slacks(X, y, w, b))
@@ -80,6 +90,11 @@ def penalises_the_bias(X, y, w, b, C):
 @mistake("svm_objective", "You multiplied the term for w by C. C is the price of the slacks.")
 def price_on_the_weights(X, y, w, b, C):
     return C * (w @ w) / 2 + np.sum(slacks(X, y, w, b))
+
+
+@mistake("svm_objective", "You use the length of w. The objective has its square, w.w.")
+def length_not_squared(X, y, w, b, C):
+    return np.linalg.norm(w) / 2 + C * np.sum(slacks(X, y, w, b))
 
 
 def from_rows(chosen, X, y, w, C):
@@ -120,6 +135,15 @@ def penalty_for_every_row(X, y, w, b, C):
 def bias_without_the_price(X, y, w, b, C):
     grad_w, grad_b = from_rows(agreement(X, y, w, b) < 1, X, y, w, C)
     return grad_w, grad_b / C
+
+
+@mistake(
+    "svm_subgradient",
+    "The slacks' part has the wrong sign. Slack falls as y * score rises, so each row's term is "
+    "subtracted.",
+)
+def rows_push_the_wrong_way(X, y, w, b, C):
+    return from_rows(agreement(X, y, w, b) < 1, X, y, w, -C)
 
 
 def descend(X, y, C, change=lambda gradient, at: gradient, decay=0.98):
@@ -248,3 +272,11 @@ def stale_scores(K, y, C, epochs):
     for _ in range(epochs):
         alpha = np.clip(alpha + (1 - y * (K @ (alpha * y))) / K.diagonal(), 0, C)
     return alpha
+
+
+@mistake(
+    "train_kernel_svm",
+    "You run one epoch, whatever `epochs` is above 0. Visit all the rows again in each epoch.",
+)
+def one_epoch(K, y, C, epochs):
+    return ascend(K, y, min(epochs, 1), 0, C, K.diagonal())

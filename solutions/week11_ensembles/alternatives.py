@@ -61,7 +61,7 @@ def breadth_first_in_loops(X, y, max_depth, n_features, rng):
 def own_generator_and_float32(X, y, max_depth, n_features, rng):
     own = np.random.default_rng(rng.integers(2**63))
     features = np.sort(own.choice(X.shape[1], n_features, replace=False))
-    split = best_split(X, y, features) if max_depth and y.var() > 0 else None
+    split = best_split(X, y, features) if max_depth and y.max() > y.min() else None
     if not split:
         return np.float32(y.mean())
     right = X[:, split[0]] > split[1]

@@ -110,6 +110,24 @@ def columns_with_replacement(X, y, max_depth, n_features, rng):
     return grow(X, y, max_depth, drawing(X, n_features, rng, replace=True))
 
 
+@mistake(
+    "grow_tree",
+    "You split rows whose targets are all 0.1. Rounding can leave equal numbers with a variance "
+    "just above 0, so compare the targets themselves.",
+)
+def equal_by_variance(X, y, max_depth, n_features, rng):
+    if max_depth == 0 or y.var() == 0:
+        return y.mean()
+    split = best_split(X, y, drawing(X, n_features, rng)())
+    if split is None:
+        return y.mean()
+    node = {"feature": split[0], "threshold": split[1], "value": y.mean()}
+    left = X[:, split[0]] <= split[1]
+    for side, rows in (("left", left), ("right", ~left)):
+        node[side] = equal_by_variance(X[rows], y[rows], max_depth - 1, n_features, rng)
+    return node
+
+
 def descend(node, row, goes_left=np.less_equal):
     while isinstance(node, dict):
         node = node["left" if goes_left(row[node["feature"]], node["threshold"]) else "right"]
@@ -258,6 +276,14 @@ def no_minus_sign(y, scores):
 )
 def sign_of_the_score(y, scores):
     return np.exp(-y * np.sign(scores)).mean()
+
+
+@mistake(
+    "exponential_loss",
+    "You average y * score and then take exp. Take exp for each row, and then the mean.",
+)
+def exp_of_the_mean(y, scores):
+    return np.exp(np.mean(-y * scores))
 
 
 def boost(fit_weak, X, y, rounds, scale=0.5, direction=-1, weighted=True, rescale=True):

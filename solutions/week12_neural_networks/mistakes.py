@@ -142,6 +142,16 @@ def numbers_thresholded(self, X):
     return self.forward(X)[-1] >= 0
 
 
+@mistake(
+    "Network.predict",
+    "Your label columns hold probabilities. Each should be 1 if its score is 0 or more, and "
+    "otherwise 0.",
+)
+def probabilities_for_labels(self, X):
+    scores = self.forward(X)[-1]
+    return np.where(is_label(self), sigmoid(scores), scores)
+
+
 def each_loss(net, X, Y, square_factor=0.5):
     z = net.forward(X)[-1]
     return np.where(is_label(net), np.logaddexp(0, z) - Y * z, square_factor * (z - Y) ** 2)
@@ -175,6 +185,11 @@ def exp_overflows(self, X, Y):
     z = self.forward(X)[-1]
     losses = np.where(is_label(self), np.log(1 + np.exp(z)) - Y * z, (z - Y) ** 2 / 2)
     return np.nansum(losses) / len(X)
+
+
+@mistake("Network.loss", "You return the total of the losses. Divide it by the number of rows.")
+def total_loss(self, X, Y):
+    return np.nansum(each_loss(self, X, Y))
 
 
 def tanh_slope(a):
@@ -233,6 +248,14 @@ def unknown_pulled_to_zero(self, X, Y):
     return backpropagate(self, X, np.nan_to_num(Y))
 
 
+@mistake(
+    "Network.gradients",
+    "Your slope is a * (1 - a), which is the sigmoid's. That of tanh is 1 - a**2.",
+)
+def slope_of_the_sigmoid(self, X, Y):
+    return backpropagate(self, X, Y, slope=lambda a: a * (1 - a))
+
+
 def run_epoch(net, X, Y, rate, batch_size, order, move_biases=True):
     for start in range(0, len(order), batch_size):
         batch = order[start : start + batch_size]
@@ -280,4 +303,18 @@ def loss_before_epoch(self, X, Y, learning_rate, epochs, batch_size, rng):
     for _ in range(epochs):
         losses.append(self.loss(X, Y))
         run_epoch(self, X, Y, learning_rate, batch_size, rng.permutation(len(X)))
+    return losses
+
+
+@mistake(
+    "Network.train",
+    "You even out the batches, as np.array_split does. Each should hold batch_size rows, and only "
+    "the last may hold fewer.",
+)
+def batches_evened_out(self, X, Y, learning_rate, epochs, batch_size, rng):
+    losses = []
+    for _ in range(epochs):
+        for batch in np.array_split(rng.permutation(len(X)), -(-len(X) // batch_size)):
+            run_epoch(self, X, Y, learning_rate, len(batch), batch)
+        losses.append(self.loss(X, Y))
     return losses

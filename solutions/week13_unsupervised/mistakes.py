@@ -28,6 +28,15 @@ def sum_then_square(X, centres):
     return ((X[:, None] - centres).sum(axis=2) ** 2).argmin(axis=1)
 
 
+@mistake(
+    "assign_clusters",
+    "A row that is far from every centre gets centre 0. Does your best-so-far start at some large "
+    "number? Start it at np.inf.",
+)
+def starts_from_a_large_number(X, centres):
+    return np.minimum(squares(X, centres), 9999).argmin(axis=1)
+
+
 @mistake("update_centres", "The mean of no rows is nan. An empty cluster keeps its old centre.")
 def empty_is_nan(X, assignments, centres):
     members = [X[assignments == j] for j in range(len(centres))]
@@ -100,6 +109,18 @@ def inertia_not_squared(X, k, restarts, rng):
     return best_of(X, [settle(X, rng.permutation(X)[:k]) for _ in range(restarts)], 0.5)
 
 
+@mistake(
+    "kmeans", "You stop after a fixed number of updates. Go on until the assignments stop changing."
+)
+def ten_updates(X, k, restarts, rng):
+    return best_of(X, [settle(X, rng.permutation(X)[:k], 10) for _ in range(restarts)])
+
+
+@mistake("kmeans", "You make one run more than `restarts`, which counts the runs in all.")
+def one_run_too_many(X, k, restarts, rng):
+    return best_of(X, [settle(X, rng.permutation(X)[:k]) for _ in range(restarts + 1)])
+
+
 def log_kernel_sum(X, data, variance):
     return np.logaddexp.reduce(-squares(X, data) / (2 * variance), axis=1)
 
@@ -133,6 +154,14 @@ def bandwidth_as_variance(X, data, bandwidth):
     return log_kernel_sum(X, data, bandwidth) - scale
 
 
+@mistake(
+    "kde_log_density",
+    "You leave out the normal density's constant, which depends on the bandwidth and on d.",
+)
+def constant_left_out(X, data, bandwidth):
+    return log_kernel_sum(X, data, bandwidth**2) - np.log(len(data))
+
+
 @mistake("kde_sample", "Your noise is scaled by the variance. Scale it by the bandwidth itself.")
 def noise_scaled_by_variance(data, bandwidth, n_samples, rng):
     return rng.normal(rng.choice(data, n_samples), bandwidth**2)
@@ -157,6 +186,14 @@ def uniform_noise(data, bandwidth, n_samples, rng):
 @mistake("kde_sample", "You take the rows in turn. Each draw chooses its row at random.")
 def rows_in_turn(data, bandwidth, n_samples, rng):
     return rng.normal(data[np.arange(n_samples) % len(data)], bandwidth)
+
+
+@mistake(
+    "kde_sample", "You deal the rows out evenly. Each draw chooses its own row, with replacement."
+)
+def rows_dealt_out(data, bandwidth, n_samples, rng):
+    rows = rng.permutation(max(n_samples, len(data)))[:n_samples] % len(data)
+    return rng.normal(data[rows], bandwidth)
 
 
 def below_quantile(X, data, setters, bandwidth, rate):
@@ -185,6 +222,15 @@ def rate_as_percentage(X, data, held_out, bandwidth, false_alarm_rate):
 @mistake("is_novel", "Your answers are all the wrong way round. A novel row has a low density.")
 def high_density_is_novel(X, data, held_out, bandwidth, false_alarm_rate):
     return ~below_quantile(X, data, held_out, bandwidth, false_alarm_rate)
+
+
+@mistake(
+    "is_novel",
+    "Your threshold is the quantile at 1 - false_alarm_rate. It is the lowest densities that are "
+    "novel, so use the rate itself.",
+)
+def upper_quantile(X, data, held_out, bandwidth, false_alarm_rate):
+    return below_quantile(X, data, held_out, bandwidth, 1 - false_alarm_rate)
 
 
 def sure_labels(fit, X, y, unlabelled, given, confidence):

@@ -114,8 +114,9 @@ def update_in_loops(Q, state, action, reward, next_state, done, learning_rate, d
     for value in Q[next_state]:
         best = max(best, value)
     target = reward + (0 if done else discount * best)
-    Q[state][action] = (1 - learning_rate) * Q[state][action] + learning_rate * target
-    return Q[state][action]
+    value = (1 - learning_rate) * Q[state][action] + learning_rate * target
+    Q[state][action] = value
+    return value
 
 
 @alternative("q_update")

@@ -105,6 +105,11 @@ def first_emission_left_out(emissions, transitions, labels):
     return emitted(emissions, labels)[1:].sum() + transitions[labels[:-1], labels[1:]].sum()
 
 
+@mistake("crf_score", "You add the emissions alone. Each of the T - 1 moves has a score too.")
+def transitions_left_out(emissions, transitions, labels):
+    return emitted(emissions, labels).sum()
+
+
 def sweep(emissions, transitions, combine):
     """For each position, the combined score of the labellings that end there on each label."""
     rows = [emissions[0]]
@@ -181,6 +186,11 @@ def path_backwards(emissions, transitions):
     return traced_back(emissions, transitions.T)[::-1]
 
 
+@mistake("viterbi", "You choose each label by its emission alone. The transitions count too.")
+def emissions_alone(emissions, transitions):
+    return emissions.argmax(axis=1)
+
+
 @mistake("q_update", "You add future value after the episode has ended. Look at `done`.")
 def done_ignored(Q, state, action, reward, next_state, done, learning_rate, discount):
     target = reward + discount * Q[next_state].max()
@@ -201,6 +211,15 @@ def old_value_not_subtracted(Q, state, action, reward, next_state, done, learnin
 @mistake("q_update", "You use the index of the best action. The target needs its value.")
 def index_as_value(Q, state, action, reward, next_state, done, learning_rate, discount):
     target = reward + discount * Q[next_state].argmax() * (not done)
+    return Q[state, action] + learning_rate * (target - Q[state, action])
+
+
+@mistake(
+    "q_update",
+    "Your target leaves out the discount. It multiplies the best value of the next state.",
+)
+def discount_ignored(Q, state, action, reward, next_state, done, learning_rate, discount):
+    target = reward + Q[next_state].max() * (not done)
     return Q[state, action] + learning_rate * (target - Q[state, action])
 
 
@@ -280,3 +299,25 @@ def cut_short_is_done(
 
     shape, rates = (n_states, n_actions), (learning_rate, discount)
     return learn(step, shape, episodes, max_steps, rates, choose, cut_is_done=True)
+
+
+@mistake(
+    "q_learning",
+    "You decide once for each episode whether to explore. Decide afresh at every move.",
+)
+def explores_by_the_episode(
+    step, n_states, n_actions, episodes, max_steps, learning_rate, discount, epsilon, rng
+):
+    Q = np.zeros((n_states, n_actions))
+    for _ in range(episodes):
+        state, explore = 0, rng.random() < epsilon
+        for _ in range(max_steps):
+            action = epsilon_greedy(Q[state], explore, rng)
+            after, reward, done = step(state, action)
+            Q[state, action] = q_update(
+                Q, state, action, reward, after, done, learning_rate, discount
+            )
+            state = after
+            if done:
+                break
+    return Q

@@ -3,15 +3,31 @@
 import numpy as np
 import pytest
 
-from autograder import datasets, expect_gradient
+from autograder import datasets, expect, expect_gradient
 from autograder.authoring.comparison import Mismatch
-from autograder.properties import expect_repeatable
+from autograder.properties import advice, expect_repeatable
 
 
 def test_uncorrelated_columns_are_standardised_and_orthogonal():
     X = datasets.uncorrelated(np.random.default_rng(0), 5, 4)
     np.testing.assert_allclose(X.mean(axis=0), 0, atol=1e-12)
     np.testing.assert_allclose(X.T @ X / 5, np.eye(4), atol=1e-12)
+
+
+def test_awkward_tables_hold_each_kind():
+    whole, large, special, row, column = datasets.awkward(np.random.default_rng(0), 4, 2)
+    assert whole.dtype.kind == "i" and large.min() >= 1e6
+    assert not special[0].any() and special[1:].max() < 0 and (special[1] == special[-1]).all()
+    assert (row.shape, column.shape) == ((1, 2), (4, 1))
+
+
+def test_advice_follows_the_message_and_keeps_the_values():
+    with (
+        pytest.raises(Mismatch, match=r"should be 2.*\. Try again\.$") as caught,
+        advice("Try again."),
+    ):
+        expect(1, 2)
+    assert (caught.value.actual, caught.value.expected) == ("1", "2")
 
 
 def test_only_a_result_that_the_generator_decides_is_repeatable():

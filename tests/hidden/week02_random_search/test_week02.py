@@ -74,7 +74,7 @@ class Trail:
             label = f"proposal {index - self.start_count + 1}"
         else:
             label = "the start" if self.start_count == 1 else f"starting point {index}"
-        return f"{label} (loss {self.losses[index]:g})"
+        return f"{label} (loss {self.losses[index]:.10g})"
 
     def expect_complete(self):
         made, due = len(self.origins) - self.start_count, len(self.points) - self.start_count
@@ -124,7 +124,7 @@ class Trail:
 
 
 def listed(values):
-    shown = ", ".join(f"{value:g}" for value in values[:12])
+    shown = ", ".join(f"{value:.10g}" for value in values[:12])
     return shown + ", ..." * (len(values) > 12) or "(none is due)"
 
 
@@ -135,6 +135,33 @@ def somewhere(rng, d=4):
 def falling(rng, count):
     """Distinct losses that drift downwards through zero, with setbacks."""
     return (rng.permutation(count) + 0.5 - np.arange(count) * 1.013).round(3)
+
+
+def stalled(proposals, then):
+    """Losses for a start and many worse proposals, and `then` for those that follow."""
+    return [5, *range(6, 6 + proposals), *then]
+
+
+def expect_seeded(search, rng):
+    """`search(loss, generator)` must take its steps from that generator."""
+
+    def proposals(own):
+        asked = set()
+
+        def loss(point):
+            """Gives 1 everywhere."""
+            asked.add(tuple(as_array(point, (4,), "the point that you gave to loss").tolist()))
+            return 1.0
+
+        search(loss, own)
+        return np.array(sorted(asked))
+
+    seed = int(rng.integers(1000))
+    first = expect_repeatable(proposals, "run", seed)
+    assert not np.array_equal(first, proposals(np.random.default_rng(seed + 1))), (
+        "Two seeds gave the same proposals. Pass rng itself to random_step, not a generator with "
+        "a fixed seed."
+    )
 
 
 def balanced_directions(student, rng, d, trials):
@@ -166,6 +193,7 @@ def test_step_length(student, rng):
     """The new point is exactly one radius away, in one to six dimensions."""
     cases = [(np.array([3.0, 4.0]), 1.0), (np.array([3, 4]), 0.5), (np.array([-2]), 0.25)]
     cases += [(somewhere(rng, d), radius) for d, radius in [(1, 2), (3, 0.05), (4, 30.0), (6, 0.7)]]
+    cases += [(np.zeros(2), 1e-6), (np.array([0, 0, 0]), 1), (np.array([-4e3, 900.0]), 5e3)]
     for point, radius in cases:
         for _ in range(3):
             moved = as_array(student.random_step(point, radius, rng), point.shape)
@@ -240,22 +268,27 @@ def test_search_moves_downhill(student, rng):
 
 @exercise("random_search", points=1)
 def test_search_ties_and_sizes(student, rng):
-    """Equal, negative, tiny and huge losses."""
+    """Equal, zero, negative, tiny and huge losses."""
     for losses in (
         [5, 5],
         [5, 3, 3, 4],
         [-1, -2, -3, 0],
         [3e-12, 2e-12, 1e-12],
         [3e15, 2e15, 4e15],
+        [0, 1, -1],
+        [5, 0, 2, -1],
+        [1e9 + 1, 1e9],
     ):
         check_search(student, rng, somewhere(rng), 0.5, losses)
 
 
 @exercise("random_search", points=1)
 def test_search_edges(student, rng):
-    """No steps, an integer start, and one dimension."""
+    """No steps, a long wait, an integer start, one dimension, and the same seed twice."""
     check_search(student, rng, somewhere(rng), 1.0, [5])
     check_search(student, rng, np.array([1, 2, 0, -1]), 0.5, [5, 3, 6, 2])
+    check_search(student, rng, np.zeros(4), 1.0, stalled(52, [4]))
+    expect_seeded(lambda loss, own: student.random_search(loss, np.ones(4), 1.0, 2, own), rng)
 
     def loss(point):
         """The distance from 0.5."""
@@ -284,6 +317,10 @@ def test_acceptance_extremes(compare):
     compare(0.0, 0.002, 0.001)
     compare(2.0, 1.0, COLD)
     compare(1.0, 2.0, HOT)
+    compare(0.0, 2e-12, 1e-12)
+    compare(3.0, 3.0, 1e-12)
+    compare(-1e30, 1e30, 1e-30)
+    compare.within(rtol=1e-3, atol=0)(0.0, 15.0, 1.0)
 
 
 def anneal(student, rng, start, losses, temperatures):
@@ -313,6 +350,7 @@ def climb(student, rng, start, steps):
 def test_annealing_returns_the_best(student, rng):
     """The result is the best point visited, which may be the start."""
     scripts = [[5, 3, 4], [1, 2, 3], [5], [-1, -3, -2, -4, -4, 0], [3e-12, 1e-12, 2e-12]]
+    scripts += [[5, 0, 3], [0, 2], [5, 3], stalled(22, [4, 9])]
     cases = [(somewhere(rng), losses) for losses in [*scripts, [3e15, 2e15, 4e15]]]
     for start, losses in [*cases, (np.array([1, 2, 0, -1]), [5, 6, 2, 4, 3])]:
         trail, result = anneal(student, rng, start, losses, [HOT] * (len(losses) - 1))
@@ -330,6 +368,7 @@ def test_annealing_hot_and_cold(student, rng):
         ([5, 3, 4, 4.5, 1, 1, 2], [COLD] * 6),
         ([5, 9, 7, 8, 10, 6, 0], [HOT, COLD, COLD, HOT, COLD, COLD]),
         (range(32), [COLD] * 31),
+        ([5, 7, 3, 9, 1], [1e-14, 1e-14, HOT, 1e-14]),
         (falling(rng, 13), rng.choice([HOT, COLD], 12)),
     ]
     for losses, temperatures in cases:
@@ -377,7 +416,10 @@ def check_branching(student, rng, start, branches, losses):
         f"Make all {branches} of a step's proposals from one point. Then move to the best of them, "
         "and only if its loss is strictly lower than that point's."
     )
-    trail.expect_result(result, {trail.follow_downhill(branches, rule)}, rule)
+    end = trail.follow_downhill(branches, rule)
+    last = range(len(losses) - branches, len(losses))
+    tied = {i for i in last if losses[i] == losses[end]} if end and end in last else {end}
+    trail.expect_result(result, tied, rule)
 
 
 @exercise("branching_search", points=1.5)
@@ -386,15 +428,21 @@ def test_branching_takes_the_best(student, rng):
     check_branching(student, rng, somewhere(rng), 2, [5, 3, 4])
     check_branching(student, rng, somewhere(rng), 3, [9, 8, 6, 7, 10, 5, 4])
     check_branching(student, rng, somewhere(rng, 5), 4, falling(rng, 13) - 4 * np.arange(13))
+    check_branching(student, rng, somewhere(rng), 12, stalled(11, [4]))
+    check_branching(student, rng, somewhere(rng), 3, [5, 3, 4, 3])
+    for losses in ([4e15, 3e15, 2e15], [3e-12, 2e-12, 1e-12], [5, 0, 2, 1, 3]):
+        check_branching(student, rng, somewhere(rng), 2, losses)
 
 
 @exercise("branching_search", points=1)
 def test_branching_stays_put(student, rng):
-    """No better branch, one branch, no steps and an integer start."""
+    """No better branch, one branch, no steps, an integer start, and the same seed twice."""
     check_branching(student, rng, somewhere(rng), 2, [5, 7, 6])
     check_branching(student, rng, somewhere(rng), 2, [5, 5, 6, 3, 8, 4, 3])
     check_branching(student, rng, somewhere(rng), 3, [5])
     check_branching(student, rng, np.array([1, 2, 0, -1]), 1, [-1, -2, 0, -3])
+    check_branching(student, rng, np.zeros(4), 1, stalled(22, [4]))
+    expect_seeded(lambda loss, own: student.branching_search(loss, np.ones(4), 1.0, 2, 1, own), rng)
 
 
 def check_parallel(student, rng, scripts, dtype=float):
@@ -428,15 +476,21 @@ def test_parallel_searches(student, rng):
     check_parallel(student, rng, [[5, 1], [3, 2]])
     check_parallel(student, rng, [[4, 3, 5], [9, 1, 2], [6, 7, 2]])
     check_parallel(student, rng, falling(rng, 20).reshape(5, 4).T.tolist())
+    check_parallel(student, rng, [[value] for value in stalled(10, [4])])
+    check_parallel(student, rng, [stalled(11, [4])])
 
 
 @exercise("parallel_search", points=1)
 def test_parallel_edges(student, rng):
-    """No steps, one start, integer starts, and negative or huge losses."""
+    """No steps, one start, integer starts, tied or extreme losses, and the same seed twice."""
     check_parallel(student, rng, [[5], [3], [4]])
     check_parallel(student, rng, [[5, 3, 3, 4]])
     check_parallel(student, rng, [[-1, -2], [0, -3]], int)
     check_parallel(student, rng, [[4e15, 3e15], [2e15, 5e15]])
+    check_parallel(student, rng, [[5, 2], [3, 2]])
+    check_parallel(student, rng, [[5, 0], [3, 2]])
+    check_parallel(student, rng, [[3e-12], [1e-12], [2e-12]])
+    expect_seeded(lambda loss, own: student.parallel_search(loss, np.eye(2, 4), 1.0, 1, own), rng)
 
 
 def check_evolution(student, rng, size, losses, dtype=float):
@@ -469,15 +523,22 @@ def test_evolution_selects(student, rng):
     check_evolution(student, rng, 2, [6, 5, 9, 1, 4, 7])
     check_evolution(student, rng, 3, falling(rng, 12))
     check_evolution(student, rng, 5, falling(rng, 15))
+    check_evolution(student, rng, 2, [3, 9, 8, 3])
+    check_evolution(student, rng, 2, [4e15, 3e15, 2e15, 1e15])
+    check_evolution(student, rng, 2, [4e-12, 3e-12, 2e-12, 0])
 
 
 @exercise("evolutionary_search", points=1)
 def test_evolution_edges(student, rng):
-    """No generations, one member, integer members, and no good children."""
+    """No generations, one member, integers, no good children, and the same seed twice."""
     check_evolution(student, rng, 2, [5, 3])
     check_evolution(student, rng, 1, [5, 3, 4, 2])
     check_evolution(student, rng, 2, [-1, -2, -4, -3], int)
     check_evolution(student, rng, 2, [1, 2, 3, 4, 5, 6])
+    check_evolution(student, rng, 1, stalled(12, [4]))
+    expect_seeded(
+        lambda loss, own: student.evolutionary_search(loss, np.eye(2, 4), 1.0, 1, own), rng
+    )
 
 
 @picture("random_step", "80 steps of radius 1 from the cross")

@@ -13,10 +13,6 @@ def halves(rng, *shape):
     return np.round(2 * datasets.nonzero_numbers(rng, *shape)) / 2
 
 
-def integers(rng, *shape):
-    return rng.choice([-3, -2, -1, 1, 2, 3], shape)
-
-
 def model(rng, d):
     """A bias that is an odd number of eighths keeps the score of any row of halves off zero."""
     return halves(rng, d), float(halves(rng)) + 0.125
@@ -48,14 +44,16 @@ def test_predict(compare, rng):
     compare(np.array([[1], [2]]), np.array([-0.25]), 0.375)
     for n, d in SHAPES:
         compare(halves(rng, n, d), *model(rng, d))
-    compare(integers(rng, 6, 2), *model(rng, 2))
+    compare(datasets.integers(rng, 6, 2), *model(rng, 2))
+    compare(np.array([[0, 0], [4_000_000, 0], [-4_000_000, 1]]), np.array([0.5, 2.0]), -1)
+    compare(np.array([[1.0], [-1.0]]), np.array([2.0**-10]), 0.0)
 
 
 @exercise("perceptron_predict", points=1)
 def test_predict_on_the_boundary(compare, rng):
     """A score of exactly zero predicts +1."""
     compare(np.array([[2.0], [1.0]]), np.array([1.0]), -2.0)
-    compare(integers(rng, 3, 2), np.zeros(2), 0.0)
+    compare(datasets.integers(rng, 3, 2), np.zeros(2), 0.0)
     for d in (2, 4):
         w, b, x = row_with_score(rng, d, 0)
         compare(np.array([x - w, x, x + w]), w, b)
@@ -71,13 +69,15 @@ def test_criterion(compare, rng):
 
 @exercise("perceptron_criterion", points=1)
 def test_criterion_extremes(compare, rng):
-    """Integer rows that are all mistakes, all right, or on the boundary."""
+    """Rows that are all mistakes, all right, on the boundary, at the origin or far away."""
     X, w = np.array([[1], [2]]), np.array([1.5])
     compare(X, np.array([1, -1]), w, -1.75)
     compare(X, np.array([-1, 1]), w, -1.75)
     compare(X, np.array([1, -1]), w, -1.5)
-    compare(integers(rng, 4, 3), signs(rng, 4), np.zeros(3), 0.0)
-    compare(integers(rng, 9, 3), signs(rng, 9), *model(rng, 3))
+    compare(datasets.integers(rng, 4, 3), signs(rng, 4), np.zeros(3), 0.0)
+    compare(datasets.integers(rng, 9, 3), signs(rng, 9), *model(rng, 3))
+    compare(np.array([[0], [4_000_000]]), np.array([1, -1]), w, -2)
+    compare(np.array([[0.0, 0.0]]), np.array([-1]), np.array([1.0, 2.0]), 2.0**-10)
 
 
 @exercise("perceptron_update", points=1.5)
@@ -87,7 +87,10 @@ def test_update_on_a_mistake(compare, rng):
     for d, rate in [(2, 0.5), (3, 2.0), (5, 0.125)]:
         for y in (-1, 1):
             compare(*row_with_score(rng, d, -y * 1.25), y, rate)
-            compare(*row_with_score(rng, d, -y * 9.5, integers), y, rate)
+            compare(*row_with_score(rng, d, -y * 9.5, datasets.integers), y, rate)
+    compare(np.array([1.0, -1.0]), 1, np.array([0, 0]), -1, 0.5)
+    compare(np.array([1.0]), 0, np.array([-4_000_000]), 1, 2)
+    compare(np.array([0.0]), -1.0, np.array([3.0]), 1, 2.0**-10)
 
 
 @exercise("perceptron_update", points=1.5)
@@ -97,6 +100,7 @@ def test_update_only_on_a_mistake(compare, rng):
         compare(np.array([1.0]), -2.5, np.array([2.0]), y, 1.0)
         for d, score in [(2, 0.125), (3, -0.125), (4, 6.0)]:
             compare(*row_with_score(rng, d, score), y, 1.0)
+    compare(np.array([2.0**-10]), 0.0, np.array([1.0]), 1, 1.0)
 
 
 @exercise("perceptron_update", points=1)
@@ -116,6 +120,12 @@ def test_training_to_the_end(compare, rng):
     compare(CORNERS, np.array([-1, -1, -1, 1]), 0.25, 20)
     for n, d, rate in [(1, 2, 0.5), (4, 2, 2.0), (8, 3, 0.5), (14, 5, 0.25)]:
         compare(*separable(rng, n, d), rate, 40)
+    compare(np.array([[0], [1]]), np.array([1, -1]), 1, 20)
+    compare(np.array([[1.5], [-2.5]]), np.array([-1, -1]), 1, 20)
+    compare(np.array([[4096], [-8192]]), np.array([-1, 1]), 0.5, 20)
+    compare(np.array([[1], [2]]), np.array([-1, 1]), 2.0**-10, 20)
+    # Rows this close, and this far from the origin, take more than 100 epochs.
+    compare(np.array([[8], [9]]), np.array([-1, 1]), 1.0, 200)
 
 
 @exercise("train_perceptron", points=2)
@@ -143,7 +153,10 @@ def test_threshold_update(compare, rng):
         compare(np.array([1.0]), 0.5, np.array([2.0]), target, 0.25)
         for d, score in [(2, 0.125), (2, -0.125), (3, 4.5), (5, -4.5)]:
             compare(*row_with_score(rng, d, score), target, 0.5)
-        compare(*row_with_score(rng, 3, -1.5, integers), target, 0.25)
+        compare(*row_with_score(rng, 3, -1.5, datasets.integers), target, 0.25)
+    compare(np.array([1.0, -1.0]), 1, np.array([0, 0]), 0, 0.5)
+    compare(np.array([1.0]), 0, np.array([-4_000_000]), 1, 2)
+    compare(np.array([2.0**-10]), 0.0, np.array([-1.0]), 1, 2.0**-10)
 
 
 @exercise("threshold_update", points=1)
@@ -164,6 +177,13 @@ def test_threshold_training(compare, rng):
     for n, d in [(5, 2), (12, 4)]:
         X, y = separable(rng, n, d)
         compare(X, zero_one(y), 0.25, 40)
+    # The first epoch moves b and leaves w where it was.
+    compare(np.array([[1], [0]]), np.array([1, 0]), 1, 20)
+    compare(np.array([[1.5], [-2.5]]), np.array([0, 0]), 1, 20)
+    compare(np.array([[4096], [-8192]]), np.array([0, 1]), 0.5, 20)
+    compare(np.array([[1], [2]]), np.array([0, 1]), 2.0**-10, 20)
+    # Rows this close, and this far from the origin, take more than 100 epochs.
+    compare(np.array([[8], [9]]), np.array([0, 1]), 1.0, 200)
 
 
 @exercise("train_threshold_unit", points=1)

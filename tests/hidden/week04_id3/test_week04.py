@@ -5,8 +5,8 @@ import numpy as np
 
 from autograder import Sketch, as_array, as_dict, as_number, datasets, exercise, picture
 
-WORDS = ["no", "maybe", "yes", "later"]
-COLOURS = ["red", "green", "blue"]
+WORDS = ["no", "maybe", "yes", "not yet"]
+COLOURS = ["grey", "green", "blue"]
 
 
 @exercise("entropy", points=1)
@@ -17,14 +17,16 @@ def test_two_classes(compare, rng):
     compare(np.array([1]))
     compare(np.array([0, 0, 0]))
     compare(datasets.labels(rng, 25, [0, 1]))
+    compare(np.repeat([0, 1], [1200, 1]))
 
 
 @exercise("entropy", points=1)
 def test_many_classes(compare, rng):
-    """Three to six classes."""
+    """Three to twelve classes."""
     compare(np.array([0, 1, 2]))
     for n, count in ((7, 4), (200, 6)):
         compare(datasets.labels(rng, n, range(count)))
+    compare(np.arange(14) % 12)
 
 
 @exercise("entropy", points=1)
@@ -34,6 +36,9 @@ def test_any_labels(compare, rng):
     compare(np.array(["yes", "no", "yes"]))
     compare(datasets.labels(rng, 12, [-7, 3, 40]))
     compare(datasets.labels(rng, 15, WORDS))
+    compare(np.array([-2, -1, -2, 1, 2]))
+    compare(np.array([100_000, 100_001, 100_001]))
+    compare(np.array(["a", "A", "ab", "a"]))
 
 
 @exercise("information_gain", points=1)
@@ -47,11 +52,13 @@ def test_two_branches(compare, rng):
 
 @exercise("information_gain", points=1)
 def test_many_branches(compare, rng):
-    """A branch for each value, from one value to five."""
+    """A branch for each value, from one value to twelve."""
     compare(np.array([0, 1, 2]), np.array([0, 0, 1]))
     compare(np.array([2, 2, 2]), np.array([0, 1, 1]))
     for n, values in ((10, 3), (40, 5)):
         compare(datasets.labels(rng, n, range(values)), datasets.labels(rng, n, range(3)))
+    compare(np.tile(np.arange(12), 2), np.repeat([0, 1], [14, 10]))
+    compare(np.array([4]), np.array([1]))
 
 
 @exercise("information_gain", points=1)
@@ -60,6 +67,10 @@ def test_gain_on_any_values(compare, rng):
     compare(np.array([-1, 4, 4]), np.array(["no", "yes", "no"]))
     compare(datasets.labels(rng, 14, COLOURS), datasets.labels(rng, 14, [-1, 1]))
     compare(datasets.labels(rng, 20, COLOURS), datasets.labels(rng, 20, WORDS))
+    # Every branch is mixed, so none can be lost or merged unseen.
+    labels = np.array([-1, 0, -1, -1, 0, 0, 9])
+    for values in ([-3, 0, 3], [-2, -1, 100_000], ["a", "ab", "A"]):
+        compare(np.repeat(values, [2, 3, 2]), labels)
 
 
 def entropy_left(rows, j):
@@ -134,7 +145,8 @@ def test_one_split(student, rng):
     check_id3(student, [["red"], ["blue"]], ["yes", "yes"])
     check_id3(student, [[0, 5], [0, -6], [1, 5]], ["yes", "no", "yes"])
     X = datasets.table(rng, 15, 4, COLOURS)
-    check_id3(student, X, np.where(X[:, 2] == "red", -1, 4))
+    check_id3(student, X, np.where(X[:, 2] == "grey", -1, 4))
+    check_id3(student, [[-1], [-2], [1]], [0, -1, 0])
 
 
 @exercise("id3", points=2)
@@ -147,6 +159,13 @@ def test_deeper_trees(student, rng):
     for values, classes in (([-2, 0, 7], WORDS[:3]), (COLOURS, [-1, 1])):
         X = np.unique(datasets.table(rng, 18, 4, values), axis=0)
         check_id3(student, rng.permutation(X), datasets.labels(rng, len(X), classes))
+    # The gain prefers feature 0, and the gain ratio feature 1.
+    check_id3(student, [[0, 0], [1, 0], [2, 1], [3, 1], [4, 1], [5, 1]], [0, 0, 1, 1, 1, 0])
+    # The gain prefers feature 1, by only 0.002, and Gini impurity prefers feature 0.
+    X = [[1, 1], [1, 0], [0, 0], [1, 0], *[[0, 0]] * 6]
+    check_id3(student, X, [1] * 3 + [0] * 7)
+    # Each question settles one row, so the tree is eleven levels deep.
+    check_id3(student, np.eye(12, 11, dtype=int), range(12))
 
 
 @exercise("id3", points=1)
@@ -164,6 +183,8 @@ def test_conflicting_rows(student, rng):
     check_id3(student, [[0], [1]], [1, 2], tie_rule=True)
     check_id3(student, [[0], [0], [0], [1]], ["yes", "no", "yes", "no"], tie_rule=True)
     check_id3(student, [[3, 3]] * 5, [10, -4, 9, 9, 10], tie_rule=True)
+    check_id3(student, [[0], [0]], [0, -3], tie_rule=True)
+    check_id3(student, [["a"], ["a"]], ["9", "10"], tie_rule=True)
     X, y = datasets.table(rng, 20, 2, [0, 1]), datasets.labels(rng, 20, WORDS)
     check_id3(student, X, y, tie_rule=True)
 
@@ -185,12 +206,22 @@ def random_tree(rng, features, values, classes):
     return node(feature, children, label)
 
 
+def chain(depth):
+    """Feature j is asked at depth j, and only a 0 leads further down."""
+    tree = -1
+    for j in reversed(range(depth)):
+        tree = node(j, {0: tree, 1: j}, j)
+    return tree
+
+
 @exercise("tree_predict", points=1.5)
 def test_known_values(compare, rng):
     """Rows follow their values down to a leaf."""
     compare(node(0, {1: 0, 2: 5}, 5), np.array([[2], [1]]))
     compare(7, np.array([[0, 1], [2, 3], [4, 5]]))
     compare(random_tree(rng, [0, 1, 2], [-1, 2], [0, 3, 8]), datasets.table(rng, 12, 3, [-1, 2]))
+    compare(0, np.array([[3]]))
+    compare(chain(12), np.eye(13, 12, dtype=int)[-2:])
 
 
 @exercise("tree_predict", points=1)
@@ -199,6 +230,8 @@ def test_text_trees(compare, rng):
     compare(node(0, {"red": "no", "blue": "maybe"}, "no"), np.array([["red"], ["blue"]]))
     compare("yes", np.array([["red"], ["blue"]]))
     compare(random_tree(rng, [0, 1, 3], COLOURS, WORDS), datasets.table(rng, 12, 4, COLOURS))
+    compare(node(0, {-1: "no", 2: "not yet"}, "no"), np.array([[-1], [2]]))
+    compare(node(0, {"1": -4, "01": 0}, -4), np.array([["01"], ["1"]]))
 
 
 @exercise("tree_predict", points=1.5)
@@ -208,6 +241,9 @@ def test_unseen_values(compare, rng):
     tree = node(0, {0: 1, 1: node(1, {0: 2, 1: 3}, 3)}, 1)
     compare(tree, np.array([[1, 9], [9, 0], [1, 0]]))
     compare(random_tree(rng, [0, 1, 2], [0, 1], [-1, 2, 6]), datasets.table(rng, 20, 3, range(3)))
+    tree = node(0, {0: 7, 1: node(1, {0: 2, 1: 3}, 0)}, 7)
+    compare(tree, np.array([[1, -1], [-1, 0], [1, 1]]))
+    compare(node(0, {"grey": "no", "red": "yes"}, "not yet"), np.array([["grey"], ["green"]]))
 
 
 @exercise("gain_ratio", points=1)
@@ -216,6 +252,7 @@ def test_ratio(compare, rng):
     compare(np.array([0, 1, 2]), np.array([0, 0, 1]))
     compare(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]))
     compare(datasets.labels(rng, 20, COLOURS), datasets.labels(rng, 20, WORDS))
+    compare(np.repeat([-3, 0, 3], [2, 3, 2]), np.array([-1, 0, -1, -1, 0, 0, 9]))
 
 
 @exercise("gain_ratio", points=1)
@@ -225,6 +262,8 @@ def test_ratio_extremes(compare, rng):
     compare(np.array([3, 4]), np.array([1, 1]))
     compare(np.array([3, 4]), np.array([0, 1]))
     compare(rng.permutation(12) - 5, datasets.labels(rng, 12, [-1, 1]))
+    compare(np.array(["a"]), np.array(["b"]))
+    compare(np.repeat([0, 1], [200, 1]), np.repeat([0, 1], [199, 2]))
 
 
 TWO_LEVELS = node(0, {0: "no", 1: node(1, {0: "no", 1: "yes"}, "yes")}, "no")
@@ -232,11 +271,15 @@ TWO_LEVELS = node(0, {0: "no", 1: node(1, {0: "no", 1: "yes"}, "yes")}, "no")
 
 @exercise("limit_depth", points=1)
 def test_cutting(compare, rng):
-    """Nodes at the limit become their own defaults."""
+    """Nodes at the limit become their own defaults, even if those all agree."""
     compare(TWO_LEVELS, 1)
     tree = random_tree(rng, [0, 1, 2, 3], [-1, 2], [0, 3, 8])
     for max_depth in (1, 2, 3):
         compare(tree, max_depth)
+    twins = node(0, {"a": node(1, {"a": 0, "b": 3}, 0), "b": node(1, {"a": 5, "b": 3}, 0)}, 3)
+    for max_depth in (1, 2):
+        compare(twins, max_depth)
+    compare(chain(12), 11)
 
 
 @exercise("limit_depth", points=1)
@@ -246,6 +289,7 @@ def test_extreme_limits(compare):
     for max_depth in (0, 2, 5):
         compare(TWO_LEVELS, max_depth)
         compare("yes", max_depth)
+    compare(0, 1)
 
 
 @picture("tree_predict", "The label for each pair of values; the last row and column are unseen")

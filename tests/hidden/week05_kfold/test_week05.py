@@ -64,7 +64,7 @@ def expect_refusal(function, *arguments, reason):
 @exercise("holdout_split", points=1.5)
 def test_holdout_is_a_partition(student, rng):
     """Every row is in one part, and n_test of them are in the test part."""
-    for n, n_test in [(3, 1), (2, 1), (5, 2), (6, 5), (10, 1), (49, 27), (100, 29)]:
+    for n, n_test in [(3, 1), (2, 1), (5, 2), (6, 5), (10, 1), (49, 27), (100, 29), (300, 7)]:
         train, test = read_split(student.holdout_split(n, n_test, rng), "test")
         assert len(test) == n_test, (
             f"Your test part has {len(test)} rows, but n_test is {n_test}. Return (train, test), "
@@ -117,7 +117,7 @@ def test_kfold_even(student, rng):
 @exercise("kfold_split", points=1.5)
 def test_kfold_uneven(student, rng):
     """When k does not divide n, no row is lost, and sizes differ by at most one."""
-    for n, k in [(3, 2), (5, 3), (7, 3), (11, 4), (13, 6), (39, 10)]:
+    for n, k in [(3, 2), (5, 3), (7, 3), (11, 4), (13, 6), (39, 10), (25, 12), (5, 4)]:
         check_kfold(student, rng, n, k)
 
 
@@ -148,7 +148,7 @@ def test_kfold_is_random(student, rng):
 @exercise("kfold_split", points=0.5)
 def test_kfold_limits(student, rng):
     """k may be anything from 2 to n, and nothing else."""
-    for n in (2, 5):
+    for n in (2, 5, 12):
         check_kfold(student, rng, n, n)
     for n, k in [(3, 4), (3, 1), (3, 0), (3, -2), (1, 1)]:
         expect_refusal(student.kfold_split, n, k, rng, reason=f"k = {k} is not from 2 to n = {n}")
@@ -204,7 +204,7 @@ def always(value):
     def fit(X, y):
         return lambda rows: np.full(len(rows_to_predict(rows, None)), value)
 
-    fit.__name__ = f"always_{value}".replace("-", "minus_")
+    fit.__name__ = f"always_{value}".replace("-", "minus_").replace(".", "_")
     fit.__doc__ = f"Always predicts {value!r}."
     return fit
 
@@ -246,15 +246,20 @@ def test_cross_validation(compare, rng):
     compare(fit_mean, mean_miss, column(1, 2, 3, 4), np.array([1, 4, 2, 9]), HALVES)
     for n, d, k in [(6, 1, 3), (12, 3, 4)]:
         compare(fit_slopes, mean_miss, *datasets.regression(rng, n, d), random_folds(rng, n, k))
+    compare(fit_mean, mean_miss, *datasets.regression(rng, 12, 1), random_folds(rng, 12, 12))
 
 
 @exercise("cross_validate", points=1)
 def test_cross_validation_plain_mean(compare, rng):
-    """Folds of unequal size, and losses that are not symmetric or not means."""
+    """Folds of unequal size, and losses of any size that are not symmetric or not means."""
     folds = pairs(([1, 2], [0]), ([0], [1, 2]))
     for loss in (mean_miss, worst_miss, overshoot):
         compare(fit_mean, loss, column(1, 2, 3), np.array([1, 2, 7]), folds)
     compare(fit_slopes, overshoot, *datasets.regression(rng, 8, 2), random_folds(rng, 8, 3))
+    X = column(0, 0, -3)
+    compare(fit_mean, mean_miss, X, np.array([3, 1, 5]), folds)  # the first fold's loss is 0
+    compare(fit_mean, overshoot, X, np.array([1e12, 2e12, 7e12]), folds[1:])
+    compare.within(atol=0)(fit_mean, mean_miss, X, np.array([1e-9, 2e-9, 7e-9]), folds)
 
 
 @exercise("cross_validate", points=1)
@@ -282,7 +287,7 @@ def test_leave_one_out_extremes(compare, rng):
 @exercise("time_split", points=2)
 def test_time_split(compare, rng):
     """Blocks at the end of the data, each trained on its past."""
-    for n, k, size in [(4, 2, 1), (5, 1, 2), (9, 2, 3), (9, 3, 2)]:
+    for n, k, size in [(4, 2, 1), (5, 1, 2), (9, 2, 3), (9, 3, 2), (14, 12, 1), (40, 2, 12)]:
         compare(n, k, size)
     for k, size, spare in rng.integers(2, 6, (3, 3)).tolist():
         compare(k * size + spare, k, size)
@@ -314,16 +319,23 @@ def test_selection(compare, rng):
     X = rng.integers(-9, 10, (8, 3))
     fits = [nearest(j) for j in rng.permutation(3).tolist()]
     compare(fits, mean_miss, X, 2 * X[:, 0], random_folds(rng, 8, 2))
+    # Weighted by their sizes, these folds would choose the first candidate.
+    folds = pairs(([0], [1, 2, 3, 4]), ([1], [0]))
+    compare([always(0), always(3)], worst_miss, column(*range(5)), np.array([8, 0, 0, 0, 2]), folds)
+    fits = [always(value) for value in range(12)]
+    compare(fits, mean_miss, column(0, 1), np.array([0, 11]), pairs(([0], [1])))
 
 
 @exercise("select_model", points=0.5)
 def test_selection_ties_and_sizes(compare):
-    """Ties, one candidate, and negative or huge losses."""
+    """Ties, one candidate, and losses that are negative, zero, small or huge."""
     X, y = column(0, 1, 2, 3), np.full(4, 4)
     compare([always(0), always(3), always(5)], mean_miss, X, y, HALVES)
     compare([always(7)], mean_miss, X, y, HALVES)
     compare([always(3), always(1), always(4)], overshoot, X, y, HALVES)
     compare([always(3 * 10**12), always(2 * 10**12)], mean_miss, X, y, HALVES)
+    compare([always(9), always(4), always(5)], mean_miss, X, y, HALVES)
+    compare([always(0.003), always(0.001)], mean_miss, X, 0 * y, HALVES)
 
 
 @exercise("select_and_test", points=2)
@@ -333,6 +345,12 @@ def test_select_and_test(compare):
     fits = [always(0), nearest(0, object)]
     compare(fits, X, np.array([0, 0, 1, 1]), HALVES, X_test, np.array([0, 0, 1, 0, 0]))
     compare(fits[::-1], X, np.array([0, 1, 0, 1]), HALVES, X_test, np.array([0, 1, 0, 0, 1]))
+    # Counting errors over all the folds together would give a tie.
+    folds = pairs(([1, 2, 3], [0]), ([0], [1, 2, 3]))
+    compare([always(1), always(0)], X, np.array([0, 1, 1, 0]), folds, X[:3], np.array([0, 1, 1]))
+    # Two candidates tie, and then both are always wrong.
+    for y in ([0, 0, 1, 1], [2, 2, 2, 2]):
+        compare([always(1), always(0)], X, np.array(y), HALVES, X[:1], np.array([0]))
 
 
 @exercise("select_and_test", points=1)
@@ -340,7 +358,9 @@ def test_select_and_test_labels(compare, rng):
     """Three classes, named by strings or by any integers."""
     X, y = column(0, 1, 2, 3), np.array([2, 2, 9, 5])
     compare([always(5), always(2), always(9)], X, y, HALVES, X[:3], np.array([2, 5, 5]))
-    for classes in (["ash", "elm", "oak"], [-4, 2, 30]):
+    # A wrong label is wrong by 1, however far it is from the right one.
+    compare([always(0), always(-9)], X, np.array([-9, -9, 1, 30]), HALVES, X[:1], np.array([-9]))
+    for classes in (["ash", "aspen", "oak"], [-4, 2, 30]):
         X, y = datasets.blobs(rng, 23, 2, classes, spread=1.2)
         X = np.round(3 * X).astype(int)
         fits = [always(classes[0]), nearest(0, object), nearest(1, object)]

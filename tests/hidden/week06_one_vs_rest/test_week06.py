@@ -5,9 +5,7 @@ import numpy as np
 from autograder import Sketch, as_array, as_dict, datasets, exercise, picture
 from autograder.datasets import quarters
 
-# Sorted as text, these numbers would come in another order.
-NUMBERS = [10, -4, 9, 0, 25]
-WORDS = ["moth", "ant", "beetle", "fly"]
+NUMBERS, WORDS = datasets.NUMBER_LABELS, datasets.TEXT_LABELS
 
 
 @exercise("one_hot", points=1)
@@ -15,6 +13,7 @@ def test_sorted_classes(compare, rng):
     """Classes 0 to K-1, in order."""
     compare(np.array([1, 0, 1]), np.arange(2))
     compare(datasets.labels(rng, 9, range(4)), np.arange(4))
+    compare(np.array([11, 0]), np.arange(12))
 
 
 @exercise("one_hot", points=1)
@@ -24,6 +23,10 @@ def test_any_classes(compare, rng):
     compare(np.array(["fly"]), np.array(["ant", "fly"]))
     for classes in (NUMBERS, WORDS):
         compare(datasets.labels(rng, 8, classes[1:]), np.array(classes))
+    compare(np.array([0, 2, 1, 0]), np.array([2, 0, 1]))
+    compare(np.array([-1, 1, -1]), np.array([-1, 1]))
+    compare(np.array([100_001]), np.array([100_000, 100_001]))
+    compare(np.array(["ant", "ant"]), np.array(["anteater", "ant"]))
 
 
 def fit_binary(X, t):
@@ -57,7 +60,7 @@ def plain(key):
 def check_scorers(fit, rng, y, d, targets_of):
     y = np.array(y)
     X = np.column_stack([rng.permutation(len(y)) + 1, quarters(rng, len(y), d - 1)])
-    X = X.astype(int) if d == 1 else X
+    X = X.astype(int) - 2 if d == 1 else X  # with a negative row, and one at the origin
     expected = targets_of(y)
     scorers = as_dict(fit(fit_binary, X, y))
     assert set(scorers) == set(expected), (
@@ -76,6 +79,10 @@ def check_scorers(fit, rng, y, d, targets_of):
         )
 
 
+def awkward_labels(rng):
+    return [5, 2, 5], [1, -1, 3], [1, -1], *(datasets.labels(rng, 9, c) for c in (NUMBERS, WORDS))
+
+
 def against_the_rest(y):
     return {label: np.where(y == label, 1, -1) for label in sorted(set(y.tolist()))}
 
@@ -90,12 +97,13 @@ def test_a_scorer_per_class(student, rng):
     check_scorers(student.fit_one_vs_rest, rng, [0, 1, 2], 1, against_the_rest)
     y = datasets.labels(rng, 11, range(4))
     check_scorers(student.fit_one_vs_rest, rng, y, 3, against_the_rest)
+    check_scorers(student.fit_one_vs_rest, rng, range(11), 1, against_the_rest)
 
 
 @exercise("fit_one_vs_rest", points=1.5)
 def test_scorers_for_any_labels(student, rng):
     """Two to five classes, as any numbers or as text."""
-    for y in ([5, 2, 5], [1, -1, 3], *(datasets.labels(rng, 9, c) for c in (NUMBERS, WORDS))):
+    for y in awkward_labels(rng):
         check_scorers(student.fit_one_vs_rest, rng, y, 2, against_the_rest)
 
 
@@ -125,6 +133,9 @@ def test_highest_score(compare, rng):
     compare(*with_scores([0, 1], [[-3, 1], [-3, -2], [2, 1]]))
     compare(*with_scores([0, 1], [[-5e4, -4e4], [700, 800], [0.001, 0.002]]))
     compare(*with_scores(range(4), untied_scores(rng, 10, 5)))
+    compare(*with_scores([0, 1], [[-5e30, -4e30], [4e30, 5e30], [1e-12, 2e-12], [1, 1.000001]]))
+    compare(*with_scores([0, 1, 2], [[0, -1, -2], [-1, 0, -2]]))
+    compare(*with_scores(range(12), [range(12)]))
 
 
 @exercise("predict_one_vs_rest", points=1)
@@ -141,6 +152,8 @@ def test_tied_scores(compare, rng):
     compare(*with_scores([9, 2], [[1, 1], [2, 1]]))
     compare(*with_scores([10, 2, 9], [[1, 0, 1], [0, 1, 1]]))
     compare(*with_scores(WORDS, rng.integers(2, size=(10, 4))))
+    compare(*with_scores([3, 0, -4], [[0, 0, 0], [1, 1, 0]]))
+    compare(*with_scores(["9", "10", "fly", "anteater"], [[1, 1, 0, 0], [0, 0, 1, 1]]))
 
 
 @exercise("fit_one_vs_one", points=2)
@@ -154,7 +167,7 @@ def test_a_scorer_per_pair(student, rng):
 @exercise("fit_one_vs_one", points=1.5)
 def test_pairs_of_any_labels(student, rng):
     """Two to five classes, as any numbers or as text."""
-    for y in ([5, 2, 5], [1, -1, 3], *(datasets.labels(rng, 9, c) for c in (NUMBERS, WORDS))):
+    for y in awkward_labels(rng):
         check_scorers(student.fit_one_vs_one, rng, y, 2, against_each_other)
 
 
@@ -179,6 +192,7 @@ def test_most_votes(compare, rng):
     compare(*with_scores([(0, 1)], [[2], [-2], [-1]]))
     compare(*with_scores([(0, 1), (0, 2), (1, 2)], [[1, 1, 9], [9, -1, -1]]))
     compare(*clear_contests(rng, range(4)))
+    compare(*with_scores([(0, 1)], [[1e-12], [-1e-12], [1e30]]))
 
 
 @exercise("predict_one_vs_one", points=1)
@@ -195,6 +209,9 @@ def test_zero_scores_and_tied_votes(compare, rng):
     compare(*with_scores([(2, 9)], [[0], [1]]))
     compare(*with_scores([(9, 10), (2, 10), (2, 9)], [[1, -1, 1], [-2, 1, -3]]))
     compare(*with_scores(pairs_of(WORDS), rng.integers(-1, 2, (12, 6))))
+    # -4 loses to all, and the rest beat each other in a circle, either way round.
+    pairs = list(combinations([-4, 0, 9, 10], 2))
+    compare(*with_scores(pairs, [[-1, -1, -1, 1, -5, 9], [-1, -1, -1, -9, 1, -2]]))
 
 
 def well_spread(rng, n, d):
@@ -209,6 +226,8 @@ def test_least_squares_weights(compare, rng):
     compare(np.array([[1.0], [3.0]]), np.array([0, 1]), np.arange(2))
     for n, d, count in ((8, 2, 3), (30, 4, 4)):
         compare(well_spread(rng, n, d), datasets.labels(rng, n, range(count)), np.arange(count))
+    for scale in (0.01, 1000.0):
+        compare(np.array([[0.0], [-1.0], [3.0]]) * scale, np.array([0, 1, 1]), np.arange(2))
 
 
 @exercise("fit_least_squares", points=1.5)
@@ -227,6 +246,10 @@ def test_linear_scores(compare, rng):
         # X @ W comes in sixteenths, so these smaller offsets keep ties out.
         b = quarters(rng, len(classes)) + np.arange(len(classes)) / 128
         compare(quarters(rng, 10, d), quarters(rng, d, len(classes)), b, np.array(classes))
+    X, classes = np.array([[1e30], [-1e30], [1e-12]]), np.array([2, 9])
+    compare(X, np.array([[1, 2]]), np.zeros(2), classes)
+    compare(X[1:2], np.array([[2, 1]]), np.zeros(2), classes)
+    compare(np.array([[0], [1]]), np.array([[1, 0]]), np.array([0.25, 0.5]), classes)
 
 
 @exercise("predict_least_squares", points=1)

@@ -5,10 +5,11 @@ from autograder import Sketch, as_array, as_number, datasets, exercise, picture
 
 @exercise("polynomial_features", points=1)
 def test_powers(compare, rng):
-    """Degrees from one to six."""
+    """Degrees from one to twelve."""
     compare(np.array([2.0]), 2)
     for n, degree in ((3, 1), (4, 4), (9, 6)):
         compare(datasets.numbers(rng, n), degree)
+    compare.within(atol=0)(np.array([0.1, -0.5]), 12)
 
 
 @exercise("polynomial_features", points=1)
@@ -16,6 +17,7 @@ def test_integer_inputs(compare, rng):
     """Integers, with powers too large for an integer array."""
     compare(np.array([0, -3]), 3)
     compare(np.array([100_000]), 4)
+    compare(np.array([-10]), 30)
     compare(rng.integers(1990, 2030, 3), 8)
 
 
@@ -25,6 +27,8 @@ def test_bumps(compare, rng):
     compare(np.array([1.0]), np.array([0.0]), 2.0)
     for n, m, width in ((3, 3, 1.0), (6, 4, 0.7)):
         compare(datasets.numbers(rng, n), datasets.numbers(rng, m), width)
+    compare(np.array([0.01, 0.035]), np.array([0.0, 0.0]), 0.01)
+    compare(np.array([-3000.0, 500.0]), np.array([2000.0]), 4000.0)
 
 
 @exercise("radial_features", points=1)
@@ -32,6 +36,7 @@ def test_integer_bumps(compare, rng):
     """Integers, unsorted centres and points far from every centre."""
     compare(np.array([0, 500]), np.array([2, 0, -1]), 3)
     compare(rng.integers(-4, 5, 5), np.array([1]), 1.5)
+    compare(np.array([2, 1000]), np.array([0.5, 1000.5]), 2)
 
 
 @exercise("sigmoid_features", points=1)
@@ -41,6 +46,8 @@ def test_steps(compare, rng):
     compare(np.array([0, 3]), np.array([2, 0, -1]), 3)
     for n, m, width in ((3, 3, 1.0), (6, 4, 0.7)):
         compare(datasets.numbers(rng, n), datasets.numbers(rng, m), width)
+    compare(np.array([-8, 2]), np.array([0.5, 0.5]), 1)
+    compare(np.array([0.5, -300.5]), np.array([2]), 100)
 
 
 @exercise("sigmoid_features", points=1)
@@ -68,11 +75,14 @@ SOLVER_ERROR = 1e-4
 
 @exercise("least_squares", points=1.5)
 def test_one_feature(compare, rng):
-    """A straight line through two points, and through many."""
+    """A straight line through two points and through many, on any scale."""
     check = compare.within(atol=SOLVER_ERROR)
     check(np.array([[1.0], [2.0]]), np.array([3.0, 5.0]))
     check(*LINE)
     check(*problem(rng, 10, 1))
+    check(LINE[0] / 100, LINE[1])
+    check(LINE[0] * -1000, LINE[1] * 1e6)
+    check(LINE[0], np.full(3, -2.5))
 
 
 @exercise("least_squares", points=1.5)
@@ -82,6 +92,8 @@ def test_several_features(compare, rng):
     check(*PLANE)
     check(*problem(rng, 6, 3))
     check(*problem(rng, 40, 4))
+    check(PLANE[0] * [0.01, 10], PLANE[1] + 0.5)
+    check(PLANE[0][:3], PLANE[1][:3])
 
 
 @exercise("gaussian_log_likelihood", points=1)
@@ -91,12 +103,16 @@ def test_likelihood(compare, rng):
     compare(np.array([1, 4]), np.array([2, 4]), 3)
     compare(np.array([1.5, 2.0]), np.array([1.5, 2.0]), 0.1)
     compare(datasets.numbers(rng, 8), datasets.numbers(rng, 8), 1.5)
+    compare(np.array([0.002, 0.0]), np.array([0, 0]), 0.005)
+    compare(np.array([3, -2]), np.array([0.5, 0.25]), 0.5)
+    compare(np.array([2e6]), np.array([-1e6]), 1e6)
 
 
 @exercise("gaussian_log_likelihood", points=1)
 def test_tiny_densities(compare, rng):
     """A far outlier, and so many rows that their joint density rounds to zero."""
     compare(np.array([100.0]), np.array([0.0]), 0.5)
+    compare(np.array([3000, 0]), np.array([0, 1]), 0.5)
     compare(datasets.numbers(rng, 1000), datasets.numbers(rng, 1000), 2.0)
 
 
@@ -109,6 +125,9 @@ def test_penalties(compare, rng):
     Phi, y = problem(rng, 12, 3)
     for l2 in (0.0, 0.3, 20.0):
         check(Phi, y, l2)
+    check(LINE[0] / 100, LINE[1], 1e-4)
+    check(LINE[0] / 100, LINE[1], 0)
+    check(LINE[0] * -1000, LINE[1] * 1e6, 1e6)
 
 
 @exercise("ridge", points=1)
@@ -126,6 +145,7 @@ def test_redundant_features(compare, rng):
     check(np.array([[0, 0], [1, 1]]), np.array([0, 3]), 1.0)
     check(np.array([[1, 0], [1, 2]]), np.array([1, 4]), 1.5)
     check(datasets.numbers(rng, 3, 5, low=-1, high=1), datasets.nonzero_numbers(rng, 3), 2.0)
+    check(np.array([[2.0, -1.0]]), np.array([3.5]), 1.0)
 
 
 SWEEPS = 100
@@ -139,24 +159,40 @@ def test_lasso(compare, rng):
     check(LINE[0], -LINE[1], 2.0, 0.0, SWEEPS)
     check(*LINE, 10.0, 0.0, SWEEPS)
     check(*problem(rng, 8, 4), 2.0, 0.0, SWEEPS)
+    check(LINE[0] / 100, LINE[1] / 100, 1e-4, 0, SWEEPS)
+    check(np.vstack([np.eye(11), -np.eye(11)]), np.arange(22), 1, 0, 30)
 
 
 @exercise("elastic_net", points=1.5)
 def test_both_penalties(compare, rng):
-    """Both penalties together, and the L2 penalty alone."""
+    """Both penalties together, the L2 penalty alone, and neither."""
     check = compare.within(atol=1e-3)
     check(*LINE, 0.5, 3.0, SWEEPS)
     check(*PLANE, 0.0, 2.0, SWEEPS)
     check(*problem(rng, 8, 3), 1.5, 4.0, SWEEPS)
+    check(*PLANE, 0, 0, SWEEPS)
+    check(*LINE, 1, 1, SWEEPS)
 
 
 @exercise("elastic_net", points=1)
 def test_correlated_features(compare, rng):
-    """Features so alike that each update must see the ones before it."""
+    """Features so alike that each update must see the ones before it, over many sweeps."""
     check = compare.within(atol=1e-3)
     Phi = np.array([[3, 1, 1], [1, 3, 1], [1, 1, 3], [-2, -2, -2], [-3, -3, -2]])
     check(Phi, np.array([9, 2, 7, -3, -4]), 0.5, 0.0, SWEEPS)
     check(*problem(rng, 8, 4, overlap=0.5), 0.5, 0.2, SWEEPS)
+    # The weight that moves first takes all the credit, and must later go back to 0.
+    Phi, y = np.array([[1, 4], [2, 4], [-1, -4], [-2, -4]]), np.array([9, 9, -7, -7])
+    for columns in (Phi, Phi[:, ::-1]):
+        check(columns, y, 8.0, 0.0, 2 * SWEEPS)
+    # Each sweep removes only a fifth of the error.
+    check(
+        np.array([[1, 1], [3, 1], [-1, -1], [-3, -1]]),
+        np.array([9, 1, -7, 1]),
+        0.5,
+        0.0,
+        2 * SWEEPS,
+    )
 
 
 GRID = np.linspace(-1, 1, 41)

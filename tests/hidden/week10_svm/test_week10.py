@@ -32,10 +32,15 @@ def mixed_cases(rng):
 
 @exercise("geometric_margin", points=1.5)
 def test_separated_rows(compare, rng):
-    """Every row is on the right side."""
+    """No row is on the wrong side."""
     compare(np.array([[3, 4], [1, 0]]), np.array([1, -1]), np.array([3, 4]), -9)
     for d, n in [(1, 1), (3, 3), (4, 20)]:
         compare(*placed(rng, d, *[BEYOND] * n))
+    X, y = np.array([[4e6, 0], [-3e6, 1e6]]), np.array([1, -1])
+    compare(X, y, np.array([3, 4]), 0)
+    compare(X / 1e6, y, np.array([3e-3, 4e-3]), 0.0)
+    compare(np.array([[0, 0], [4, 1]]), np.array([-1, 1]), np.array([1, 1]), -0.5)
+    compare(np.array([[2], [5]]), np.array([-1, 1]), np.array([1]), -2)
 
 
 @exercise("geometric_margin", points=1)
@@ -44,6 +49,8 @@ def test_rows_on_the_wrong_side(compare, rng):
     compare(np.array([[1], [-3]]), np.array([1, 1]), np.array([2.0]), 0.0)
     for case in mixed_cases(rng):
         compare(*case)
+    compare(np.array([[5], [-1], [-2]]), np.array([1, 1, 1]), np.array([2.0]), 0.0)
+    compare(np.array([[4e6]]), np.array([-1]), np.array([2.0]), 0.0)
 
 
 @exercise("slacks", points=1)
@@ -53,6 +60,8 @@ def test_rows_with_slack(compare, rng):
     compare(np.array([[1], [2]]), np.array([1, -1]), np.array([0.0]), 0.5)
     for d, pairs in [(2, 1), (3, 8)]:
         compare(*placed(rng, d, *[INSIDE, WRONG] * pairs))
+    compare(np.array([[0, 0], [4_000_000, 1]]), np.array([1, -1]), np.array([1, 2]), 0.25)
+    compare(np.array([[0.999]]), np.array([1]), np.array([1]), 0)
 
 
 @exercise("slacks", points=1)
@@ -61,6 +70,9 @@ def test_rows_without_slack(compare, rng):
     compare(np.array([[5], [3], [2]]), np.array([1, 1, -1]), np.array([1]), -2)
     for case in mixed_cases(rng):
         compare(*case)
+    # A first result of 0 must not set the type of the rest.
+    compare(np.array([[4], [1]]), np.array([1, 1]), np.array([0.5]), 0.25)
+    compare(np.array([[4], [-4]]), np.array([1, -1]), np.array([0.5]), 0.25)
 
 
 @exercise("svm_objective", points=1)
@@ -84,6 +96,8 @@ def test_price_of_slack(compare, rng):
     """Both terms together, at several values of C."""
     for C, case in zip((2.0, 0.1, 25.0), mixed_cases(rng), strict=True):
         compare(*case, C)
+    compare(np.array([[0, 0], [1, -1]]), np.array([1, -1]), np.array([2, 1]), 0.25, 3)
+    compare(np.array([[4e6]]), np.array([-1]), np.array([2.0]), 0.0, 1000.0)
 
 
 @exercise("svm_subgradient", points=1)
@@ -93,6 +107,9 @@ def test_which_rows_count(compare, rng):
     compare(*placed(rng, 2, BEYOND, BEYOND), 1.0)
     for case in mixed_cases(rng):
         compare(*case, 1.0)
+    X, y = np.array([[0, 0], [4_000_000, 1], [1, 3]]), np.array([1, -1, -1])
+    compare(X, y, np.zeros(2), 0.0, 1.0)
+    compare(np.array([[0.99], [1.01], [0.0]]), np.array([1, 1, 1]), np.array([1]), 0, 1)
 
 
 def objective(X, y, w, b, C):
@@ -204,6 +221,7 @@ def test_rows_against_themselves(compare, rng):
     for n, d, gamma in [(3, 1, 2.0), (3, 3, 1), (12, 5, 0.3)]:
         A = close_rows(rng, n, d)
         compare(A, A.copy(), gamma)
+    compare(np.zeros((1, 2)), np.zeros((1, 2)), 3)
 
 
 @exercise("rbf_kernel", points=1.5)
@@ -212,6 +230,9 @@ def test_rows_against_others(compare, rng):
     compare(np.array([[1]]), np.array([[3], [900]]), 0.25)
     for n, m, d, gamma in [(2, 1, 2, 0.7), (3, 3, 3, 1.5), (6, 9, 4, 0.1)]:
         compare(close_rows(rng, n, d), close_rows(rng, m, d), gamma)
+    compare(np.array([[0, 0], [1000, -500]]), np.array([[200.5, 1000.0]]), 1e-6)
+    compare(np.array([[0.001], [0.003]]), np.array([[0]]), 1e6)
+    compare(np.array([[1, 0]]), np.array([[0.5, 0.25], [3.5, 1.5]]), 1)
 
 
 def kernel_problem(rng, n, degree):
@@ -226,6 +247,7 @@ def test_first_epoch(compare, rng):
     compare(np.array([[4, 1], [1, 2]]), np.array([1, -1]), 100.0, 1)
     compare(*kernel_problem(rng, 3, 1), 100.0, 0)
     compare(*kernel_problem(rng, 4, 1), 100.0, 1)
+    compare(np.array([[0.001]]), np.array([-1]), 5000, 1)
 
 
 @exercise("train_kernel_svm", points=1.5)
@@ -234,6 +256,10 @@ def test_limits(compare, rng):
     compare(np.array([[1, 2], [2, 5]]), np.array([-1, -1]), 3.0, 1)
     compare(np.array([[1, 1], [1, 4]]), np.array([1, -1]), 0.5, 1)
     compare(*kernel_problem(rng, 8, 1), 0.4, 2)
+    # In the first, alpha[0] must come down from C. In the second, alpha[1] must rise from 0.
+    compare(np.array([[1, 0.5], [0.5, 0.5]]), np.array([1, 1]), 0.9, 3)
+    compare(np.array([[1, 1, 0], [1, 2, 1], [0, 1, 2]]), np.array([1, 1, -1]), 5, 2)
+    compare(np.array([[2, -1], [-1, 3]]), np.array([1, 1]), 1, 1)
 
 
 @exercise("train_kernel_svm", points=1)
@@ -242,6 +268,10 @@ def test_many_epochs(compare, rng):
     compare(np.array([[2, 1], [1, 2]]), np.array([-1, 1]), 5, 2)
     for n, degree, epochs in [(5, 1, 3), (16, 2, 10)]:
         compare(*kernel_problem(rng, n, degree), 1.5, epochs)
+    # Rows this alike are still moving after 100 epochs. With a large K, every change is tiny.
+    K, y = np.array([[1, 0.99], [0.99, 1]]), np.array([1, -1])
+    compare(K, y, 1000.0, 110)
+    compare.within(atol=0)(K * 1e9, y, 1.0, 3)
 
 
 @picture("train_kernel_svm", "Two arcs after 10 epochs, with an RBF kernel")

@@ -56,13 +56,13 @@ def check_split(feature, threshold, rows, allowed, drawn, where):
         f"You split on feature {feature:g}{where}, but that column is constant among the rows "
         "there, so it has no threshold. Skip such columns, and number the others as in X."
     )
-    exact = next((t for t in own if abs(t - threshold) < 1e-4), None)
-    assert exact is not None, (
+    exact = min(own, key=lambda t: abs(t - threshold))
+    assert abs(exact - threshold) < 1e-4 + 1e-6 * abs(exact), (
         f"Your threshold {threshold:g}{where} is not halfway between two neighbouring values of "
         f"feature {feature:g}. The rows there offer {[round(t, 4) for t in own]}."
     )
     # Wider than the stub's 1e-9, to allow for float32.
-    bar = own[exact] - 1e-5 * (1 + sum(target**2 for _, target in rows))
+    bar = own[exact] - 1e-8 - 1e-5 * sum(target**2 for _, target in rows)
     better = [(cost, j, t) for j in allowed for t, cost in costs[j].items() if cost < bar]
     rivals = {j for _, j, _ in better}
     if feature in rivals or len(rivals) > len(allowed) - drawn:
@@ -97,13 +97,20 @@ def check_best_split(student, X, y, features):
 
 @exercise("best_split", points=1)
 def test_one_column(student, rng):
-    """The best threshold on one column, unsorted and with repeats."""
+    """The best threshold on one column, unsorted, with repeats and on any scale."""
     check_best_split(student, [[1], [2]], [0, 4], [0])
     check_best_split(student, [[5], [1], [2]], [9, 1, 2], [0])
     # Adding variances would cut off the last row instead.
     check_best_split(student, [[0], [1], [2], [3], [4], [5]], [0, 0, 0, 3, 3, 7], [0])
     for n in (6, 15):
         check_best_split(student, quarters(rng, n, 1), quarters(rng, n), [0])
+    # Absolute differences would cut in the middle.
+    check_best_split(student, np.arange(7)[:, None], [0, 0, 0, 4, 4, 4, 11], [0])
+    check_best_split(student, [[-3], [-2], [2]], [-5, 1, 1], [0])
+    check_best_split(student, [[-3], [-2], [2]], [0.25, 0.25, 0.75], [0])
+    check_best_split(student, [[0.001], [0.002], [0.004]], [0.001, 0.002, 0.009], [0])
+    check_best_split(student, [[1e6], [2e6], [5e6]], [1e8, 2e8, 9e8], [0])
+    check_best_split(student, np.arange(40)[:, None], np.arange(40) // 37, [0])
 
 
 @exercise("best_split", points=1)
@@ -114,6 +121,7 @@ def test_allowed_columns(student, rng):
     X, y = datasets.numbers(rng, 10, 4), quarters(rng, 10)
     for features in ([0, 1, 2, 3], [3, 1], [2, 0, 3]):
         check_best_split(student, X, y, features)
+    check_best_split(student, [[0] * 12, [0] * 11 + [1]], [0, 5], list(range(12)))
 
 
 @exercise("best_split", points=1)
@@ -135,6 +143,7 @@ def check_tree(tree, rows, depth_left, n_features, path="root"):
     """Accept any tree that some run of draws and tie-breaks could have grown."""
     where, is_node = f" at {path}", isinstance(tree, dict)
     targets = [target for _, target in rows]
+    mixed = len(set(targets)) > 1
     if is_node:
         check_keys(tree, where)
     value = as_number(tree["value"] if is_node else tree, what=f"the value{where}")
@@ -143,13 +152,13 @@ def check_tree(tree, rows, depth_left, n_features, path="root"):
         "should be their mean. Check which rows go to each side, and that each keeps its target."
     )
     if not is_node:
-        assert not depth_left or spread(rows) == 0 or len(constant_columns(rows)) >= n_features, (
+        assert not depth_left or not mixed or len(constant_columns(rows)) >= n_features, (
             f"You have a leaf{where}, but max_depth allows another split, and the targets "
             f"{targets} differ. Split there, even if it improves nothing."
         )
         return
     assert depth_left, f"You split{where}, which is at max_depth. The root is at depth 0."
-    assert spread(rows) > 0, f"You split{where}, but the targets there are all equal. Make a leaf."
+    assert mixed, f"You split{where}, but the targets there are all equal. Make a leaf."
     columns = list(range(len(rows[0][0])))
     split = check_split(tree["feature"], tree["threshold"], rows, columns, n_features, where)
     for side, branch in zip(("left", "right"), sides(rows, *split), strict=True):
@@ -167,6 +176,9 @@ def test_growth(student, rng):
     for max_depth in (1, 0, 2):
         check_growth(student, rng, [[1], [2], [5]], [1, 2, 9], max_depth, 1)
     check_growth(student, rng, datasets.numbers(rng, 14, 3), quarters(rng, 14), 3, 3)
+    check_growth(student, rng, [[-1], [1], [2]], [-3e6, 1e6, 2e6], 2, 1)
+    # Each split cuts off one row, so the tree is eleven levels deep.
+    check_growth(student, rng, np.arange(12)[:, None], 4 ** np.arange(12), 20, 1)
 
 
 @exercise("grow_tree", points=1)
@@ -178,6 +190,11 @@ def test_early_leaves(student, rng):
     check_growth(
         student, rng, datasets.table(rng, 12, 2, [0, 1, 4]), rng.integers(3, size=12), 9, 2
     )
+    check_growth(student, rng, [[4, 2]], [0.5], 3, 1)
+    # Rounding gives three equal targets of 0.1 a variance above 0. The next two are not equal.
+    check_growth(student, rng, [[0], [1], [2]], [0.1, 0.1, 0.1], 2, 1)
+    check_growth(student, rng, [[0], [1]], [1000, 1000.004], 2, 1)
+    check_growth(student, rng, [[0], [1], [2]], [0.25, 0.75, 0.25], 2, 1)
 
 
 def feature_of(tree, where):
@@ -210,6 +227,16 @@ def test_drawn_columns(student, rng):
         2 / 3,
         f"{counts[1]} of {len(trees)} roots split on column 1, the best. It should be among the "
         "two drawn about two times in three. Draw n_features columns at random, from all of them.",
+    )
+    trees = repeat(student.grow_tree, 60, np.array([[7, 0], [7, 1]]), np.array([0, 4]), 1, 1, rng)
+    splits = sum(isinstance(tree, dict) for tree in trees)
+    expect_frequency(
+        splits,
+        len(trees),
+        0.5,
+        f"One of these two columns is constant, and {splits} of your {len(trees)} roots split. "
+        "About half should: draw once, from all the columns, and if that gives no split, make a "
+        "leaf.",
     )
 
 
@@ -265,20 +292,33 @@ def random_tree(rng, features):
 STUMP = node(0, 2.0, 1.5, 6.5, 4.0)
 
 
+def staircase_of(depth):
+    """A row that holds the whole number x ends at the leaf x, after x + 1 questions."""
+    tree = float(depth)
+    for x in reversed(range(depth)):
+        tree = node(0, x + 0.5, float(x), tree, x + 0.75)
+    return tree
+
+
 @exercise("tree_predict", points=1)
 def test_paths(compare, rng):
     """Rows follow the thresholds down to a leaf."""
     compare(STUMP, np.array([[1.0], [3.0]]))
     compare(2.5, np.array([[0.0, 1.0], [2.0, 3.0], [4.0, 5.0]]))
     compare(random_tree(rng, [2, 0, 1, 0]), quarters(rng, 12, 3) + 0.125)
+    compare(staircase_of(12), np.array([[12.0], [11.0], [-4e6]]))
+    # Leaves may be integers, or 0, and the first must not set the type of the rest.
+    compare(node(0, -1, 0, 2.5, 1), np.array([[-3.0], [0.0]]))
+    compare(3, np.array([[0.0]]))
 
 
 @exercise("tree_predict", points=1)
 def test_rows_on_a_threshold(compare, rng):
-    """Integer rows, some of them exactly on a threshold."""
+    """Integer rows, and rows on a threshold or just above it."""
     compare(STUMP, np.array([[2], [3]]))
     compare(node(1, 0.0, 0.0, STUMP, 3.0), np.array([[3, 0], [2, 1]]))
     compare(random_tree(rng, [1, 0]), rng.integers(-2, 3, (12, 2)))
+    compare(STUMP, np.array([[2.0], [2.00001]]))
 
 
 @exercise("prune", points=1)
@@ -289,6 +329,10 @@ def test_one_node(compare):
     compare(2.5, np.array([[1]]), np.array([3]))
     # By absolute error, this split would stay.
     compare(STUMP, np.array([[3], [3], [3]]), np.array([7, 7, 0]))
+    compare(STUMP, np.array([[3]]), np.array([5.2505]))
+    compare(node(0, 0, -3e6, 5e6, 0), np.array([[-1], [1]]), np.array([-2e6, 9e6]))
+    compare(node(0, 0, -3, 5, 0), np.array([[-1], [1]]), np.array([1, 1]))
+    compare(0, np.array([[1]]), np.array([3]))
 
 
 TWO_LEVELS = node(0, 2.0, 0.0, node(1, 0.5, -9.0, 19.0, 8.0), 4.0)
@@ -306,6 +350,9 @@ def test_bottom_up(compare, rng):
     X = np.array(list(product((-2, 2), repeat=3)))
     for _ in range(3):
         compare(random_tree(rng, [1, 2, 0]), X, quarters(rng, 8))
+    compare(staircase_of(12), np.arange(12)[:, None], np.array([*range(11), 12]))
+    # The sides have unequal numbers of rows, so their mean errors would mislead.
+    compare(STUMP, np.array([[1], [3], [3], [3]]), np.array([4, 6, 6, 6]))
 
 
 @exercise("prune", points=1)
@@ -361,7 +408,7 @@ def test_bootstrap_samples(student, rng):
 @exercise("random_forest", points=1)
 def test_trees_fit_their_samples(student, rng):
     """Each tree is grown to max_depth on its sample, in which rows keep their targets."""
-    for n_trees, max_depth in ((1, 1), (12, 1), (25, 2)):
+    for n_trees, max_depth in ((1, 1), (12, 1), (20, 2), (5, 9)):
         for tree in forest_of(student, *SPELLING, n_trees, max_depth, 2, rng):
             sample = np.repeat(range(4), sample_of(tree))
             try:
@@ -371,6 +418,8 @@ def test_trees_fit_their_samples(student, rng):
                     f"A tree with the root value {root_value(tree):g} has the targets of rows "
                     f"{sample.tolist()}, but does not fit those rows of X. {problem}"
                 ) from None
+    forest = forest_of(student, np.array([[-0.5, 2.5]]), np.array([-1.25]), 2, 3, 1, rng)
+    expect(forest, [-1.25, -1.25], what="forest")
 
 
 @exercise("random_forest", points=1)
@@ -403,15 +452,16 @@ def test_forests_draw_columns(student, rng):
 def test_loss(compare, rng):
     """Scores on the right side and on the wrong side."""
     compare(np.array([1, -1]), np.array([2.0, 0.5]))
-    compare(datasets.labels(rng, 9, [-1, 1]), datasets.numbers(rng, 9))
+    compare(datasets.labels(rng, 12, [-1, 1]), datasets.numbers(rng, 12))
 
 
 @exercise("exponential_loss", points=0.5)
 def test_extreme_scores(compare):
-    """Integer scores, scores of zero and a very confident mistake."""
+    """Integer scores, scores of zero and very confident ones."""
     compare(np.array([-1]), np.array([2]))
     compare(np.array([1, -1]), np.array([0, 0]))
     compare(np.array([1, 1]), np.array([-50.0, 50.0]))
+    compare.within(atol=0)(np.array([1, -1]), np.array([45, -50]))
 
 
 def stump(feature, threshold, sign, d):
@@ -464,8 +514,14 @@ def check_boosting(student, X, y, rounds, pick=np.argmin):
         )
         alpha, classifier = as_list(pair, 2, what=f"the pair for round {number}")
         assert callable(classifier), "Each pair is (alpha, classifier), with the function second."
-        expect(classifier(X), predictions, what=f"the labels from your classifier {number}")
-        alpha, edge = as_number(alpha, what=f"alpha {number}"), weights @ (y * predictions)
+        labels = as_array(classifier(X), y.shape, what=f"the result of round {number}'s classifier")
+        assert np.array_equal(labels, predictions), (
+            f"The classifier in your pair for round {number} is not the one that fit_weak returned "
+            f"in that round: it labels the rows {labels.astype(int).tolist()}, not "
+            f"{predictions.tolist()}. Store each round's own classifier, unchanged."
+        )
+        alpha = as_number(alpha, what=f"the alpha of round {number}")
+        edge = weights @ (y * predictions)
         assert abs(alpha - np.arctanh(edge)) < 1e-3, (
             f"In round {number} the wrong rows have a total weight of {(1 - edge) / 2:.4g}, so "
             f"alpha is {np.arctanh(edge):.4g}, not {alpha:.4g}. Check your error, then the half "
@@ -490,20 +546,23 @@ def test_first_round(student, rng):
     check_boosting(student, *STRIPES, 1)
     check_boosting(student, *STRIPES, 0)
     check_boosting(student, *tangled(rng, 5), 1)
+    # One row in 200 is wrong, so alpha is large.
+    check_boosting(student, np.repeat([0, 1], 100)[:, None], np.repeat([1, -1], [99, 101]), 1)
 
 
 @exercise("adaboost", points=1.5)
 def test_later_rounds(student, rng):
     """Each round reweights the rows for the next."""
     check_boosting(student, *STRIPES, 2)
-    check_boosting(student, *STRIPES, 5)
+    check_boosting(student, *STRIPES, 12)
     check_boosting(student, *tangled(rng, 8), 6)
 
 
 @exercise("adaboost", points=1)
 def test_worse_than_chance(student):
-    """A classifier with an error above a half is kept, with a negative alpha."""
+    """A classifier with an error of a half or more is kept, with an alpha of 0 or less."""
     check_boosting(student, *STRIPES, 3, pick=np.argmax)
+    check_boosting(student, np.array([[0], [0], [1], [1]]), np.array([1, -1, 1, -1]), 2)
 
 
 def value_at(tree, x):

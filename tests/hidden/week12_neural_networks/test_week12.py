@@ -13,7 +13,7 @@ from autograder import (
     expect_gradient,
     picture,
 )
-from autograder.properties import expect_repeatable
+from autograder.properties import advice, expect_repeatable
 
 MIXED = ["number", "label", "label"]
 GATES = {"and": all, "or": any, "xor": lambda bits: sum(bits) == 1}
@@ -98,12 +98,15 @@ def test_vectors(compare, rng):
         at = datasets.numbers(rng, d, low=0.5, high=2)
         close(cubed_sum, at, step)
         close(weighted_cubes((d,)), at, step)
+    close(weighted_cubes((2,)), np.array([0.0, -1.5]), 0.5)
+    close(weighted_cubes((1,)), np.array([300.0]), 100.0)
+    compare.within(rtol=1e-3, atol=0)(weighted_cubes((2,)), np.zeros(2), 1e-6)
 
 
 @exercise("numerical_gradient", points=0.5)
 def test_matrices(compare, rng):
     """The gradient at a matrix has the shape of that matrix."""
-    for shape in ((1, 2), (2, 2), (3, 2)):
+    for shape in ((1, 2), (2, 2), (3, 2), (1, 12)):
         at = datasets.nonzero_numbers(rng, *shape)
         compare.within(rtol=1e-3, atol=1e-3)(weighted_cubes(shape), at, 0.25)
 
@@ -113,6 +116,8 @@ def test_integer_point(compare, rng):
     """A point given as integers."""
     for d in (1, 3):
         compare.within(rtol=1e-3, atol=1e-3)(weighted_cubes((d,)), rng.integers(1, 5, d), 0.25)
+    compare.within(rtol=1e-3, atol=1e-3)(weighted_cubes((2, 1)), np.array([[0], [-2]]), 0.25)
+    compare.within(rtol=1e-3, atol=1e-3)(cubed_sum, np.array([1, 2]), 1)
 
 
 def parameters(rng, sizes, tasks):
@@ -141,6 +146,12 @@ def with_unknowns(rng, n, sizes, tasks):
     return arguments, X, Y
 
 
+def never_known(rng):
+    """No row has a target for the first task, and then none has any target."""
+    arguments, X, Y = problem(rng, 2, [1, 2], ["label", "number"])
+    return (arguments, X, Y * [np.nan, 1]), (arguments, X, Y * np.nan)
+
+
 def scores_of(weights, biases, X):
     for W, b in zip(weights[:-1], biases[:-1], strict=True):
         X = np.tanh(X @ W + b)
@@ -158,18 +169,24 @@ def check_method(student, reference, name, arguments, *data):
     expect(getattr(student.Network(*arguments), name)(*data), expected)
 
 
+# Hidden scores reach 900, and the last layer's 1000.
+STEEP = [np.array([[300.0]]), np.array([[1000.0, -0.5]])], [np.zeros(1), np.zeros(2)]
+STEEP_ROWS = np.array([[3], [0], [-3]])
+
+
 @exercise("Network.forward", points=1)
 def test_one_hidden_layer(student, reference, rng):
-    """A network with one hidden layer."""
+    """A network with one hidden layer, on small and large scores."""
     for n, sizes, tasks in ((1, [1, 1, 1], ["label"]), (2, [2, 2, 1], ["number"])):
         arguments = parameters(rng, sizes, tasks)
         check_method(student, reference, "forward", arguments, inputs(rng, n, sizes[0]))
+    check_method(student, reference, "forward", (*STEEP, ["label", "number"]), STEEP_ROWS)
 
 
 @exercise("Network.forward", points=1)
 def test_any_depth(student, reference, rng):
     """Networks with no hidden layer, and with several."""
-    for n, sizes in ((1, [1, 3]), (3, [3, 3, 3, 3]), (6, [4, 5, 2, 4, 3])):
+    for n, sizes in ((1, [1, 3]), (3, [3, 3, 3, 3]), (6, [4, 5, 2, 4, 3]), (1, [1] * 12 + [3])):
         arguments = parameters(rng, sizes, MIXED)
         check_method(student, reference, "forward", arguments, inputs(rng, n, sizes[0]))
 
@@ -195,7 +212,7 @@ def clear_rows(rng, n, arguments):
 def test_many_labels(student, reference, rng):
     """A row may have all of the labels, some or none, and a score of 0 predicts 1."""
     arguments = ([np.array([[1.0, 0.5]])], [np.array([0.0, -1.0])], ["label", "label"])
-    X = np.array([[4.0], [0.25], [0.0], [-1.0]])
+    X = np.array([[4.0], [0.25], [0.0], [-0.001], [-1.0], [900.0], [-900.0]])
     check_method(student, reference, "predict", arguments, X)
     arguments = parameters(rng, [2, 4, 3], ["label"] * 3)
     check_method(student, reference, "predict", arguments, clear_rows(rng, 12, arguments))
@@ -207,6 +224,8 @@ def test_labels_beside_numbers(student, reference, rng):
     for n, tasks in ((1, ["number"]), (2, ["label", "number"]), (8, [*MIXED, "number"])):
         arguments = parameters(rng, [2, 3, len(tasks)], tasks)
         check_method(student, reference, "predict", arguments, clear_rows(rng, n, arguments))
+    for tasks in (["label", "number"], ["number", "label"]):
+        check_method(student, reference, "predict", (*STEEP, tasks), STEEP_ROWS)
 
 
 @exercise("Network.loss", points=1)
@@ -223,6 +242,9 @@ def test_mixed_tasks(student, reference, rng):
     """Labels and numbers together."""
     check_method(student, reference, "loss", *problem(rng, 1, [1, 2], ["label", "number"]))
     check_method(student, reference, "loss", *problem(rng, 7, [2, 4, 3, 3], MIXED))
+    # The tasks decide the loss, even where numbers look like labels.
+    arguments, X, _ = problem(rng, 2, [1, 2], ["number", "label"])
+    check_method(student, reference, "loss", arguments, X, np.array([[0, 1], [1, 0]]))
 
 
 @exercise("Network.loss", points=0.5)
@@ -230,6 +252,8 @@ def test_unknown_targets(student, reference, rng):
     """An unknown target adds nothing, and n stays the same."""
     for n, sizes, tasks in ((2, [1, 2], ["label", "number"]), (6, [2, 3, 3], MIXED)):
         check_method(student, reference, "loss", *with_unknowns(rng, n, sizes, tasks))
+    for case in never_known(rng):
+        check_method(student, reference, "loss", *case)
 
 
 def confident_problem(rng):
@@ -243,6 +267,8 @@ def confident_problem(rng):
 def test_large_scores(student, reference, rng):
     """Scores near 1000 neither overflow nor are clipped."""
     check_method(student, reference, "loss", *confident_problem(rng))
+    Y = np.array([[-3.0, 0.0], [0.0, np.nan], [np.nan, 1.0]])
+    check_method(student, reference, "loss", (*STEEP, ["number", "label"]), STEEP_ROWS, Y)
 
 
 def arrays_like(value, models, what):
@@ -267,8 +293,9 @@ def check_gradients(student, arguments, X, Y):
 
         expect_gradient(loss_at_weights, weights[i], for_weights[i], f"weights[{i}]")
         expect_gradient(loss_at_biases, biases[i], for_biases[i], f"biases[{i}]")
-    expect(net.weights, weights, what="self.weights, which `gradients` must leave unchanged,")
-    expect(net.biases, biases, what="self.biases, which `gradients` must leave unchanged,")
+    with advice("`gradients` must leave the network as it was: only `train` changes it."):
+        expect(net.weights, weights, what="self.weights")
+        expect(net.biases, biases, what="self.biases")
 
 
 @exercise("Network.gradients", points=1)
@@ -277,6 +304,8 @@ def test_last_layer(student, rng):
     check_gradients(student, *problem(rng, 1, [1, 1], ["number"]))
     check_gradients(student, *problem(rng, 2, [1, 1], ["label"]))
     check_gradients(student, *problem(rng, 4, [2, 3], MIXED))
+    arguments = parameters(rng, [1, 2], ["number", "label"])
+    check_gradients(student, arguments, np.array([[0], [2]]), np.array([[0, 1], [1, 0]]))
 
 
 @exercise("Network.gradients", points=1.5)
@@ -300,6 +329,23 @@ def test_awkward_targets(student, rng):
     check_gradients(student, *with_unknowns(rng, 2, [1, 2], ["label", "number"]))
     check_gradients(student, *with_unknowns(rng, 5, [2, 2, 3], MIXED))
     check_gradients(student, *confident_problem(rng))
+    for case in never_known(rng):
+        check_gradients(student, *case)
+    arguments = [np.array([[900.0]])], [np.zeros(1)], ["number"]
+    check_gradients(student, arguments, np.array([[1.0]]), np.array([[-50.0]]))
+
+
+LINE = ([np.array([[0.5]])], [np.array([1.0])], ["number"])
+
+
+def check_training(student, reference, arguments, X, Y, epochs, batch_size, rng):
+    """Only for rows whose order makes no difference."""
+    net, right = student.Network(*arguments), reference.Network(*arguments)
+    right.train(X, Y, 0.2, epochs, batch_size, rng)
+    net.train(X, Y, 0.2, epochs, batch_size, rng)
+    with advice("This is after training, in which each batch takes one step down its gradient."):
+        expect(net.weights, right.weights, what="self.weights")
+        expect(net.biases, right.biases, what="self.biases")
 
 
 @exercise("Network.train", points=1)
@@ -310,16 +356,13 @@ def test_one_batch(student, reference, rng):
         (2, [1, 1], ["number"], 0, 2),
         (5, [2, 3, 2, 3], MIXED, 4, 5),
         (3, [2, 2, 1], ["label"], 2, 8),
+        (1, [1] * 13, ["number"], 1, 1),
     ):
-        arguments, X, Y = problem(rng, n, sizes, tasks)
-        net, right = student.Network(*arguments), reference.Network(*arguments)
-        right.train(X, Y, 0.2, epochs, batch_size, rng)
-        net.train(X, Y, 0.2, epochs, batch_size, rng)
-        expect(net.weights, right.weights, what="self.weights after training")
-        expect(net.biases, right.biases, what="self.biases after training")
-
-
-LINE = ([np.array([[0.5]])], [np.array([1.0])], ["number"])
+        check_training(student, reference, *problem(rng, n, sizes, tasks), epochs, batch_size, rng)
+    check_training(student, reference, *with_unknowns(rng, 3, [1, 3], MIXED), 2, 3, rng)
+    check_training(
+        student, reference, LINE, np.array([[0], [2]]), np.array([[900], [1]]), 2, 2, rng
+    )
 
 
 def line_after(batches, X, Y, rate):
@@ -331,6 +374,10 @@ def line_after(batches, X, Y, rate):
         w -= rate * sum(error * x[i] for i, error in errors.items())
         b -= rate * sum(errors.values())
     return w, b
+
+
+def cut(order, size):
+    return tuple(frozenset(order[start : start + size]) for start in range(0, len(order), size))
 
 
 def batches_used(student, schedules, X, Y, epochs, batch_size, rng):
@@ -349,17 +396,16 @@ def batches_used(student, schedules, X, Y, epochs, batch_size, rng):
 
 
 @exercise("Network.train", points=1)
-def test_batches(student, rng):
+def test_batches(student, reference, rng):
     """An epoch uses every row once, with a short last batch if rows are left over."""
-    for n, size in ((3, 2), (4, 2), (3, 1), (5, 3)):
+    for n, size in ((3, 2), (4, 2), (3, 1), (4, 3), (5, 3)):
         X = np.arange(1.0, n + 1)[:, None] / 2
         Y = datasets.numbers(rng, n, 1, low=-4, high=-1)
-        schedules = {
-            tuple(frozenset(order[start : start + size]) for start in range(0, n, size))
-            for order in permutations(range(n))
-        }
+        schedules = {cut(order, size) for order in permutations(range(n))}
         for _ in range(2):
             batches_used(student, schedules, X, Y, 1, size, rng)
+    # Equal rows, so only the number of steps matters: twelve, the last on a single row.
+    check_training(student, reference, LINE, np.full((23, 1), 0.5), np.full((23, 1), 9), 1, 2, rng)
 
 
 @exercise("Network.train", points=1)
@@ -377,6 +423,19 @@ def test_shuffling(student, rng):
         f"Two rows and two epochs allow 4 orders, but 60 runs of yours used only {len(seen)}. "
         "Draw a new order from rng at the start of every epoch."
     )
+    X, Y = np.array([[0.5], [1.0], [2.0]]), np.array([[9.0], [-7.0], [4.0]])
+    for size in (1, 2):
+        schedules = list({cut(order, size) for order in permutations(range(3))})
+        seen = set()
+        # A right answer misses one of six with probability 6 * (5 / 6) ** 100, under 1e-7.
+        for _ in range(100):
+            seen.add(batches_used(student, schedules, X, Y, 1, size, rng))
+            if len(seen) == len(schedules):
+                break
+        assert len(seen) == len(schedules), (
+            f"Three rows in batches of {size} allow {len(schedules)} different epochs, but 100 "
+            f"runs of yours used only {len(seen)}. Shuffle all the rows, and then cut the batches."
+        )
     arguments, X, Y = problem(rng, 8, [1, 1], ["number"])
     expect_repeatable(
         lambda own: as_array(student.Network(*arguments).train(X, Y, 0.1, 3, 1, own)), "run"
@@ -389,16 +448,18 @@ def test_losses(student, reference, rng):
     for n, epochs in ((1, 1), (1, 0), (4, 3)):
         arguments, X, Y = problem(rng, n, [1, 2, 1], ["number"])
         check_method(student, reference, "train", arguments, X, Y, 0.1, epochs, n, rng)
+    # No epoch is skipped, whether the loss is already 0, hardly moves or rises.
+    for target, rate, epochs in ((1.5, 0.1, 3), (4.0, 1e-9, 22), (4.0, 1.25, 12)):
+        X, Y = np.array([[1.0]]), np.array([[target]])
+        check_method(student, reference, "train", LINE, X, Y, rate, epochs, 1, rng)
     (weights, biases, tasks), X, Y = problem(rng, 7, [2, 3, 3], MIXED)
     net = student.Network(weights, biases, tasks)
     losses = as_list(net.train(X, Y, 0.1, 2, 3, rng), 2, what="your list of losses")
     weights = arrays_like(net.weights, weights, "self.weights")
     biases = arrays_like(net.biases, biases, "self.biases")
-    expect(
-        as_number(losses[-1]),
-        loss_of(weights, biases, tasks, X, Y),
-        what="your last loss, which should be that of the trained network on all the rows,",
-    )
+    with advice("After each epoch, take the loss of the network as it then is, on all the rows."):
+        last = as_number(losses[-1], what="your last loss")
+        expect(last, loss_of(weights, biases, tasks, X, Y), what="your last loss")
 
 
 @picture("Network.train", "The curve fitted by 40 steps on all the rows")

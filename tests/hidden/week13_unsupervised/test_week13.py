@@ -21,13 +21,18 @@ def squares(A, B):
 
 @exercise("assign_clusters", points=1.5)
 def test_nearest_centre(compare, rng):
-    """Each row goes to the nearest centre, by Euclidean distance."""
+    """Each row goes to the nearest centre, by Euclidean distance, on any scale."""
     compare(np.array([[0.0, 0.0]]), np.array([[3.0, 0.0], [2.0, 2.0], [4.0, -4.0]]))
     for n, d, k in ((3, 1, 2), (2, 2, 1), (4, 4, 4), (40, 3, 6)):
         centres, X = datasets.numbers(rng, k, d), datasets.numbers(rng, 10 * n, d)
         gaps = np.diff(np.sort(squares(X, centres)), axis=1)[:, :1]
         if len(clear := X[(gaps > 1e-3).all(axis=1)][:n]):
             compare(clear, centres)
+    for scale in (1e8, 1e-4):
+        compare(np.array([[0, 0], [9, 1]]) * scale, np.array([[5, 0], [0, 3], [2, 2]]) * scale)
+    compare(np.array([[0], [1]]), np.array([[0.75], [-0.25]]))
+    compare(np.array([[0.75], [10.75]]), np.arange(12)[:, None])
+    compare(np.array([[0, 0]]), np.array([[3, 2], [3, 1], [3, 0]]))
 
 
 @exercise("assign_clusters", points=0.5)
@@ -43,6 +48,10 @@ def test_means(compare, rng):
     for n, d, k in ((2, 1, 1), (3, 2, 2), (30, 4, 5)):
         assignments = datasets.labels(rng, n, range(k))
         compare(datasets.nonzero_numbers(rng, n, d), assignments, datasets.numbers(rng, k, d))
+    # Rows at the origin, and rows whose mean is the origin, are not an empty cluster.
+    X = np.array([[0.0, 0.0], [-1.0, 2.0], [1.0, -2.0], [4e6, 0.0], [4e6, 0.0], [1e6, 3.0]])
+    compare(X, np.array([0, 1, 1, 2, 2, 2]), np.ones((3, 2)))
+    compare(np.arange(12.0)[:, None], np.arange(12)[::-1], np.ones((12, 1)))
 
 
 @exercise("update_centres", points=1)
@@ -59,37 +68,52 @@ def test_integer_rows(compare, rng):
     compare(np.array([[1], [2]]), np.array([0, 0]), np.array([[1]]))
     X = rng.integers(-9, 10, (11, 2))
     compare(X, datasets.labels(rng, 11, range(3)), X[:3])
+    compare(np.array([[0.5], [-2.0]]), np.array([1, 1]), np.array([[1], [7]]))
+    compare(np.array([[1], [2]]), np.array([0, 0]), np.array([[1.0], [0.25]]))
 
 
 def as_centres(result, X, k):
-    return as_array(result, (k, X.shape[1]), what="your centres")
+    return as_array(result, (k, X.shape[1]), what="centres")
+
+
+def shown(point):
+    return [float(f"{value:.4g}") for value in point]
 
 
 def unsettled(X, centres):
     """A centre that one more update would move, and where to; None if there is none."""
-    distances = squares(X, centres)
-    near = distances <= distances.min(axis=1, keepdims=True) + 1e-4
+    distances, size = squares(X, centres), np.ptp(X)
+    near = np.sqrt(distances) <= np.sqrt(distances.min(axis=1, keepdims=True)) + 1e-5 * size
     # A row on a border may have been counted on either side of it.
     for nearest in (near.argmax(axis=1), len(centres) - 1 - near[:, ::-1].argmax(axis=1)):
         means = {j: X[nearest == j].mean(axis=0) for j in np.unique(nearest)}
-        moves = [(centres[j], to) for j, to in means.items() if abs(centres[j] - to).max() > 1e-3]
+        moves = [
+            (centres[j], to) for j, to in means.items() if abs(centres[j] - to).max() > 2e-4 * size
+        ]
         if not moves:
             return None
     return moves[0]
 
 
+# From most starts with k = 2, these rows change sides one at a time, for over twenty updates.
+SLOW = np.array([
+    *range(30), 880, 905, 937, 969, 1003, 1036, 1071, 1107, 1145, 1184, 1226, 1269, 1316, 1366,
+    1421, 1480, 1546, 1621, 1706, 1807, 1927, 2078, 2277, 2561, 3027, 9000,
+])[:, None]  # fmt: skip
+
+
 @exercise("kmeans", points=1.5)
 def test_settles(student, rng):
     """A run goes on until every centre is the mean of the rows nearest to it."""
-    # Rows without clusters take many updates to settle.
     cases = [(np.array([[1], [2]]), 1), (np.array([[0, 1], [1, 1], [8, 5], [9, 7]]), 2)]
-    for n, d, k in ((12, 2, 3), (60, 3, 4), (80, 2, 3), (120, 2, 5), (120, 2, 6)):
+    cases += [(np.array([[-3e8], [0.0], [6e8]]), 1), *[(SLOW, 2), (SLOW / 1e6, 2)] * 4]
+    for n, d, k in ((12, 2, 3), (60, 3, 4), (80, 2, 12)):
         cases.append((rng.permutation(np.unique(datasets.numbers(rng, n, d), axis=0)), k))
     for X, k in cases:
         move = unsettled(X, as_centres(student.kmeans(X, k, 1, rng), X, k))
         assert move is None, (
-            f"You returned the centre {move[0].round(3).tolist()}, but the rows nearest to it have "
-            f"the mean {move[1].round(3).tolist()}. Keep the centres as floats, and go on "
+            f"You returned the centre {shown(move[0])}, but the rows nearest to it have "
+            f"the mean {shown(move[1])}. Keep the centres as floats, and go on "
             "assigning and updating until no assignment changes."
         )
 
@@ -109,14 +133,19 @@ def endings(student, X, k, restarts, times, rng):
 def test_starts(student, rng):
     """A run starts from k different rows, drawn from rng."""
     X = 2.0 ** np.arange(7)[:, None]
-    for centres in endings(student, X, 7, 1, 20, rng):
+    for centres in endings(student, X, 7, 1, 12, rng):
         assert np.allclose(centres, X[:, 0], atol=1e-3), (
             f"With as many centres as rows, each row should be a centre, but yours are "
             f"{centres.round(3).tolist()}. Start from k different rows: draw without replacement."
         )
-    assert np.ptp(endings(student, TRAP, 2, 1, 40, rng), axis=0).max() > 0.1, (
-        "40 single runs all ended at the same centres, though on these rows the start decides the "
-        "ending. Draw the starting rows from rng, and make only `restarts` runs."
+    worse = np.sum(endings(student, np.array([[0], [4], [7]]), 2, 1, 260, rng)[:, 1] > 6)
+    expect_frequency(
+        worse,
+        260,
+        1 / 3,
+        f"Of the three possible starts, only one ends at the centres 2 and 7, but {worse} of your "
+        "260 results did. Draw the starting rows from rng, every choice equally likely, and with "
+        "restarts = 1 make just one run.",
     )
     X = np.unique(datasets.numbers(rng, 20, 2), axis=0)
     expect_repeatable(lambda own: as_centres(student.kmeans(X, 8, 1, own), X, 8), "result")
@@ -149,12 +178,15 @@ def test_one_feature(compare, rng):
     for m, n, bandwidth in ((1, 1, 1.0), (1, 2, 2.0), (6, 9, 0.8)):
         X, data = (datasets.numbers(rng, rows, 1, low=-1, high=1) for rows in (m, n))
         compare(X, data, bandwidth)
+    # A repeated row counts twice, and a narrow kernel has a density above 1.
+    compare(np.array([[0.0], [0.01]]), np.array([[0.0], [0.0], [0.02]]), 0.01)
+    compare(np.array([[3000]]), np.array([[-500.5], [2000.0]]), 1000)
 
 
 @exercise("kde_log_density", points=1)
 def test_several_features(compare, rng):
     """The density in several dimensions, from floats and from integers."""
-    for m, n, d, bandwidth in ((1, 1, 2, 1.5), (3, 3, 3, 1.2), (5, 20, 4, 0.9)):
+    for m, n, d, bandwidth in ((1, 1, 2, 1.5), (3, 3, 3, 1.2), (12, 20, 12, 0.9)):
         X, data = (datasets.numbers(rng, rows, d, low=-1, high=1) for rows in (m, n))
         compare(X, data, bandwidth)
     compare(rng.integers(3, size=(3, 2)), rng.integers(3, size=(5, 2)), 2)
@@ -166,6 +198,7 @@ def test_far_rows(compare, rng):
     compare(np.array([[50.0]]), np.array([[0.0]]), 1.0)
     data = datasets.numbers(rng, 5, 2)
     compare(data[:3] + np.array([[0.1], [30], [-150]]), data, 0.25)
+    compare(np.array([[500], [0]]), np.array([[0], [-400]]), 0.5)
 
 
 @picture("kde_log_density", "The density fitted to five rows")
@@ -177,7 +210,7 @@ def density_curve(answer, rng):
 
 def draws(student, data, bandwidth, count, rng):
     result = student.kde_sample(data, bandwidth, count, rng)
-    return as_array(result, (count, data.shape[1]), what="your draws")
+    return as_array(result, (count, data.shape[1]), what="draws")
 
 
 @exercise("kde_sample", points=1)
@@ -200,12 +233,41 @@ def test_rows_chosen(student, rng):
         "Taking your draws two at a time, one pair of rows comes up too often or too rarely. Every "
         "draw should choose among all the rows with equal chances, whatever the last one chose.",
     )
+    # Dealing the rows out evenly gives the right totals, but not independent draws.
+    for count, chance in ((2, 2 / 3), (3, 2 / 9), (6, 10 / 81)):
+        results = repeat(student.kde_sample, 60 if count == 2 else 20, data, 0.5, count, rng)
+        chosen = [squares(as_array(one, (count, 2), "draws"), data).argmin(1) for one in results]
+        even = sum(np.ptp(np.bincount(rows, minlength=3)) <= 1 for rows in chosen)
+        expect_frequency(
+            even,
+            len(results),
+            chance,
+            f"In {even} of {len(results)} calls, your {count} draws were spread over the 3 rows as "
+            f"evenly as possible. By chance that happens in {chance:.0%} of calls. Let each draw "
+            "choose its own row, with replacement.",
+        )
+    # A row that is there eleven times is chosen eleven times as often.
+    last = np.sum(draws(student, np.array([[0]] * 11 + [[90]]), 1, 600, rng) > 45)
+    expect_frequency(
+        last,
+        600,
+        1 / 12,
+        f"{last} of your 600 draws are near the last of 12 rows, and about 50 should be. Every row "
+        "of the data has the same chance, even if it equals another.",
+    )
+
+
+ORIGIN = np.zeros((1, 2))
 
 
 @exercise("kde_sample", points=1)
 def test_noise(student, rng):
     """The noise is normal, with the bandwidth as its standard deviation."""
-    for data, bandwidth in ((np.array([[7, -3]]), 0.4), (np.array([[1.5, 20.0]]), 3.0)):
+    for data, bandwidth in (
+        (np.array([[7, -3]]), 0.4),
+        (np.array([[1.5, 20.0]]), 30),
+        (ORIGIN, 1e-4),
+    ):
         noise = (draws(student, data, bandwidth, 1000, rng) - data).ravel()
         for edge in bandwidth * np.array([1, -1, 0, 2, -2]):
             expect_frequency(
@@ -213,7 +275,7 @@ def test_noise(student, rng):
                 len(noise),
                 NormalDist(0, bandwidth).cdf(edge),
                 f"Your noise is below {edge:.3g} too often or too rarely; its standard deviation "
-                f"is {noise.std():.2f}. It should be normal, with mean 0 and standard deviation "
+                f"is {noise.std():.3g}. It should be normal, with mean 0 and standard deviation "
                 f"{bandwidth}, separate for every feature, and not rounded to integers.",
             )
 
@@ -261,6 +323,8 @@ def test_all_or_none(compare, rng):
     compare(np.array([[-1], [4]]), data, held_out, 1.0, 0.0)
     compare(np.array([[-1], [4]]), data, held_out, 1.0, 1.0)
     compare(rng.integers(7, 20, (3, 1)), data, held_out, 1.0, 0.1)
+    compare(np.array([[2.5], [3.5]]), data, held_out[:1], 2, 0.5)
+    compare(np.array([[0]]), data, held_out + 0.5, 1.0, 0.5)
 
 
 @exercise("is_novel", points=0.5)
@@ -268,6 +332,7 @@ def test_very_low_densities(compare):
     """Rows are told apart even when their densities are too small for a float."""
     data, held_out = np.array([[0.0], [1.0]]), np.array([[6.0], [8.0]])
     compare(np.array([[6.5], [7.5], [0.5]]), data, held_out, 0.1, 0.5)
+    compare(np.array([[650.0], [750.0]]), data, held_out * 100, 1.0, 0.5)
 
 
 @picture("is_novel", "The region that counts as novel, and the held-out rows")
@@ -328,7 +393,12 @@ def test_one_round(compare, rng):
     X, unlabelled = np.array([[0.0], [10.0]]), np.array([[6.0], [9.0], [2.0]])
     for confidence in (0.9, 0.75):
         compare(nearest_label_learner(1, 2), X, np.array([7, 3]), unlabelled, confidence, 1)
-    for classes in ([-1, 0, 5], ["ant", "beetle", "cricket", "fly"]):
+    for confidence in (0.751, 1):
+        compare(nearest_label_learner(1, 2), X, np.array([7, 3]), unlabelled, confidence, 1)
+    # Equal rows each get a label. Then comes a single row, which gets none.
+    for rows in ([[9], [0], [9]], [[5]]):
+        compare(nearest_label_learner(1, 2), X, np.array([7, 3]), np.array(rows), 0.9, 1)
+    for classes in (datasets.NUMBER_LABELS, datasets.TEXT_LABELS):
         compare(nearest_label_learner(2, len(classes)), *chains(rng, classes, 3), 0.7, 1)
 
 
@@ -340,6 +410,9 @@ def test_labels_spread(compare, rng):
         compare(nearest_label_learner(1, 2), X, y, unlabelled, 0.9, max_rounds)
     for max_rounds in (3, 7):
         compare(nearest_label_learner(2, 3), *chains(rng, [0, 1, 2], 4), 0.9, max_rounds)
+    X, y = np.array([[0], [-30], [-40]]), np.array(["anteater", "ant", "ant"])
+    compare(nearest_label_learner(1, 2), X, y, np.arange(1, 13)[:, None], 0.9, 12)
+    compare(nearest_label_learner(1, 2), X, np.array([-1, 4, 4]), unlabelled, 0.9, 3)
 
 
 @exercise("self_train", points=0.5)
@@ -386,5 +459,7 @@ def test_training_rows(student):
         "the newly labelled rows to the training rows, and fit again in every round."
     )
     for number, rows in enumerate(([0, 10], [0, 0.5, 10], [0, 0.5, 1.5, 10])):
-        what = f"the sorted list of values that you passed to fit in round {number + 1}"
-        expect(seen[number], np.array(rows, dtype=float), what=what)
+        assert len(seen[number]) == len(rows) and np.allclose(seen[number], rows), (
+            f"In round {number + 1} you fitted the rows with the values {list(seen[number])}, but "
+            f"should fit {rows}: those of X, and each row labelled so far, once and unchanged."
+        )

@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 
 from autograder import (
@@ -10,7 +12,7 @@ from autograder import (
     expect_frequency,
     picture,
 )
-from autograder.properties import expect_repeatable
+from autograder.properties import advice, expect_repeatable
 
 
 @exercise("fit_markov", points=1)
@@ -20,6 +22,9 @@ def test_counting(compare, rng):
     compare([np.array([0, 0, 1]), np.array([1, 0])], 2, 0.0)
     sequences = [np.append(datasets.labels(rng, n, range(4)), 0) for n in (4, 9, 30)]
     compare([*sequences, np.array([2])], 4, 0)
+    compare([np.array([0, 1, 0])] * 11 + [np.array([1, 1])], 2, 0.0)
+    compare([np.repeat([0, 1, 0], [300, 2, 1])], 2, 0.0)
+    compare([np.array([0, 0])], 1, 0.0)
 
 
 @exercise("fit_markov", points=1)
@@ -28,6 +33,7 @@ def test_smoothing(compare, rng):
     compare([np.array([0, 1])], 2, 1)
     for n_states, smoothing in ((3, 0.5), (5, 2.0)):
         compare([rng.integers(3, size=n) for n in (6, 1, 12)], n_states, smoothing)
+    compare([np.array([11, 0, 11])], 12, 0.001)
 
 
 @exercise("fit_markov", points=0.5)
@@ -47,10 +53,12 @@ def markov_model(rng, n_states):
 
 @exercise("markov_log_probability", points=1)
 def test_short_sequences(compare, rng):
-    """The first state and every move contribute."""
+    """The first state and every move contribute, however unlikely."""
     compare(np.array([1, 0]), np.array([0.4, 0.6]), np.array([[0.9, 0.1], [0.3, 0.7]]))
     for length, n_states in ((1, 2), (3, 3), (12, 5)):
         compare(datasets.labels(rng, length, range(n_states)), *markov_model(rng, n_states))
+    rare = np.array([[1.0, 1e-30], [0.5, 0.5]])
+    compare(np.array([1, 0, 1]), rare[0], rare)
 
 
 @exercise("markov_log_probability", points=0.5)
@@ -59,6 +67,9 @@ def test_impossible_sequences(compare):
     initial, transitions = np.array([0.0, 1.0]), np.array([[1.0, 0.0], [0.25, 0.75]])
     for sequence in ([0], [1, 0, 1], [1, 1, 0, 0]):
         compare(np.array(sequence), initial, transitions)
+    for sequence in ([0, 1, 0], [0, 0]):
+        compare(np.array(sequence), np.array([1, 0]), np.array([[0, 1], [1, 0]]))
+    compare(np.array([0, 1]), np.array([1, 0]), np.array([[0.25, 0.75], [1.0, 0.0]]))
 
 
 @exercise("markov_log_probability", points=0.5)
@@ -72,6 +83,12 @@ def crf(rng, length, n_labels):
     return emissions, datasets.nonzero_numbers(rng, n_labels, n_labels)
 
 
+def mixed_types():
+    """Integer emissions with fractional transitions, and the reverse. The fractions decide."""
+    whole, fractions = np.array([[1, 1], [-2, -2]]), np.array([[0.25, 0.5], [0.75, 0.25]])
+    return (whole, fractions), (fractions, np.ones((2, 2), dtype=int))
+
+
 @exercise("crf_score", points=1.5)
 def test_score(compare, rng):
     """Emissions and transitions are added along the labelling."""
@@ -83,9 +100,12 @@ def test_score(compare, rng):
 
 @exercise("crf_score", points=0.5)
 def test_score_edges(compare, rng):
-    """One position has no transition, and a repeated transition counts every time."""
+    """One position, a repeated transition, integers beside fractions, and large scores."""
     compare(*crf(rng, 1, 3), np.array([2]))
     compare.within(atol=1e-4)(*crf(rng, 5, 2), np.array([1, 1, 1, 1, 0]))
+    for case in mixed_types():
+        compare(*case, np.array([0, 1]))
+    compare(np.full((3, 1), -1000), np.array([[-900]]), np.array([0, 0, 0]))
 
 
 @exercise("crf_log_partition", points=1.5)
@@ -94,6 +114,8 @@ def test_short_partitions(compare, rng):
     compare(np.array([[1, 0], [0, 2]]), np.array([[0, 1], [-1, 0]]))
     for length, n_labels in ((1, 2), (3, 1), (3, 3), (5, 4)):
         compare(*crf(rng, length, n_labels))
+    for case in (*mixed_types(), (np.zeros((2, 12)), np.eye(12))):
+        compare(*case)
 
 
 @exercise("crf_log_partition", points=1)
@@ -105,17 +127,20 @@ def test_large_scores(compare, rng):
     compare(emissions, transitions.round() + 900)
     # The label that is far behind at the start wins in the end.
     compare(np.array([[900.0, 0.0], [-900.0, 900.0]]), np.array([[0.0, -1000.0], [0.0, 0.0]]))
+    compare(np.array([[-1000, -1000]]), np.zeros((2, 2)))
+    compare(np.array([[0, 0], [-1000, 1000]]), np.array([[1000, -1000], [1000, -1000]]))
 
 
 @exercise("crf_log_partition", points=0.5)
 def test_long_partition(compare, rng):
     """A sequence with far too many labellings to list."""
     compare(*crf(rng, 200, 4))
+    compare(np.full((200, 2), -1000), np.full((2, 2), -1000))
 
 
 def best_labels(answer, emissions, transitions):
     result = answer.viterbi(emissions, transitions)
-    labels = as_array(result, (len(emissions),), what="your labels", dtype=int)
+    labels = as_array(result, (len(emissions),), what="labels", dtype=int)
     assert labels.min() >= 0 and labels.max() < len(transitions), (
         f"Labels run from 0 to {len(transitions) - 1}, but yours run from {labels.min()} to "
         f"{labels.max()}. Return the labels themselves, not their scores."
@@ -145,6 +170,8 @@ def test_looks_ahead(student, reference, rng):
     check_path(student, reference, np.array([[1, 0], [0, 5]]), np.array([[0, -9], [-9, 0]]))
     for length, n_labels in ((1, 3), (3, 1), (4, 2), (6, 3)):
         check_path(student, reference, *crf(rng, length, n_labels))
+    for case in (*mixed_types(), (np.eye(12)[[11, 10]], np.zeros((12, 12)))):
+        check_path(student, reference, *case)
 
 
 @exercise("viterbi", points=1)
@@ -167,6 +194,9 @@ def test_tied_paths(student, reference, rng):
 def test_long_path(student, reference, rng):
     """A sequence with far too many labellings to list."""
     check_path(student, reference, *crf(rng, 200, 5))
+    # The total falls below -300,000. Whole numbers keep it exact.
+    emissions, transitions = rng.integers(-1000, -900, (200, 2)), np.array([[0, -9], [-5, 0]]) - 990
+    check_path(student, reference, emissions, transitions)
 
 
 @picture("viterbi", "The label at each position; dots show the best label by emission alone")
@@ -186,6 +216,10 @@ def test_update(compare, rng):
     for state, action, next_state in ((2, 0, 1), (1, 2, 3), (3, 1, 0)):
         Q, reward = datasets.nonzero_numbers(rng, 4, 3), datasets.nonzero_numbers(rng, 1).item()
         compare(Q, state, action, reward, next_state, False, 0.3, 0.9)
+    compare(np.array([[1, 2], [8, 3]]), 0, 1, 3, 1, False, 0.3, 0.9)
+    compare(np.array([[1.0, 2.0], [-4e6, -3e6]]), 0, 1, 5e3, 1, False, 0.25, 0.5)
+    compare(np.array([[1.0, 2.0], [0.0, -4.0]]), 0, 1, 0.0, 1, False, 0.25, 0.5)
+    compare(np.array([[1.0, 2.0], [8.0, 4.0]]), 0, 1, 3.0, 1, False, 0.25, 0.0)
 
 
 @exercise("q_update", points=0.5)
@@ -193,6 +227,7 @@ def test_last_move(compare, rng):
     """After the last move of an episode, the target is the reward alone."""
     compare(np.array([[1.0], [8.0]]), 0, 0, 3.0, 1, True, 0.25, 0.5)
     compare(datasets.nonzero_numbers(rng, 3, 2), 1, 1, -5.0, 2, True, 1.0, 0.9)
+    compare(np.array([[3], [2]]), 1, 0, 0, 0, True, 0.25, 1)
 
 
 @exercise("q_update", points=0.5)
@@ -274,14 +309,23 @@ def test_table(student, rng):
         """Returns ((state + 1) % 3, state + 1.0, state == 2)."""
         return (state + 1) % 3, state + 1.0, state == 2
 
+    turns = count()
+
+    def gamble(state, action):
+        """Goes to states 1, 1, 0, 1, 1, 0, ... and pays 0, -5000, 3, 0, 3, then the same again."""
+        turn = next(turns)
+        return (1, 1, 0)[turn % 3], (0, -5000, 3, 0, 3)[turn % 5], False
+
     for world in (
         World(corridor, 3, 1, 2, 2),
         World(corridor, 3, 1, 0, 2),
         World(corridor, 3, 1, 3, 5),
         World(maze(rng, 4, 3), 4, 3, 6, 7),
+        World(gamble, 3, 1, 2, 6),
     ):
         result = world.run(student, 0.5, rng)
-        expect(result, world.Q, what="your table, which should hold one update for each move made,")
+        with advice("The table should hold exactly one update for each move that you made."):
+            expect(result, world.Q, what="Q")
 
 
 @exercise("q_learning", points=1)
@@ -292,7 +336,16 @@ def test_greedy(student, rng):
         """Returns (action % 2, -1.0 - action, False)."""
         return action % 2, -1.0 - action, False
 
-    for world in (World(costly, 2, 3, 2, 15), World(maze(rng, 3, 4), 3, 4, 4, 6)):
+    def ruinous(state, action):
+        """Returns (0, -4e6 * (3 - action), True)."""
+        return 0, -4e6 * (3 - action), True
+
+    worlds = (
+        World(costly, 2, 3, 2, 15),
+        World(ruinous, 1, 3, 6, 1),
+        World(maze(rng, 3, 4), 3, 4, 4, 6),
+    )
+    for world in worlds:
         world.run(student, 0.0, rng)
         for number, (state, values, action) in enumerate(world.choices, 1):
             assert values[action] > max(values) - 1e-3, (
@@ -304,7 +357,7 @@ def test_greedy(student, rng):
 
 @exercise("q_learning", points=1)
 def test_exploring(student, rng):
-    """With probability epsilon, the action is drawn from all of them."""
+    """At each move, with probability epsilon, the action is drawn from all of them."""
 
     def lever(state, action):
         """Returns (0, 1.0 if action == 1 else -1.0, True)."""
@@ -320,6 +373,22 @@ def test_exploring(student, rng):
         0.4,
         f"You took the worse of two actions in {worse} of 300 moves. With epsilon 0.8 it should be "
         "about 120: explore with probability epsilon, and then choose among all the actions.",
+    )
+
+    def treadmill(state, action):
+        """Returns (0, 1.0 if action == 1 else -1.0, False)."""
+        return 0, 1.0 if action == 1 else -1.0, False
+
+    world = World(treadmill, 1, 2, 1, 201)
+    world.run(student, 0.4, rng)
+    worse = sum(action == 0 for _, _, action in world.choices[1:])
+    expect_frequency(
+        worse,
+        200,
+        0.2,
+        f"In one long episode you took the worse of two actions in {worse} of 200 moves. With "
+        "epsilon 0.4 it should be about 40. Decide afresh at every move whether to explore, and "
+        "keep epsilon as it is.",
     )
 
 
