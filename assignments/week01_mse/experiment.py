@@ -2,9 +2,12 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week01 import gradient_descent, mse, predict
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week01 import gradient_descent, mse, predict
 
 X, y = datasets.regression(np.random.default_rng(1), 40, 1, noise=0.8)
 ends = np.array([[X.min()], [X.max()]])
@@ -22,5 +25,4 @@ for rate in (0.005, 0.1, 0.36):
 left.set(title="The line after 30 steps", xlabel="x", ylabel="y", ylim=(y.min() - 2, y.max() + 2))
 right.set(title="The loss on the way", xlabel="steps", ylabel="mean squared error")
 right.legend()
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

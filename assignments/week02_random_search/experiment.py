@@ -2,13 +2,17 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week02 import (
-    branching_search,
-    evolutionary_search,
-    parallel_search,
-    random_search,
-    simulated_annealing,
-)
+
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week02 import (
+        branching_search,
+        evolutionary_search,
+        parallel_search,
+        random_search,
+        simulated_annealing,
+    )
 
 radius, runs, asked = 0.3, 15, []
 temperatures = np.geomspace(3, 0.05, 600)
@@ -48,5 +52,4 @@ for panel, (name, search) in zip(axes, methods.items(), strict=True):
     ends += [search(starts.copy()) for starts in start_sets[1:]]
     print(f"{name:<13} mean loss of {runs} runs: {np.mean([loss(end) for end in ends]):.2f}")
 
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

@@ -2,9 +2,17 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week03 import perceptron_criterion, perceptron_predict, train_perceptron, train_threshold_unit
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week03 import (
+        perceptron_criterion,
+        perceptron_predict,
+        train_perceptron,
+        train_threshold_unit,
+    )
 
 rng = np.random.default_rng(3)
 problems = {
@@ -31,5 +39,4 @@ for gate, targets in {"AND": [0, 0, 0, 1], "OR": [0, 1, 1, 1], "XOR": [0, 1, 1, 
     outputs = [int(label > 0) for label in perceptron_predict(corners, w, b)]
     print(f"{gate:<3}  targets {targets}  outputs {outputs}")
 
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

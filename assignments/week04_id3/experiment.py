@@ -4,9 +4,12 @@ import copy
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week04 import gain_ratio, id3, information_gain, limit_depth, tree_predict
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week04 import gain_ratio, id3, information_gain, limit_depth, tree_predict
 
 NOISE = 0.15
 TRAINING_ROWS = 400
@@ -42,5 +45,4 @@ right.plot(depths, on_training, "o-", label="training rows")
 right.plot(depths, on_new, "s--", label="new rows")
 right.set(xlabel="depth", ylabel="accuracy", title="Cutting the tree back")
 right.legend()
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

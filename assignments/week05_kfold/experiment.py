@@ -2,9 +2,12 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week05 import cross_validate, holdout_split, kfold_split, select_and_test, select_model
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week05 import cross_validate, holdout_split, kfold_split, select_and_test, select_model
 
 rng, k = np.random.default_rng(5), 5
 
@@ -52,5 +55,4 @@ right.semilogx(counts, validation, "s-", color="tab:orange", label="validation")
 right.semilogx(counts, tested, "^-", color="tab:green", label="test")
 right.set(title="Predicting coin tosses", xlabel="candidates", ylabel="the winner's accuracy")
 right.legend()
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

@@ -2,16 +2,19 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week06 import (
-    fit_least_squares,
-    fit_one_vs_one,
-    fit_one_vs_rest,
-    predict_least_squares,
-    predict_one_vs_one,
-    predict_one_vs_rest,
-)
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week06 import (
+        fit_least_squares,
+        fit_one_vs_one,
+        fit_one_vs_rest,
+        predict_least_squares,
+        predict_one_vs_one,
+        predict_one_vs_rest,
+    )
 
 
 def nearest_mean(X, t):
@@ -46,5 +49,4 @@ for row, (layout, (X, y)) in zip(panels, layouts.items(), strict=True):
         axes.pcolormesh(u, v, on_grid.reshape(u.shape), alpha=0.3, **colours)
         axes.scatter(*X.T, c=y, s=16, edgecolors="black", linewidths=0.4, **colours)
         axes.set(title=title, xticks=[], yticks=[])
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

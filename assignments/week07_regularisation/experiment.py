@@ -2,17 +2,20 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week07 import (
-    elastic_net,
-    gaussian_log_likelihood,
-    least_squares,
-    polynomial_features,
-    radial_features,
-    ridge,
-    sigmoid_features,
-)
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week07 import (
+        elastic_net,
+        gaussian_log_likelihood,
+        least_squares,
+        polynomial_features,
+        radial_features,
+        ridge,
+        sigmoid_features,
+    )
 
 TRAINING_POINTS = 15
 NOISE = 0.2
@@ -53,5 +56,4 @@ for name, features, width in (("bumps", radial_features, 0.25), ("steps", sigmoi
     right.plot(x_new, curve, label=f"{len(kept)} of {len(centres)} {name}")
 right.set(title="Lasso", xlabel="x", ylabel="y")
 right.legend()
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

@@ -2,14 +2,18 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week08 import (
-    add_products,
-    augment_images,
-    fill_missing,
-    knn_predict,
-    select_features,
-    standardise,
-)
+
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week08 import (
+        add_products,
+        augment_images,
+        fill_missing,
+        knn_predict,
+        select_features,
+        standardise,
+    )
 
 rng = np.random.default_rng(8)
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
@@ -64,5 +68,4 @@ for title, sets, marker in [("as collected", plain, "o"), ("augmented", augmente
 right.set(title="Three shapes, k = 1", xlabel="images collected", ylabel="test accuracy")
 right.legend()
 
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

@@ -2,7 +2,11 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week09 import fit_naive_bayes, log_loss, model_average, spam_probability, train_logistic
+
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week09 import fit_naive_bayes, log_loss, model_average, spam_probability, train_logistic
 
 rng = np.random.default_rng(9)
 figure, (left, middle, right) = plt.subplots(1, 3, figsize=(12, 3.8), layout="constrained")
@@ -45,5 +49,4 @@ right.set(title="Averaging 121 thresholds", xlabel="x", ylabel="P(y = 1)")
 
 for ax in (left, middle, right):
     ax.legend()
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

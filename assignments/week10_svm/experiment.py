@@ -2,9 +2,12 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week10 import geometric_margin, rbf_kernel, slacks, train_kernel_svm, train_svm
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week10 import geometric_margin, rbf_kernel, slacks, train_kernel_svm, train_svm
 
 rng = np.random.default_rng(10)
 X, y = datasets.moons(rng, 60, noise=0.22)
@@ -38,5 +41,4 @@ for ax, gamma in zip(bottom, [0.1, 2, 100], strict=True):
     draw(ax, f"gamma = {gamma}", *scores, alpha > 0)
     print(f"gamma = {gamma}: {np.sum(alpha > 0)} support vectors")
 
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

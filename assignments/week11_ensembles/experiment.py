@@ -4,9 +4,12 @@ import copy
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week11 import adaboost, exponential_loss, grow_tree, prune, random_forest, tree_predict
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week11 import adaboost, exponential_loss, grow_tree, prune, random_forest, tree_predict
 
 TREES = 30
 ROUNDS = 100
@@ -48,5 +51,4 @@ axes.plot(range(1, ROUNDS + 1), losses, label="exponential loss")
 axes.plot(range(1, ROUNDS + 1), mistakes, "--", label="share of training rows wrong")
 axes.set(title="AdaBoost", xlabel="round")
 axes.legend()
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

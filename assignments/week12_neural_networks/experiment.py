@@ -2,7 +2,11 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week12 import Network, numerical_gradient
+
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week12 import Network, numerical_gradient
 
 HIDDEN = 12
 SCALE = 0.7
@@ -42,5 +46,4 @@ for task, title in enumerate(["XOR of the signs", "Inside the circle", "Distance
     known = ~np.isnan(Y[:, task])
     maps[task].scatter(*X[known].T, c=Y[known, task], cmap="coolwarm", s=12)
     maps[task].set(title=title, aspect="equal")
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

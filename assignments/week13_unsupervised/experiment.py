@@ -2,9 +2,12 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week13 import assign_clusters, is_novel, kde_log_density, kde_sample, kmeans, self_train
 
 from autograder import datasets
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week13 import assign_clusters, is_novel, kde_log_density, kde_sample, kmeans, self_train
 
 NOISE = 0.07
 BANDWIDTH = 0.12
@@ -55,5 +58,4 @@ spread.scatter(*data.T, c=guesses, cmap="coolwarm", vmin=-1, vmax=1, s=12)
 spread.scatter(*X.T, c=y, cmap="coolwarm", marker="*", edgecolor="black", s=250)
 spread.set_title("Self-training from the two stars")
 
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

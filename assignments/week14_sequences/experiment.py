@@ -2,7 +2,11 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from week14 import crf_log_partition, crf_score, fit_markov, q_learning, viterbi
+
+from autograder.student.experiment import show, your_answers
+
+with your_answers(__file__):
+    from week14 import crf_log_partition, crf_score, fit_markov, q_learning, viterbi
 
 NOISE = 0.5
 EPSILON = 0.1
@@ -50,5 +54,4 @@ cliff.text((WIDTH - 1) / 2, 0, "the cliff", ha="center")
 cliff.text(WIDTH - 1, 0, "goal", ha="center")
 cliff.set(title="The best action in each state, and its value", xticks=[], yticks=[])
 
-figure.savefig("experiment.png")
-plt.show()
+show(figure)

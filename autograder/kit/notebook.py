@@ -14,6 +14,7 @@ from autograder.errors import InputError
 from autograder.kit.handout import readme
 from autograder.marking.stubs import parse_file
 
+_HELPERS = "autograder.student.experiment"
 # Each is a function, so that none of its names can replace one that an answer uses.
 _SET_UP = """\
 # Run this cell first. On Colab, it asks for {zip}, the kit that came with this notebook.
@@ -125,15 +126,10 @@ def _experiment_cells(week: Week) -> list[str]:
     if not path.exists():
         return []
     body, lines = _statements_and_lines(path)
+    uses_helpers = any(getattr(node, "module", "") == _HELPERS for node in body)
     for node in reversed(body):
-        ours = []
-        if isinstance(node, ast.ImportFrom) and node.module == week.id:
-            ours = [f"{a.asname} = {a.name}\n" for a in node.names if a.asname]
-        elif isinstance(node, ast.Import) and [a.name for a in node.names] == [week.id]:
-            ours = [f"import __main__ as {node.names[0].asname or week.id}\n"]
-        else:
-            continue
-        lines[node.lineno - 1 : node.end_lineno] = ours
+        if (ours := _in_a_notebook(node, week, uses_helpers)) is not None:
+            lines[node.lineno - 1 : node.end_lineno] = ours
     text = re.sub(r"(?m)^(\s+)global ", r"\1nonlocal ", "".join(lines)).strip()
     text = textwrap.indent(re.sub(r"\n{3,}", "\n\n", text), "    ")
     own_name = f'__file__="./{path.name}"' if "__file__" in text else ""
@@ -146,6 +142,29 @@ def _experiment_cells(week: Week) -> list[str]:
             f"{error.msg}. Rewrite that line."
         ) from None
     return [cell]
+
+
+def _in_a_notebook(node: ast.stmt, week: Week, uses_helpers: bool) -> list[str] | None:
+    """Lines in place of a statement, if it must change.
+
+    The answers are already defined there, and a figure appears below its cell.
+    """
+    match node:
+        case ast.ImportFrom(module=week.id):
+            return [f"{a.asname} = {a.name}\n" for a in node.names if a.asname]
+        case ast.Import(names=[ast.alias(name=week.id, asname=asname)]):
+            return [f"import __main__ as {asname or week.id}\n"]
+        case ast.ImportFrom(module=module) if module == _HELPERS:
+            return []
+        case ast.Expr(ast.Call(ast.Name("show"))) if uses_helpers:
+            return []
+        case ast.With([ast.withitem(ast.Call(ast.Name("your_answers")))]) if uses_helpers:
+            lines = []
+            for inner in node.body:
+                ours = _in_a_notebook(inner, week, uses_helpers)
+                lines += [f"{ast.unparse(inner)}\n"] if ours is None else ours
+            return lines
+    return None
 
 
 def _statements_and_lines(path: Path) -> tuple[list[ast.stmt], list[str]]:
