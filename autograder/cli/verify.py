@@ -40,6 +40,8 @@ def verify(
         with progress_bar() as progress:
             verified = workflow.verify(loaded, one, seeds, mutants, jobs, progress)
         say(table.rows(verified, by_exercise=len(weeks) == 1))
+        if len(weeks) == 1:
+            say(table.untried(verified))
         problems += table.problems(verified)
     say(problems)
     if problems:

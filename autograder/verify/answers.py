@@ -52,6 +52,7 @@ class Outcomes:
 
 def try_answers(
     pool: Pool,
+    quick_pool: Pool,
     week: Week,
     exercises: list[str],
     seeds: list[str],
@@ -86,9 +87,7 @@ def try_answers(
         return surprises
 
     run(pool, first, quickly=False)
-    # Quick runs leave their traces in the workers, so they have a pool of their own.
-    with Pool(week, pool.jobs, confined=False) as quick_pool:
-        surprises = run(quick_pool, others, quickly=True)
+    surprises = run(quick_pool, others, quickly=True)
     run(pool, surprises, quickly=False)
     problems = [
         f"{name}: {found[0]}" + _SEED_ADVICE * any(_ran_right(a, name, seeds) for a in answers)

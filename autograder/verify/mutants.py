@@ -4,12 +4,15 @@ import json
 from dataclasses import dataclass
 
 import msgspec
+import numpy as np
 
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.marking.tasks import HANGING_SHARE_OF_TIME, Task
 from autograder.typed_yaml import YamlFile
-from autograder.verify.mutation import Mutant, mutants
+from autograder.verify.calls import NotedCall
+from autograder.verify.kinds import are_probabilities
+from autograder.verify.mutation import Mutant, cast_result, mutants
 from autograder.workers.pool import Pool
 
 EQUIVALENT_FILE = "equivalent.yaml"
@@ -31,8 +34,14 @@ class Survey:
     problems: list[str]
 
 
-def try_mutants(pool: Pool, week: Week, exercises: list[str], seed: str) -> Survey:
-    everything = mutants(week.reference.read_text("utf-8-sig", "replace"))
+def try_mutants(
+    pool: Pool, week: Week, exercises: list[str], seed: str, calls: dict[str, list[NotedCall]]
+) -> Survey:
+    source = week.reference.read_text("utf-8-sig", "replace")
+    everything = mutants(source)
+    everything += [
+        cast_result(source, name, argument) for name in calls for argument in _castable(calls[name])
+    ]
     tasks = ((mutant, _task(week, mutant, exercises, seed)) for mutant in everything)
     survivors = []
     for mutant, outcome in pool.run(tasks):
@@ -62,6 +71,19 @@ def try_mutants(pool: Pool, week: Week, exercises: list[str], seed: str) -> Surv
     ]
     total = len(everything)
     return Survey(total, total - len(survivors), len(survivors) - len(unexplained), problems)
+
+
+def _castable(calls: list[NotedCall]) -> list[str]:
+    """The array arguments, if a cast to integers could change some array that is returned."""
+    arrays = (part for call in calls for part in call.results if np.ndim(part))
+    if not any((part[np.isfinite(part)] % 1).any() for part in arrays):
+        return []
+    given: dict[str, list[object]] = {}
+    for call in calls:
+        for name, value in call.arguments.items():
+            if np.ndim(value):
+                given.setdefault(name, []).append(value)
+    return [name for name, values in given.items() if not are_probabilities(values)]
 
 
 def _task(week: Week, mutant: Mutant, exercises: list[str], seed: str) -> Task:

@@ -26,6 +26,22 @@ def rows(verified: Verified, by_exercise: bool) -> list[str]:
     return [*lines, f"{_row(verified.week.name, cells)}  {verdict}"]
 
 
+def untried(verified: Verified) -> list[str]:
+    lines = [
+        textwrap.fill(
+            f"{name}: "
+            + "; ".join(f"{kind} ({', '.join(names)})" for kind, names in kinds.items()),
+            100,
+            initial_indent="  ",
+            subsequent_indent="      ",
+        )
+        for name, kinds in verified.untried.items()
+        if kinds
+    ]
+    heading = "\nNo test tries these kinds of input. Add a case for any that the stub allows:"
+    return [heading, *lines] if lines else []
+
+
 def problems(verified: Verified) -> list[str]:
     return [
         f"\n{verified.week.id}: {textwrap.indent(problem, '    ').lstrip()}"

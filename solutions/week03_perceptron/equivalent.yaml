@@ -10,3 +10,9 @@
 - function: apply_until_clean
   mutant: "pass"
   reason: Epochs after a clean one change nothing, so running them gives the same weights.
+- function: perceptron_update
+  mutant: "result.astype(w.dtype)"
+  reason: The stub promises that w holds floats.
+- function: threshold_update
+  mutant: "result.astype(w.dtype)"
+  reason: The stub promises that w holds floats.

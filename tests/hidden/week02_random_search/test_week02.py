@@ -142,6 +142,11 @@ def stalled(proposals, then):
     return [5, *range(6, 6 + proposals), *then]
 
 
+def from_a_half(point):
+    """The distance from 0.5."""
+    return abs(float(as_array(point, (1,), "the point that you gave to loss")[0]) - 0.5)
+
+
 def expect_seeded(search, rng):
     """`search(loss, generator)` must take its steps from that generator."""
 
@@ -286,15 +291,10 @@ def test_search_ties_and_sizes(student, rng):
 def test_search_edges(student, rng):
     """No steps, a long wait, an integer start, one dimension, and the same seed twice."""
     check_search(student, rng, somewhere(rng), 1.0, [5])
-    check_search(student, rng, np.array([1, 2, 0, -1]), 0.5, [5, 3, 6, 2])
+    check_search(student, rng, np.array([1, 200, 0, -1]), 0.5, [5, 3, 6, 2])
     check_search(student, rng, np.zeros(4), 1.0, stalled(52, [4]))
     expect_seeded(lambda loss, own: student.random_search(loss, np.ones(4), 1.0, 2, own), rng)
-
-    def loss(point):
-        """The distance from 0.5."""
-        return abs(float(as_array(point, (1,), "the point that you gave to loss")[0]) - 0.5)
-
-    expect(student.random_search(loss, np.array([0]), 0.25, 40, rng), [0.5])
+    expect(student.random_search(from_a_half, np.array([0]), 0.25, 40, rng), [0.5])
 
 
 @exercise("acceptance_probability", points=1)
@@ -352,12 +352,14 @@ def test_annealing_returns_the_best(student, rng):
     scripts = [[5, 3, 4], [1, 2, 3], [5], [-1, -3, -2, -4, -4, 0], [3e-12, 1e-12, 2e-12]]
     scripts += [[5, 0, 3], [0, 2], [5, 3], stalled(22, [4, 9])]
     cases = [(somewhere(rng), losses) for losses in [*scripts, [3e15, 2e15, 4e15]]]
-    for start, losses in [*cases, (np.array([1, 2, 0, -1]), [5, 6, 2, 4, 3])]:
+    for start, losses in [*cases, (np.array([1, 200, 0, -1]), [5, 6, 2, 4, 3])]:
         trail, result = anneal(student, rng, start, losses, [HOT] * (len(losses) - 1))
         lowest = {index for index, value in enumerate(losses) if value == min(losses)}
         trail.expect_result(
             result, lowest, "Keep the best point apart from the current one, from the start on."
         )
+    trail, result = anneal(student, rng, somewhere(rng), [5, 3], np.array([2]))
+    trail.expect_result(result, {1}, "Keep the best point that you visit.")
 
 
 @exercise("simulated_annealing", points=1.5)
@@ -440,9 +442,10 @@ def test_branching_stays_put(student, rng):
     check_branching(student, rng, somewhere(rng), 2, [5, 7, 6])
     check_branching(student, rng, somewhere(rng), 2, [5, 5, 6, 3, 8, 4, 3])
     check_branching(student, rng, somewhere(rng), 3, [5])
-    check_branching(student, rng, np.array([1, 2, 0, -1]), 1, [-1, -2, 0, -3])
+    check_branching(student, rng, np.array([1, 200, 0, -1]), 1, [-1, -2, 0, -3])
     check_branching(student, rng, np.zeros(4), 1, stalled(22, [4]))
     expect_seeded(lambda loss, own: student.branching_search(loss, np.ones(4), 1.0, 2, 1, own), rng)
+    expect(student.branching_search(from_a_half, np.array([0]), 0.5, 30, 1, rng), [0.5])
 
 
 def check_parallel(student, rng, scripts, dtype=float):
@@ -491,6 +494,7 @@ def test_parallel_edges(student, rng):
     check_parallel(student, rng, [[5, 0], [3, 2]])
     check_parallel(student, rng, [[3e-12], [1e-12], [2e-12]])
     expect_seeded(lambda loss, own: student.parallel_search(loss, np.eye(2, 4), 1.0, 1, own), rng)
+    expect(student.parallel_search(from_a_half, np.array([[9], [0]]), 0.5, 30, rng), [0.5])
 
 
 def check_evolution(student, rng, size, losses, dtype=float):
@@ -539,6 +543,7 @@ def test_evolution_edges(student, rng):
     expect_seeded(
         lambda loss, own: student.evolutionary_search(loss, np.eye(2, 4), 1.0, 1, own), rng
     )
+    expect(student.evolutionary_search(from_a_half, np.array([[0]]), 0.5, 30, rng), [[0.5]])
 
 
 @picture("random_step", "80 steps of radius 1 from the cross")

@@ -113,6 +113,7 @@ def test_negative_correlations(compare, rng):
     compare(np.array([[1, 3], [3, 2], [2, 1]]), np.array([1, 2, 3]), 1)
     compare(*correlated(rng, 20, [-0.9, 0.7, -0.5, 0.3, -0.1]), 4)
     compare(np.array([[-2.5], [0.0]]), np.array([-1, 1]), 1)
+    compare(np.array([[2, 1], [1, 2], [3, 4]]), np.array([-2, 0, 3]), 1)
 
 
 @exercise("select_features", points=0.5)
@@ -168,6 +169,7 @@ def test_edges(compare, rng):
     for height, width in [(2, 2), (1, 3), (4, 3), (3, 1), (1, 1)]:
         compare(datasets.nonzero_numbers(rng, 1, height, width), rng.integers(1, 10, 1))
     compare(np.array([[[300, -2], [70_000, 0]]]), np.array([0]))
+    compare(np.array([[[0.00125, 0.5]]]), np.array([1]))
 
 
 @exercise("augment_images", points=1)

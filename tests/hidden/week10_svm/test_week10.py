@@ -89,6 +89,7 @@ def test_no_weights(compare, rng):
     """With w at zero, only the slacks cost anything."""
     compare(np.array([[2], [-1]]), np.array([1, -1]), np.array([0]), 2, 0.5)
     compare(*datasets.blobs(rng, 7, 2, (-1, 1)), np.zeros(2), -0.25, 3.0)
+    compare(np.array([[2]]), np.array([1]), np.array([0]), 0, 0.00125)
 
 
 @exercise("svm_objective", points=1)
@@ -143,6 +144,7 @@ def test_rows_on_the_margin(compare, rng):
     y, first = datasets.labels(rng, 7, (-1, 1)), rng.integers(-3, 4, 7)
     second = y * np.array([1, 1, 1, 0, -1, 2, 3]) - 2 * first + 1
     compare(np.column_stack([first, second]), y, np.array([2, 1]), -1, 0.5)
+    compare(np.array([[3], [2]]), np.array([1, -1]), np.array([1]), -2, 0.00125)
 
 
 def expect_near_minimum(student, reference, X, y, C, advice):

@@ -108,7 +108,7 @@ def test_one_column(student, rng):
     check_best_split(student, np.arange(7)[:, None], [0, 0, 0, 4, 4, 4, 11], [0])
     check_best_split(student, [[-3], [-2], [2]], [-5, 1, 1], [0])
     check_best_split(student, [[-3], [-2], [2]], [0.25, 0.25, 0.75], [0])
-    check_best_split(student, [[0.001], [0.002], [0.004]], [0.001, 0.002, 0.009], [0])
+    check_best_split(student, [[0.001], [0.002], [0.0045]], [0.001, 0.002, 0.009], [0])
     check_best_split(student, [[1e6], [2e6], [5e6]], [1e8, 2e8, 9e8], [0])
     check_best_split(student, np.arange(40)[:, None], np.arange(40) // 37, [0])
 
@@ -147,7 +147,7 @@ def check_tree(tree, rows, depth_left, n_features, path="root"):
     if is_node:
         check_keys(tree, where)
     value = as_number(tree["value"] if is_node else tree, what=f"the value{where}")
-    assert abs(value - mean(rows)) <= 1e-4 * (1 + abs(value)), (
+    assert abs(value - mean(rows)) <= 1e-4 * max(map(abs, targets)) + 1e-9, (
         f"You have the value {value:g}{where}, but the targets that reach it are {targets}. It "
         "should be their mean. Check which rows go to each side, and that each keeps its target."
     )
@@ -179,6 +179,7 @@ def test_growth(student, rng):
     check_growth(student, rng, [[-1], [1], [2]], [-3e6, 1e6, 2e6], 2, 1)
     # Each split cuts off one row, so the tree is eleven levels deep.
     check_growth(student, rng, np.arange(12)[:, None], 4 ** np.arange(12), 20, 1)
+    check_growth(student, rng, [[1], [2], [5]], [0.00125, 0.0025, 0.01], 1, 1)
 
 
 @exercise("grow_tree", points=1)
@@ -310,6 +311,7 @@ def test_paths(compare, rng):
     # Leaves may be integers, or 0, and the first must not set the type of the rest.
     compare(node(0, -1, 0, 2.5, 1), np.array([[-3.0], [0.0]]))
     compare(3, np.array([[0.0]]))
+    compare(node(0, 0.0, 0.00125, -4e6, 1.0), np.array([[-1.0], [1.0]]))
 
 
 @exercise("tree_predict", points=1)
@@ -333,6 +335,7 @@ def test_one_node(compare):
     compare(node(0, 0, -3e6, 5e6, 0), np.array([[-1], [1]]), np.array([-2e6, 9e6]))
     compare(node(0, 0, -3, 5, 0), np.array([[-1], [1]]), np.array([1, 1]))
     compare(0, np.array([[1]]), np.array([3]))
+    compare(node(0, 0.5, 0.00125, 2.0, 1.0), np.array([[0.25], [0.75]]), np.array([0.0, 2.0]))
 
 
 TWO_LEVELS = node(0, 2.0, 0.0, node(1, 0.5, -9.0, 19.0, 8.0), 4.0)
@@ -365,7 +368,7 @@ def test_ties_and_unreached_nodes(compare, rng):
 
 # With these targets, a root's value spells out its sample: four times the mean, written in base
 # 5, has one digit for the number of copies of each row.
-SPELLING = np.array([[2, 0], [0, 1], [3, 3], [1, 2]]), np.array([1, 5, 25, 125])
+SPELLING = np.array([[0.5, 0], [-1.5, 1], [1.5, 3], [-0.5, 2]]), np.array([1, 5, 25, 125])
 
 
 def root_value(tree):
@@ -408,7 +411,7 @@ def test_bootstrap_samples(student, rng):
 @exercise("random_forest", points=1)
 def test_trees_fit_their_samples(student, rng):
     """Each tree is grown to max_depth on its sample, in which rows keep their targets."""
-    for n_trees, max_depth in ((1, 1), (12, 1), (20, 2), (5, 9)):
+    for n_trees, max_depth in ((1, 1), (12, 1), (20, 2), (5, 9), (5, 0)):
         for tree in forest_of(student, *SPELLING, n_trees, max_depth, 2, rng):
             sample = np.repeat(range(4), sample_of(tree))
             try:

@@ -98,7 +98,7 @@ def test_vectors(compare, rng):
         at = datasets.numbers(rng, d, low=0.5, high=2)
         close(cubed_sum, at, step)
         close(weighted_cubes((d,)), at, step)
-    close(weighted_cubes((2,)), np.array([0.0, -1.5]), 0.5)
+    close(cubed_sum, np.array([0.0, -1.5, 0.5]), 0.5)
     close(weighted_cubes((1,)), np.array([300.0]), 100.0)
     compare.within(rtol=1e-3, atol=0)(weighted_cubes((2,)), np.zeros(2), 1e-6)
 
@@ -241,7 +241,7 @@ def test_one_kind_of_task(student, reference, rng):
 def test_mixed_tasks(student, reference, rng):
     """Labels and numbers together."""
     check_method(student, reference, "loss", *problem(rng, 1, [1, 2], ["label", "number"]))
-    check_method(student, reference, "loss", *problem(rng, 7, [2, 4, 3, 3], MIXED))
+    check_method(student, reference, "loss", *problem(rng, 12, [2, 4, 3, 3], MIXED))
     # The tasks decide the loss, even where numbers look like labels.
     arguments, X, _ = problem(rng, 2, [1, 2], ["number", "label"])
     check_method(student, reference, "loss", arguments, X, np.array([[0, 1], [1, 0]]))
@@ -303,7 +303,7 @@ def test_last_layer(student, rng):
     """With no hidden layer, the gradients match the slope of the loss."""
     check_gradients(student, *problem(rng, 1, [1, 1], ["number"]))
     check_gradients(student, *problem(rng, 2, [1, 1], ["label"]))
-    check_gradients(student, *problem(rng, 4, [2, 3], MIXED))
+    check_gradients(student, *problem(rng, 12, [2, 3], MIXED))
     arguments = parameters(rng, [1, 2], ["number", "label"])
     check_gradients(student, arguments, np.array([[0], [2]]), np.array([[0, 1], [1, 0]]))
 

@@ -106,6 +106,7 @@ SLOW = np.array([
 def test_settles(student, rng):
     """A run goes on until every centre is the mean of the rows nearest to it."""
     cases = [(np.array([[1], [2]]), 1), (np.array([[0, 1], [1, 1], [8, 5], [9, 7]]), 2)]
+    cases += [(np.array([[0, -2]]), 1)]
     cases += [(np.array([[-3e8], [0.0], [6e8]]), 1), *[(SLOW, 2), (SLOW / 1e6, 2)] * 4]
     for n, d, k in ((12, 2, 3), (60, 3, 4), (80, 2, 12)):
         cases.append((rng.permutation(np.unique(datasets.numbers(rng, n, d), axis=0)), k))
@@ -120,8 +121,8 @@ def test_settles(student, rng):
 
 # With k = 2, four of the ten starts reach the lowest inertia, and no start meets a tie. Another
 # ending has the lowest sum of unsquared distances.
-TRAP = np.array([[0.0], [1.0], [10.0], [11.0], [23.0]])
-BEST = [5.5, 23.0]
+TRAP = np.array([[0.0], [100.0], [1000.0], [1100.0], [2300.0]])
+BEST = [550.0, 2300.0]
 
 
 def endings(student, X, k, restarts, times, rng):
@@ -158,9 +159,9 @@ def test_restarts(student, rng):
     for centres in endings(student, TRAP, 2, 35, 14, rng):
         inertia = squares(TRAP, centres[:, None]).min(axis=1).sum()
         assert np.allclose(centres, BEST, atol=1e-3), (
-            f"Your centres {centres.round(3).tolist()} have inertia {inertia:.4g}, but four starts "
-            f"in ten reach {BEST}, with inertia 101. Draw a new start for every run, let it "
-            "settle, and keep the run whose sum of squared distances is lowest."
+            f"Your centres {centres.round(3).tolist()} have inertia {inertia:,.0f}, but four "
+            f"starts in ten reach {BEST}, with inertia 1,010,000. Draw a new start for every run, "
+            "let it settle, and keep the run whose sum of squared distances is lowest."
         )
 
 
@@ -265,7 +266,7 @@ def test_noise(student, rng):
     """The noise is normal, with the bandwidth as its standard deviation."""
     for data, bandwidth in (
         (np.array([[7, -3]]), 0.4),
-        (np.array([[1.5, 20.0]]), 30),
+        (np.array([[1.5, 2000.0]]), 30),
         (ORIGIN, 1e-4),
     ):
         noise = (draws(student, data, bandwidth, 1000, rng) - data).ravel()
@@ -413,6 +414,8 @@ def test_labels_spread(compare, rng):
     X, y = np.array([[0], [-30], [-40]]), np.array(["anteater", "ant", "ant"])
     compare(nearest_label_learner(1, 2), X, y, np.arange(1, 13)[:, None], 0.9, 12)
     compare(nearest_label_learner(1, 2), X, np.array([-1, 4, 4]), unlabelled, 0.9, 3)
+    X, rows = np.array([[-0.75], [0.75]]), np.array([[-2.5], [-1.5], [1.5], [2.5]])
+    compare(nearest_label_learner(1, 2), X, np.array([0, 1]), rows, 0.9, 2)
 
 
 @exercise("self_train", points=0.5)

@@ -106,6 +106,7 @@ def test_score_edges(compare, rng):
     for case in mixed_types():
         compare(*case, np.array([0, 1]))
     compare(np.full((3, 1), -1000), np.array([[-900]]), np.array([0, 0, 0]))
+    compare(np.array([[0.00125]]), np.array([[0.5]]), np.array([0]))
 
 
 @exercise("crf_log_partition", points=1.5)
