@@ -6,6 +6,7 @@ import re
 from types import CodeType
 
 from autograder.child.loader.attempts import attempts
+from autograder.child.loader.bulk import without_bulk
 from autograder.child.loader.effects import Effects
 from autograder.child.loader.magics import as_python, file_run_by
 from autograder.child.loader.parsing import parse
@@ -49,8 +50,9 @@ class SourceFile:
         self._exercises = exercises
         self._roots = {exercise.partition(".")[0] for exercise in exercises}
         self._guarded: set[ast.stmt] = set()
-        self._rearranged = False
-        for cell in cells:
+        thinned = without_bulk(cells, self._roots)
+        self._rearranged = thinned != cells
+        for cell in thinned:
             self._read(cell)
         self._drop_overwritten_work()
 

@@ -25,7 +25,9 @@ def run_now(statement: ast.stmt) -> Iterator[ast.AST]:
         yield (node := pending.pop())
         if isinstance(node, Function | ast.Lambda):
             pending += [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-        elif not isinstance(node, ast.Constant):
+        elif isinstance(node, ast.List | ast.Tuple):  # it may be a large table of numbers
+            pending += [item for item in node.elts if type(item) is not ast.Constant]
+        else:
             pending.extend(ast.iter_child_nodes(node))
 
 

@@ -170,9 +170,7 @@ class Program(Importer):
         if self._too_slow and self._where(statement) in self._too_slow:
             return TimeUp()
         late = self._answer in namespace
-        if self._loading_ends:
-            left = self._loading_ends - time.process_time()
-            self._clock.allow(max(left, _LEAST_SECONDS_PER_STATEMENT))
+        self._allow_a_step()
         try:
             if awaiting := eval(statement.code, namespace):
                 import asyncio
@@ -192,6 +190,7 @@ class Program(Importer):
                 )
             return error
         finally:
+            self._allow_a_step()
             self._substitute(namespace)
         if late:
             changed = {k for k, old in before.items() if _was_changed(old, namespace.get(k))}
@@ -199,7 +198,14 @@ class Program(Importer):
                 self._changed_late[name] = statement
         return None
 
+    def _allow_a_step(self) -> None:
+        """What is left of the time for loading, and always a little."""
+        if self._loading_ends:
+            left = self._loading_ends - time.process_time()
+            self._clock.allow(max(left, _LEAST_SECONDS_PER_STATEMENT))
+
     def _is_undone(self, error: BaseException) -> bool:
+        """Whether a statement that failed like this is taken never to have begun."""
         return True
 
     def _substitute(self, namespace: dict[str, Any]) -> None:
