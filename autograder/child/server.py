@@ -58,6 +58,10 @@ _USES: dict[str, Callable[..., Any]] = {
 }
 
 
+def _use(target: object, word: str, args: tuple[Any, ...]) -> object:
+    return _USES[word](target, *args)
+
+
 class TestFunction:
     """A function of the test's. It runs there."""
 
@@ -95,10 +99,8 @@ class Server(End):
             protocol.GET: self._get,
             protocol.SET: self._set,
             protocol.DELETE: self._delete,
-            protocol.USE: lambda target, word, args: _USES[word](target, *args),
-            protocol.CALL_ON_STATE: lambda name, *call: gradients.compute(
-                partial(self._call_on_state, name), *call
-            ),
+            protocol.USE: _use,
+            protocol.CALL_ON_STATE: self._call_method,
             protocol.CPU_USED: lambda: time.process_time() - self._started,
         }
 
@@ -155,9 +157,9 @@ class Server(End):
         assert self.program
         return self.program
 
-    def _prepare(self, files: dict[str, bytes], week: str, names: list[str], folder: str) -> object:
+    def _prepare(self, files: dict[str, bytes], *details: Any) -> object:
         self._clock.allow(self._cpu_seconds)
-        return tuple(prepare(files, week, names, folder))
+        return tuple(prepare(files, *details))
 
     def _load(
         self,
@@ -215,6 +217,9 @@ class Server(End):
             del self._program.namespace[name]
         else:
             delattr(target, name)
+
+    def _call_method(self, name: str, args: Any, kwargs: dict[str, Any]) -> object:
+        return gradients.compute(partial(self._call_on_state, name), args, kwargs)
 
     def _call_on_state(self, name: str, attributes: Any, args: Any, kwargs: Any) -> object:
         """A method's value on an object with these attributes, and those that it changed."""

@@ -88,7 +88,7 @@ class Marker:
         files, connection = code_only(self._task.files), Connection(self._host.start())
         try:
             request = protocol.PREPARE, files, self._week.id, names, self._task.folder
-            prepared = Prepared(*ask_loader(connection, *request))
+            prepared = Prepared(*ask_loader(connection, *request, self._week.written_names))
         except Stopped as stopped:
             self._about.attention = [stopped.failure.message]
             return stopped.failure

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.course import Week
+from autograder.marking.collection import RETURNS_A_VALUE
 from autograder.marking.data_files import file_of
 from autograder.marking.stubs import homes, original, parse_file
 from autograder.marking.variants import find_definition, functions, imported_modules
@@ -74,6 +75,19 @@ def _never_counts(test: ast.FunctionDef, path: Path) -> Iterator[str]:
         yield f"pytest does not run {test.name}. Start its name with `test_`."
     elif not _may_reach_the_student(test):
         yield f"{test.name} never calls the student's code. Use `compare` or `student` in it."
+    elif _returns_a_value(test):
+        yield f"{test.name} {RETURNS_A_VALUE}"
+
+
+def _returns_a_value(node: ast.AST) -> bool:
+    """Even on a path that the reference never takes. What a call gives shows when it is run."""
+    if isinstance(node, ast.Return):
+        value = node.value
+        return (
+            bool(value) and not isinstance(value, ast.Call) and ast.unparse(node) != "return None"
+        )
+    inside = (n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.FunctionDef))
+    return any(map(_returns_a_value, inside))
 
 
 def _may_reach_the_student(test: ast.FunctionDef) -> bool:

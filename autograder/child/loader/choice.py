@@ -5,6 +5,7 @@ import contextlib
 import posixpath
 import re
 import sys
+from collections.abc import Collection
 
 from autograder.child.loader.compiler import SourceFile
 from autograder.child.loader.sources import (
@@ -15,6 +16,7 @@ from autograder.child.loader.sources import (
     read_cells,
     written_modules,
 )
+from autograder.child.loader.typed_text import as_typed
 
 SHOWN = 8
 _BACKUP_FOLDER = re.compile(
@@ -23,13 +25,16 @@ _BACKUP_FOLDER = re.compile(
 
 
 class SubmittedFiles:
-    def __init__(self, files: dict[str, bytes], week: str, exercises: list[str]) -> None:
+    def __init__(
+        self, files: dict[str, bytes], week: str, exercises: list[str], written: Collection[str]
+    ) -> None:
         self.written_by: dict[str, str] = {}  # the notebook behind each `%%writefile` module
         self.notes: list[str] = []
         self.attention: list[str] = []
         self._files = dict(files)
         self._week = week
         self._exercises = exercises
+        self._written = written
         self._roots = [exercise.partition(".")[0] for exercise in exercises]
         self._parsed: dict[str, SourceFile] = {}
         self._unreadable: list[str] = []
@@ -73,6 +78,7 @@ class SubmittedFiles:
                 return None
             if only_with_answers and not any(r in c.text for c in cells for r in self._roots):
                 return None
+            cells = [cell._replace(text=as_typed(cell.text, self._written)) for cell in cells]
             self._parsed[name] = SourceFile(name, cells, self._exercises)
         return self._parsed[name]
 

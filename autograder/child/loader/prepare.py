@@ -1,6 +1,7 @@
 """Compile the student's work, and the modules that it imports. None of their code runs here."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from autograder.child.loader.choice import SHOWN, SubmittedFiles, abridged
@@ -19,9 +20,18 @@ class Prepared(NamedTuple):
     all_uses: list[str]  # the libraries, and the exercises, that the other statements may add
 
 
-def prepare(files: dict[str, bytes], week: str, exercises: list[str], folder: str = "") -> Prepared:
-    """`folder` goes before each file's name in compiled code, for a debugger to find it."""
-    submitted = SubmittedFiles(files, week, exercises)
+def prepare(
+    files: dict[str, bytes],
+    week: str,
+    exercises: list[str],
+    folder: str = "",
+    written: Collection[str] = (),
+) -> Prepared:
+    """`folder` goes before each file's name in compiled code, for a debugger to find it.
+
+    `written` names the exercises that are prose.
+    """
+    submitted = SubmittedFiles(files, week, exercises, written)
     main = submitted.choose()
     module = submitted.module_name(main) if main else week
     sources = {module: main or SourceFile(f"{week}.py", [], exercises)}
