@@ -17,11 +17,17 @@ Standing = Literal[
     "unreadable",
     "unmatched",  # nothing is theirs for certain, but some unmatched work may be
     "late_unknown",
+    "draft",  # saved in the LMS, but never handed in
+    "outdated",  # the student has changed it in the LMS since it was downloaded
+    "anonymous",  # late, and the student's free days and extension are hidden with their name
     "old_override",  # of something that is now worth more or less
     "stale",  # graded with tests or a seed that are not the course's now
     "needs_marking",
     "grader_error",
 ]
+
+#: What a worksheet shows to be wrong with work that was downloaded.
+Hold = Literal["", "draft", "outdated"]
 
 #: A submission's files, by relative path with forward slashes.
 Files = dict[str, bytes]

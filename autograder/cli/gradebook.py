@@ -15,7 +15,7 @@ from autograder.cli.output import say, say_waiting
 from autograder.text import printable
 
 if TYPE_CHECKING:
-    from autograder.course import Course
+    from autograder.course import Course, Week
     from autograder.formats.table_writer import Cell
     from autograder.gradebook.store import Gradebook
     from autograder.staff.decide import Desk
@@ -62,14 +62,14 @@ def reading(course: Path | None) -> Iterator[tuple["Gradebook", "Course"]]:
         yield book, loaded
 
 
-def republish(desk: "Desk") -> None:
+def republish(desk: "Desk", weeks: "list[Week] | None" = None) -> None:
     from autograder.gradebook.database import is_locked
     from autograder.staff.publish import grading_lock, publish
     from autograder.staff.summary import change_summary
 
     if is_locked(desk.book.path, grading_lock(desk.week)):
         say([f"{desk.week.id} is being graded. Its reports will have this when that ends."])
-    say(change_summary(publish(desk.book, desk.course, [desk.week])))
+    say(change_summary(publish(desk.book, desk.course, weeks or [desk.week])))
 
 
 def show_table(rows: Sequence[Sequence["Cell"]], out: Path | None = None) -> None:

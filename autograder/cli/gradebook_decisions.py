@@ -64,7 +64,7 @@ def extend(
     course: CourseOption = None,
 ) -> None:
     """Give students a later deadline."""
-    from autograder.staff.times import read_time
+    from autograder.formats.times import read_time
 
     with desk_for(course, week, by) as desk:
         moment = read_time(until, desk.course.zone, time(23, 59)) if until else None
@@ -117,19 +117,15 @@ def submitted(
     course: CourseOption = None,
 ) -> None:
     """Enter when work was handed in."""
-    from autograder.staff.summary import some
-    from autograder.staff.times import read_time, times_from_table
+    from autograder.formats.times import read_time
+    from autograder.staff.times import take_times
 
     with desk_for(course, week, by) as desk:
         if student and when and not table:
             record(desk, desk.submitted(student, read_time(when, desk.course.zone), reason))
         elif table and not student:
-            decisions, strangers = times_from_table(desk, table, reason)
-            desk.book.add_decisions(decisions)
-            say([f"New times: {len(decisions)}."])
-            if strangers:
-                say([f"With a time, but no submission here ({len(strangers)}): {some(strangers)}"])
-            republish(desk)
+            say(take_times(desk, table, reason))
+            republish(desk, desk.course.weeks)
         else:
             raise InputError("Give either a STUDENT and a TIME, or --from FILE.")
 

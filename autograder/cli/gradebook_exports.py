@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
-from autograder.cli.gradebook import TableOption, commands, desk_for, reading, show_table
+from autograder.cli.gradebook import TableOption, commands, desk_for, reading, republish, show_table
 from autograder.cli.output import say, say_waiting
 from autograder.errors import GraderError, InputError
 
@@ -56,7 +56,11 @@ def export(
         path = out or last_out(desk.book, desk.course, desk.week) / name
         sent = Sent(path, zero_missing, late_as_is)
         if lms_export:
-            export_to_lms(desk, sent, lms_export, column, out_of)
+            try:
+                export_to_lms(desk, sent, lms_export, column, out_of)
+            finally:
+                if sent.took_in:
+                    republish(desk, desk.course.weeks)
         else:
             export_table(desk, sent)
     _report(sent, "grade")

@@ -34,8 +34,8 @@ def roster(
 
     loaded, people = load_course(course), read_roster(file)
     with editing(loaded, say_waiting, create=True) as book:
-        notices = enrol(book, people)
-        say([f"The roster now has {counted(len(people.people), 'student')}.", *notices])
+        notices = enrol(book, loaded, people)
+        say([f"The roster now has {counted(len(book.enrolled()), 'student')}.", *notices])
         say(change_summary(publish(book, loaded, loaded.weeks)))
 
 

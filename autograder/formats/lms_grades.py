@@ -13,7 +13,7 @@ from pathlib import Path
 from autograder.course import Week
 from autograder.errors import InputError
 from autograder.formats import rosters
-from autograder.formats.assignment_names import titles_of_week, week_numbers
+from autograder.formats.assignment_names import titles_of_week
 from autograder.formats.people import Directory, Person
 from autograder.formats.rosters import Lms
 from autograder.formats.tables import Row, Table, heading_key, read_table
@@ -71,12 +71,6 @@ def fill_export(
     titles, others = _grade_columns(table, lms)
     if lms == "Moodle worksheet":
         target = table.require(column or "Grade", "Grade")
-        # A worksheet is for one assignment, and only its file's name says which.
-        if column is None and week_numbers(export.name) - {week.number}:
-            raise InputError(
-                f"By its name, {export} is not the worksheet for {week.name}. If it is, add "
-                "--column Grade."
-            )
     else:
         target = _choose(table, titles, week, column)
     upload = FilledSheet(lms, table.header[target], export.suffix if table.form else ".csv")

@@ -42,6 +42,11 @@ class Person(Struct, frozen=True, omit_defaults=True):
         """Known only by a file's name, which could be any kind of id, or a name."""
         return not self.ids and not self.name
 
+    @property
+    def anonymous(self) -> bool:
+        """Known only by the number that an LMS shows while it hides the names."""
+        return not self.name and bool(self.ids) and self.ids.keys() <= {"moodle", "anonymous"}
+
     def updated(self, name: str, ids: dict[str, str], group: str) -> "Person":
         """No copy is made if nothing is new, so a large class is in memory only once."""
         new = replace(self, name=name, ids=ids, group=group)

@@ -7,7 +7,7 @@ from typing import Literal
 from autograder.errors import InputError
 from autograder.formats.people import Person, Roster, names_disagree
 from autograder.formats.tables import Row, Table, heading_key, read_table
-from autograder.formats.worksheets import worksheet_in
+from autograder.formats.worksheets import Worksheet, worksheet_in
 from autograder.text import printable
 
 Lms = Literal["Canvas", "Moodle worksheet", "Moodle gradebook", "Blackboard", "Brightspace"]
@@ -46,6 +46,15 @@ MOODLE_COLUMN = re.compile(r"\s*\((real|percentage|letter|feedback)\)$", re.IGNO
 def read_roster(path: Path) -> Roster:
     """Moodle's grading worksheet gives a `Worksheet`."""
     table = read_table(path, HEADINGS)
+    return worksheet_of(table) or Roster([person for _, person in _each_once(table)])
+
+
+def worksheet_of(table: Table) -> Worksheet | None:
+    is_one = exported_by(table) == "Moodle worksheet"
+    return worksheet_in(table, _each_once(table)) if is_one else None
+
+
+def _each_once(table: Table) -> list[tuple[Row, Person]]:
     people: dict[str, tuple[Row, Person]] = {}
     for row, person in people_in(table):
         first_row, first = people.setdefault(person.id, (row, person))
@@ -59,10 +68,8 @@ def read_roster(path: Path) -> Roster:
             message = f"{person.id!r} is also in row {first_row.number}. {fix}"
             raise table.error(row, column, message)
     if not people:
-        raise InputError(f"{path} lists no students below its header.")
-    if exported_by(table) == "Moodle worksheet":
-        return worksheet_in(table, list(people.values()))
-    return Roster([person for _, person in people.values()])
+        raise InputError(f"{table.path} lists no students below its header.")
+    return list(people.values())
 
 
 def exported_by(table: Table) -> Lms | None:

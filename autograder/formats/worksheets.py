@@ -38,10 +38,6 @@ class Listing(Struct, frozen=True, omit_defaults=True):
         """Moodle's participant number, which it uses for no other person or assignment."""
         return self.person.ids["moodle"]
 
-    @property
-    def anonymous(self) -> bool:
-        return not self.person.name and len(self.person.ids) == 1
-
 
 class Worksheet(Roster, frozen=True):
     """A roster with more to say."""
@@ -51,11 +47,7 @@ class Worksheet(Roster, frozen=True):
 
     @property
     def anonymous(self) -> bool:
-        return all(listing.anonymous for listing in self.listings)
-
-    @property
-    def last_change(self) -> datetime:
-        return max(filter(None, (each.modified for each in self.listings)), default=datetime.min)
+        return all(person.anonymous for person in self.people)
 
 
 def worksheet_in(table: Table, people: list[tuple[Row, Person]]) -> Worksheet:

@@ -99,8 +99,11 @@ def _seen_again(current: Attempt, new: Attempt) -> Attempt:
     if not new.submitted_at or new.zone == current.zone:  # else the course's zone was corrected
         times.append(current.submitted_at)
     flags = (current.late_unknown, new.late_unknown)
+    hold = new.hold or ("" if new.submitted_at else current.hold)
     return replace(
         new,
+        hold="" if hold == "draft" and any(times) else hold,
+        saved_at=min(filter(None, (current.saved_at, new.saved_at)), default=None),
         person=replace(new.person, section=current.person.section or new.person.section),
         after_late=current.after_late,
         upload=current.upload or new.upload,

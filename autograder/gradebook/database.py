@@ -24,6 +24,7 @@ CREATE INDEX people_by_team ON people (team, key) WHERE team != '';
 CREATE TABLE runs (id INTEGER PRIMARY KEY, week TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
     record TEXT NOT NULL, roster TEXT, seen TEXT);
 CREATE INDEX runs_by_week ON runs (week);
+CREATE TABLE worksheets (run INTEGER PRIMARY KEY REFERENCES runs, record TEXT NOT NULL);
 CREATE TABLE attempts (id INTEGER PRIMARY KEY, run INTEGER REFERENCES runs, upload TEXT,
     week TEXT NOT NULL, student TEXT NOT NULL, entered_as TEXT NOT NULL, work TEXT NOT NULL,
     team TEXT NOT NULL, removal INTEGER NOT NULL, undone INTEGER NOT NULL DEFAULT 0,

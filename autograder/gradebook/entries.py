@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from autograder.formats.people import Person
 from autograder.gradebook.policy.decisions import Rulings
+from autograder.records import Hold
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
@@ -34,6 +35,8 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     feedback_name: str = ""
     action: Literal["seen", "chosen", "removed"] = "seen"
     no_code: bool = False  # it was read, but holds only a PDF or the like
+    saved_at: datetime | None = None  # when its files reached Moodle: it was handed in no earlier
+    hold: Hold = ""
     after_late: bool = False  # it has no time, but replaced work that was late
     upload: str = ""  # the id of an upload to the server, which a group's members share
     blank: bool = False  # running it found no answer; read from the results, and never stored
@@ -75,6 +78,7 @@ class Run(Struct, frozen=True, omit_defaults=True):
     notices: list[str] = []
     absent: list[Person] = []  # with no roster: those whom the source lists without work
     merges: dict[str, str] = {}  # the key of a record, and that of the one that it becomes part of
+    worksheet: bool = False  # it took in nothing else, and answers the earlier runs' notices
 
 
 class SuiteVersion(Struct, frozen=True, omit_defaults=True):

@@ -9,7 +9,7 @@ from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.policy.decisions import Rulings
-from autograder.gradebook.policy.lateness import Charge, charge
+from autograder.gradebook.policy.lateness import Charge, charge, days_late
 from autograder.gradebook.store import Gradebook
 
 #: By week, then by student. Work that was on time has no entry.
@@ -25,8 +25,10 @@ def charge_for(
     attempt: Attempt, due: datetime, rulings: Rulings, pool: int, policy: LatePolicy
 ) -> Charge | None:
     """`pool` is the free days that the student has left."""
-    may_be_late = attempt.late_unknown or attempt.after_late
-    return charge(attempt.handed_in(rulings), may_be_late, rulings.due(due), pool, policy)
+    due = rulings.due(due)
+    saved_late = attempt.saved_at and days_late(attempt.saved_at, due, policy.grace_minutes)
+    may_be_late = attempt.late_unknown or attempt.after_late or bool(saved_late)
+    return charge(attempt.handed_in(rulings), may_be_late, due, pool, policy)
 
 
 def late_ledger(

@@ -20,7 +20,20 @@ class LooseEnds:
 
     @cached_property
     def notices(self) -> list[str]:
-        return list(dict.fromkeys(notice for run in self._runs for notice in run.notices))
+        notices: list[str] = []
+        for run in sorted(self._runs, key=lambda run: run.at):
+            notices = [*(() if run.worksheet else notices), *run.notices]
+        if self.names_hidden:
+            notices.append(
+                "Names are hidden, so only those with work are listed. Once they are revealed, "
+                "give Moodle's worksheet to `gradebook export`, or `grade` a new download."
+            )
+        return list(dict.fromkeys(notices))
+
+    @cached_property
+    def names_hidden(self) -> bool:
+        """Whether some work is anonymous, and so could be that of anyone who seems to have none."""
+        return any(p.anonymous and self._unclaimed(p.id) for p in self._book.off_roster())
 
     @cached_property
     def absent(self) -> dict[str, None]:

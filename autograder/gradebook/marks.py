@@ -20,6 +20,15 @@ from autograder.records import ExerciseResult, Result, Scorecard, Standing, Stat
 from autograder.workers.version import material_version
 
 _LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
+_SAVED_LATE = (
+    "Saved after the deadline, but Moodle's zip shows no extensions. Give the worksheet to "
+    "`gradebook export`."
+)
+_HOLDS = {
+    "draft": "This is a draft that was never handed in. To count it, enter a time with "
+    "`gradebook submitted`.",
+    "outdated": "This was changed in Moodle after it was downloaded. `grade` a new download.",
+}
 
 
 class Mark(Struct):
@@ -116,8 +125,12 @@ class WeekMarks:
             return
         others = [only] if only else [*decisions, *self.loose_ends.absent, *book.enrolled()]
         for student in dict.fromkeys(others):
-            if student not in done:
-                yield from self._without_work(student, Rulings(decisions.get(student, ())))
+            if student in done:
+                continue
+            for mark in self._without_work(student, Rulings(decisions.get(student, ()))):
+                # A list of the class would have them twice: here, and under their number.
+                if only or mark.card or not self.loose_ends.names_hidden:
+                    yield mark
 
     def _without_work(self, student: str, rulings: Rulings) -> Iterator[Mark]:
         person = self._book.person(student) or Person(student)
@@ -126,7 +139,7 @@ class WeekMarks:
             yield self._mark(person, rulings)
         elif not expected and not rulings.get("extension"):
             return
-        elif student in self.loose_ends.candidates:
+        elif student in self.loose_ends.candidates or self.loose_ends.names_hidden:
             yield Mark(person, "unmatched")
         elif advice := self.loose_ends.other_record(person):
             yield Mark(person, "unmatched", attention=[advice])
@@ -185,14 +198,21 @@ class WeekMarks:
         )
         attention = [*urgent, *(attempt.warnings if attempt else ()), *final.attention]
         unknown = late is not None and late.days is None and not rulings.get("override")
-        if unknown:
-            attention.append(_LATE_UNKNOWN)
+        entered = rulings.get("override") or rulings.submitted_at(work)
+        hold = attempt.hold if attempt and not entered else ""
+        if hold:
+            attention.append(_HOLDS[hold])
+        elif unknown:
+            attention.append(_SAVED_LATE if attempt and attempt.saved_at else _LATE_UNKNOWN)
+        costs = late and self._course.settings.late.percent_per_day and not rulings.get("override")
         nothing_ran = not result.file and not any(exercise.score for exercise in card.exercises)
         state = card.standing
-        if state == "graded" and nothing_ran and not rulings.overrides():
+        if hold and state in ("graded", "needs_marking"):
+            state = hold
+        elif state == "graded" and nothing_ran and not rulings.overrides():
             state = "unreadable"
-        elif state == "graded" and unknown and self._course.settings.late.percent_per_day:
-            state = "late_unknown"
+        elif state == "graded" and costs and (unknown or person.anonymous):
+            state = "late_unknown" if unknown else "anonymous"
         if state != "excused" and (outgrown := self._outgrown(rulings)):
             attention += outgrown
             state = "old_override" if state == "graded" else state

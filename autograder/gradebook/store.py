@@ -12,6 +12,7 @@ from msgspec import json, msgpack
 from msgspec.structs import replace
 
 from autograder.formats.people import Person, Roster
+from autograder.formats.worksheets import Worksheet
 from autograder.gradebook import database
 from autograder.gradebook.entries import Attempt, Publication, Run, SuiteVersion
 from autograder.gradebook.policy.decisions import Decision
@@ -90,6 +91,7 @@ class Gradebook(Register):
         roster: Roster | None = None,
         seen: Sequence[Person] = (),
         decisions: Iterable[Decision] = (),
+        worksheet: Worksheet | None = None,
     ) -> int:
         """All of it is recorded, or none, and `undo` takes all of it back. Returns its number.
 
@@ -101,6 +103,8 @@ class Gradebook(Register):
                 (week, _text(run), roster and _text(roster), _text(seen) if seen else None),
             ).lastrowid
             assert number
+            if worksheet:
+                self.db.execute("INSERT INTO worksheets VALUES (?, ?)", (number, _text(worksheet)))
             self.add_attempts(week, attempts, number)
             self.add_decisions(decisions, number)
             self._learn(run, roster, [*seen, *(a.as_stored().person for a in attempts)])
@@ -128,6 +132,15 @@ class Gradebook(Register):
             "SELECT id, record FROM runs WHERE week = ? AND NOT undone ORDER BY id", (week,)
         )
         return {number: json.decode(record, type=Run) for number, record in rows}
+
+    def worksheets(self, week: str) -> Iterator[Worksheet]:
+        """Moodle's, newest first: the week's own, and those that were given for no week."""
+        query = (
+            "SELECT worksheets.record FROM worksheets JOIN runs ON runs.id = run "
+            "WHERE week IN (?, '') AND NOT undone ORDER BY run DESC"
+        )
+        for (record,) in self.db.execute(query, (week,)).fetchall():
+            yield json.decode(record, type=Worksheet)
 
     def run_sizes(self, week: str) -> dict[int, int]:
         query = "SELECT run, count(*) FROM attempts WHERE week = ? GROUP BY run"

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timezone
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -39,11 +38,10 @@ def collect(
 
     `zone` is for downloads whose times have none. `known` is everyone in the gradebook: they keep
     their ids, though the layout changes or a roster comes or goes. `worksheets` are Moodle's,
-    from before: one of them, or the roster, may be this download's.
+    of which one may be this download's.
     """
     people = [*(roster.people if roster else ()), *known]
-    given = [roster] if isinstance(roster, Worksheet) else []
-    context = Context(week, zone, people, chain(given, worksheets), downloaded_at(source))
+    context = Context(week, zone, people, worksheets, time_of_download(source))
     with ExitStack() as stack:
         download = read_source(source, context, stack, drop_folder)
         if not download.attempts and not may_be_empty:
@@ -54,6 +52,8 @@ def collect(
         notices = download.notices + found.notices
         in_doubt: set[int] = set()
         for doubt, position, candidates in found.doubts:
+            if found.people[position].anonymous:
+                continue
             doubt.graded_as = found.people[position].id
             doubt.candidates = [found.people[index] for index in candidates]
             download.unmatched.append(doubt)
@@ -71,11 +71,15 @@ def collect(
             unmatched=download.unmatched,
             notices=notices,
             worksheet=download.worksheet,
-            deadlines=download.deadlines,
+            deadlines={
+                person.id: due
+                for person in found.people
+                if (due := download.deadlines.get(person.ids.get("moodle", "")))
+            },
         )
 
 
-def downloaded_at(source: Path) -> datetime | None:
+def time_of_download(source: Path) -> datetime | None:
     if not source.is_file():
         return None
     return datetime.fromtimestamp(source.stat().st_mtime, timezone.utc)

@@ -38,6 +38,13 @@ def _placed(download: Download, roster: Roster | None, remembered: Directory) ->
         if squashed(person.group):
             groups[squashed(person.group)].append(position)
     members = [_members(attempt, groups, enrolled) for attempt in download.attempts]
+    # `Team 1.1` and `Team 11` are alike in letters and digits, but both have handed in.
+    spellings = defaultdict(set)
+    for attempt in download.attempts:
+        spellings[squashed(attempt.group)].add(attempt.group)
+    for attempt, group in zip(download.attempts, members, strict=True):
+        if len(spellings[squashed(attempt.group)]) > 1:
+            group[:] = (i for i in group if result.people[i].group == attempt.group)
 
     entries = {_key(person): ("", person) for person in download.absent}
     for attempt, group in zip(download.attempts, members, strict=True):
@@ -81,7 +88,7 @@ def _key(person: Person) -> tuple[str, bool]:
 
 def _members(attempt: Upload, groups: dict[str, list[int]], enrolled: Directory) -> list[int]:
     """The roster's group that the attempt is named for. A student's own name is no group's."""
-    group = groups.get(squashed(attempt.group), [])
+    group = list(groups.get(squashed(attempt.group), []))
     if not group:
         return []
     person = attempt.people[0]

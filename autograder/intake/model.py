@@ -3,14 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
 
 from autograder.formats.people import Person
 from autograder.formats.worksheets import Worksheet
-from autograder.records import Files
-
-#: Why work is graded but held back: it was never handed in, or has changed since the download.
-Hold = Literal["", "draft", "outdated"]
+from autograder.records import Files, Hold
 
 
 class Refused(Exception):
@@ -32,7 +28,6 @@ class Submission:
     group: str = ""
     notes: list[str] = field(default_factory=list)  # for the student
     feedback_name: str = ""  # for `formats.feedback_zip`; empty unless from Canvas or Moodle
-    feedback_names: dict[str, str] = field(default_factory=dict)
     # The attempts before it, oldest first, where the download has them and their times.
     earlier: list["Submission"] = field(default_factory=list)
     # `read` fills in these two:
@@ -66,4 +61,4 @@ class Intake:
     unmatched: list[Unmatched]
     notices: list[str]  # for staff; complete once every submission has been read
     worksheet: Worksheet | None = None  # Moodle's, if one fitted the download
-    deadlines: dict[str, datetime] = field(default_factory=dict)  # from it, by participant number
+    deadlines: dict[str, datetime] = field(default_factory=dict)  # from it, by student's id

@@ -54,7 +54,7 @@ class Join:
             return True
         # Groups last from week to week, and a hidden name confirms nothing. Times must decide.
         likely = any(
-            group or rows[0].anonymous or not u.people[0].name for u, rows, group in matched
+            group or rows[0].person.anonymous or not u.people[0].name for u, rows, group in matched
         )
         agree = self._clock.ahead_of_zip is not None
         return likely and (agree or is_dated_in(self._sheet, self._week, self._zone) is True)
@@ -66,13 +66,13 @@ class Join:
             if not listings:
                 continue
             present |= {listing.number for listing in listings}
-            if group or not listings[0].anonymous:
+            if group or not listings[0].person.anonymous:
                 upload.people = [listing.person for listing in listings]
-            upload.group, upload.team = "", group
-            self._time(upload, listings[0])
+            upload.group, upload.team, upload.listed = "", group, True
+            self._time(upload, max(listings, key=lambda listing: listing.status != "none"))
         download.worksheet = self._sheet
         for listing in self._sheet.listings:
-            if listing.number not in present and not listing.anonymous:
+            if listing.number not in present and not listing.person.anonymous:
                 download.absent.append(listing.person)
             if deadline := clock.later_deadline(listing):
                 download.deadlines[listing.number] = deadline
@@ -118,6 +118,6 @@ def _is_named(upload: Upload, listing: Listing) -> bool:
 
 
 def _as_in_a_zip(name: str) -> str:
-    plain = re.sub(r"""["`|':\\/]""", "", unicodedata.normalize("NFC", name))
+    plain = re.sub(r"""["`|'\u2019:\\/]""", "", unicodedata.normalize("NFC", name))
     plain = html.escape(plain).replace("&", "").replace("_", " ")
     return " ".join(plain.casefold().split())

@@ -9,14 +9,34 @@ from msgspec.structs import replace
 
 from autograder.errors import InputError
 from autograder.files import write_files
-from autograder.formats.feedback_zip import feedback_zip
+from autograder.formats import rosters
+from autograder.formats.feedback_zip import PAGE, feedback_zip, kind_of
 from autograder.formats.lms_grades import Grade, fill_export
+from autograder.formats.people import Person
+from autograder.formats.rosters import Lms
 from autograder.formats.table_writer import Cell, exercise_headings, write_table
+from autograder.formats.tables import read_table
+from autograder.gradebook.entries import Attempt
 from autograder.gradebook.marks import Mark
+from autograder.intake.layouts import moodle
 from autograder.records import Scorecard, Standing
 from autograder.reports.scorecard import scorecard_html
 from autograder.reports.text_scorecard import scorecard_text
 from autograder.staff.decide import Desk
+from autograder.staff.worksheets import take_worksheet, wrong_worksheet
+
+_MOODLE_ORDER = (
+    "Upload the grades first, and the feedback zip second. Moodle silently skips a row whose grade "
+    "or feedback changed after the worksheet was downloaded, so a regrade needs a new worksheet."
+)
+_MOODLE_IMPORT = (
+    "Import it under Grades, and map its email and grade columns. Moodle refuses it if a grade has "
+    "changed since the export, so a regrade needs a new one. Upload any feedback zip afterwards."
+)
+_CANVAS_LATE = (
+    "These grades have the late penalty in them. If Canvas's own late policy is on, turn it off "
+    "before you upload, or late work loses points twice."
+)
 
 
 @dataclass
@@ -27,9 +47,16 @@ class Sent:
     count: int = 0
     held: dict[Standing, list[str]] = field(default_factory=lambda: defaultdict(list))
     notices: list[str] = field(default_factory=list)
+    took_in: bool = False  # a worksheet had news, so the reports are out of date
+    not_downloaded: set[str] = field(
+        default_factory=set
+    )  # it lists work of theirs that is not here
 
     def score(self, mark: Mark) -> float | None:
         """What may go out. A student who is held back is noted."""
+        if mark.state == "missing" and mark.person.id in self.not_downloaded:
+            self.held["outdated"].append(mark.person.label)
+            return None
         if mark.state in ("graded", "excused") or (
             mark.state == "late_unknown" and self.late_as_is
         ):
@@ -43,10 +70,13 @@ class Sent:
 def export_to_lms(
     desk: Desk, sent: Sent, export: Path, column: str | None, out_of: float | None
 ) -> None:
-    marks = desk.marks()
+    rows = _worksheet_rows(desk, sent, export, by_name=column is not None)
+    desk = Desk(desk.book, desk.course, desk.week, desk.author)  # which has not read the class yet
+    marks = desk.final_marks()
     grades = [
         Grade(
-            person=desk.people.get(mark.person.id, mark.person),
+            person=rows.get(mark.person.id)
+            or _unnumbered(desk.people.get(mark.person.id, mark.person)),
             score=sent.score(mark),
             max_score=marks.max_score,
             excused=mark.state == "excused",
@@ -59,7 +89,7 @@ def export_to_lms(
     sent.path = sent.path.with_suffix(upload.suffix)
     if sent.path.resolve() == export.resolve():
         raise InputError(f"That would overwrite {export}. Give --out another name.")
-    if sent.zero_missing and upload.ungraded and not desk.book.roster():
+    if sent.zero_missing and upload.ungraded and not rows and not desk.book.has_roster():
         raise InputError(
             "--zero-missing needs a roster, to tell who is missing from who was not recognised. "
             f"Run `autograder gradebook roster {export}` first."
@@ -74,11 +104,38 @@ def export_to_lms(
     sent.notices += [f"Not in the upload: {who.label}, as {why}." for who, why in upload.unmatched]
     if upload.ungraded:
         sent.held["missing"] += [person.label for person in upload.ungraded]
+    sent.notices += _advice(desk, upload.lms)
     write_files(sent.path.parent, {sent.path.name: upload.content})
 
 
+def _worksheet_rows(desk: Desk, sent: Sent, export: Path, by_name: bool) -> dict[str, Person]:
+    """Take the export in, if it is Moodle's worksheet. `by_name` allows another assignment's."""
+    sheet = rosters.worksheet_of(read_table(export, rosters.HEADINGS))
+    taken = sheet and take_worksheet(desk, sheet)
+    if sheet and not taken and not by_name:
+        raise wrong_worksheet(sheet, desk.week, " or, to fill in this one, add --column Grade")
+    if not taken:
+        return {}
+    sent.notices += taken.notices
+    sent.took_in = taken.changed
+    sent.not_downloaded = set(taken.strangers)
+    return taken.rows
+
+
+def _unnumbered(person: Person) -> Person:
+    """The worksheet did not confirm their Moodle number, which may be a group's."""
+    ids = {kind: value for kind, value in person.ids.items() if kind != "moodle"}
+    return person.updated(person.name, ids, person.group)
+
+
+def _advice(desk: Desk, lms: Lms) -> list[str]:
+    if lms == "Canvas" and desk.course.settings.late.percent_per_day:
+        return [_CANVAS_LATE]
+    return {"Moodle worksheet": [_MOODLE_ORDER], "Moodle gradebook": [_MOODLE_IMPORT]}.get(lms, [])
+
+
 def export_table(desk: Desk, sent: Sent) -> None:
-    marks = desk.marks()
+    marks = desk.final_marks()
     outline = list(marks.suite.outline)
     rows: list[list[Cell]] = []
     for mark in marks:
@@ -105,6 +162,8 @@ def export_feedback(desk: Desk, sent: Sent) -> None:
             "zip. Hand out the pages in the week's scorecards folder instead."
         )
     write_files(sent.path.parent, {sent.path.name: feedback_zip(_pages(desk, sent, names))})
+    if any(attempt.layout == "Moodle" for attempt in desk.attempts.values()):
+        sent.notices.append(_MOODLE_ORDER)
 
 
 def _feedback_names(desk: Desk) -> dict[str, str]:
@@ -112,9 +171,20 @@ def _feedback_names(desk: Desk) -> dict[str, str]:
     names = {}
     for student, history in desk.book.histories(desk.week.id):
         if attempt := desk.attempts.get(student):
-            own = (old.feedback_name for old in reversed(history) if not old.group)
-            names[student] = attempt.feedback_name or next(filter(None, own), "")
+            own = (_feedback_name(old) for old in reversed(history) if not old.group)
+            names[student] = _feedback_name(attempt) or next(filter(None, own), "")
     return {student: name for student, name in names.items() if name}
+
+
+def _feedback_name(attempt: Attempt) -> str:
+    """Format 1 stored a name for each member of a Moodle group, and a page's name for Canvas."""
+    name = attempt.feedback_name
+    if attempt.layout == "Moodle" and attempt.group:
+        return moodle.feedback_name(attempt.entry)
+    ids = name.removesuffix(PAGE).partition("_")[2]
+    if attempt.layout == "Canvas" and name.endswith(PAGE) and ids in attempt.entry:
+        return name.removesuffix(".html") + kind_of(attempt.entry)
+    return name
 
 
 def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str, str, str]]:
@@ -122,11 +192,11 @@ def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str,
     for student, name in names.items():
         sharing[name].append(student)
     ready: dict[str, list[Scorecard]] = defaultdict(list)  # until a whole group has come
-    for mark in desk.marks():
+    for mark in desk.final_marks():
         student = mark.person.id
         if not (mark.attempt and mark.card):
             continue
-        if mark.state in ("grader_error", "needs_marking"):
+        if mark.state not in ("graded", "excused", "unreadable", "late_unknown"):
             sent.held[mark.state].append(mark.person.label)
         elif student not in names:
             sent.notices.append(
@@ -137,7 +207,7 @@ def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str,
             ready[name].append(mark.card)
             if len(ready[name]) == len(sharing[name]):
                 cards, group = ready.pop(name), mark.attempt.group
-                shared = len(cards) > 1 or (group and mark.attempt.layout == "Canvas")
+                shared = len(cards) > 1 or group
                 card = _for_group(cards, group) if shared else mark.card
                 sent.count += 1
                 page = scorecard_html(card, desk.course, desk.week, mark.attention)

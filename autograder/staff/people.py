@@ -4,7 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from autograder.course import Week
 from autograder.formats.people import Directory, Person, Roster, squashed
+from autograder.formats.worksheets import Listing, Worksheet
+from autograder.gradebook.entries import Attempt
 from autograder.gradebook.store import Gradebook
 
 
@@ -28,6 +31,44 @@ def with_teams(roster: Roster, keys: Sequence[str], teams: Mapping[str, str]) ->
         group = teams.get(key, "" if squashed(person.group) in closed else person.group)
         people.append(person.updated(person.name, person.ids, group))
     return Roster(people)
+
+
+def sheet_with_teams(
+    sheet: Worksheet, known: Sequence[Person], teams: Mapping[str, str]
+) -> Worksheet:
+    """The same for a worksheet, which shows Moodle's groups as they are on the day."""
+    if not teams:
+        return sheet
+    groups = Roster([replace(each.person, group=each.group) for each in sheet.listings])
+    frozen = with_teams(groups, recalled(sheet, known)[1], teams).people
+    listings = [
+        each
+        if each.group == then.group
+        else Listing(each.person, group=then.group, extension=each.extension, due=each.due)
+        for each, then in zip(sheet.listings, frozen, strict=True)
+    ]
+    return replace(sheet, listings=listings)
+
+
+def unmasked(
+    book: Gradebook, week: Week, people: Iterable[Person], attempts: Iterable[Attempt] = ()
+) -> dict[str, str]:
+    """The merges of a week's anonymous records into those that now have a name.
+
+    Moodle keeps a student's participant number when it reveals them, and Canvas their file's id.
+    """
+    hidden = [person for person in book.off_roster() if person.anonymous]
+    if not hidden:
+        return {}
+    named: dict[object, str] = {p.ids.get("moodle"): p.id for p in people if not p.anonymous}
+    named |= {a.sequence: a.person.id for a in attempts if not a.person.anonymous}
+    merges = {}
+    for person in hidden:
+        history = book.history(week.id, person.id)
+        clues = [person.ids.get("moodle"), *(attempt.sequence for attempt in history)]
+        if history and (key := next((named[c] for c in clues if c and c in named), None)):
+            merges[person.id] = key
+    return merges
 
 
 def link(

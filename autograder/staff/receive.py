@@ -1,7 +1,7 @@
 """Record what a source holds in the gradebook, all at once or not at all."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from datetime import datetime
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from autograder.course import Course, Week
 from autograder.formats.people import Person, Roster
+from autograder.formats.worksheets import Worksheet
 from autograder.gradebook.attempts import is_news, standing, standing_attempts, was_seen, week_teams
 from autograder.gradebook.entries import Attempt, Run, Stray
 from autograder.gradebook.ledger import charge_for, deadline
@@ -18,11 +19,14 @@ from autograder.gradebook.stamps import login, now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import known_people
 from autograder.intake import Intake, Refused, Submission, collect
+from autograder.intake.collecting import time_of_download
 from autograder.intake.identity import identify
 from autograder.intake.layouts.base import Download
 from autograder.records import Files
-from autograder.staff.people import link, recalled, with_teams
+from autograder.staff.decide import Desk
+from autograder.staff.people import link, recalled, sheet_with_teams, unmasked, with_teams
 from autograder.staff.uploads import may_hold_work
+from autograder.staff.worksheets import extensions, take_worksheet
 from autograder.text import printable
 
 _FOR_PEOPLE = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf", ".docx", ".md", ".html")
@@ -56,7 +60,13 @@ def receive(
     roster: Roster | None,
     drop_folder: bool,
 ) -> Received:
-    known = list(known_people(book, week).values())
+    sheet = roster if isinstance(roster, Worksheet) else None
+    if sheet and any(row.group for row in sheet.listings) and not book.team_members(week.id):
+        # Any group that was taken for a student hands its work over to its members.
+        take_worksheet(Desk(book, course, week, login()), sheet, named_for_it=False)
+    roster = None if sheet and sheet.anonymous else roster
+    everyone = list(known_people(book, week).values())
+    known = [person for person in everyone if not person.anonymous]
     listed = book.roster()
     keys = [person.id for person in listed.people] if listed else []
     if roster:
@@ -76,8 +86,13 @@ def receive(
         drop_folder=drop_folder,
         may_be_empty=regrade,
         known=known,
+        worksheets=(
+            sheet_with_teams(each, everyone, teams)
+            for each in chain([sheet] if sheet else (), book.worksheets(week.id))
+        ),
     ) as intake:
-        downloaded_at = _downloaded_at(source, intake)
+        # These give no times, so the zip's own may be all that orders two downloads.
+        downloaded_at = time_of_download(source) if intake.layout in ("Canvas", "Moodle") else None
         for submission in intake.submissions:
             all_timed &= submission.submitted_at is not None
             *earlier, latest = (
@@ -102,29 +117,47 @@ def receive(
                 received.works.add(attempt.work)
                 if any(old.work != attempt.work for old in history):
                     received.rivals[student] = (before.work if before else None, attempt.work)
-    notices = intake.notices + ([] if all_timed else _untimed(course, week, intake.layout))
+    notices = intake.notices + ([] if all_timed else _untimed(course, week, intake))
+    fits = sheet and intake.worksheet and intake.worksheet.people == sheet.people
+    if sheet and not fits and intake.layout == "Moodle":
+        notices.append(f"{sheet.name} is another assignment's, so it gave only the class list.")
     enrolled = [  # with the roster's own teams again
         person.updated(person.name, person.ids, given.group)
         for person, given in zip(intake.enrolled, listed.people if listed else (), strict=True)
     ]
     notices += _joiners(week, enrolled, intake.missing, teams)
     merges = link(book, enrolled, known, book.run_weeks()) if roster else {}
+    merges |= unmasked(book, week, (attempt.person for attempt in news), news)
+    times += extensions(book, week, intake.deadlines)
+    new_sheet = sheet if sheet and fits and sheet not in book.worksheets(week.id) else None
     run = Run(name, login(), now(), _strays(intake), notices, [] if listed else intake.missing)
     last = {old.source: old for old in book.runs(week.id).values()}.get(name)
     settled = Roster(enrolled) if roster and _changes_the_roster(book, enrolled) else None
-    if news or settled or merges or not last or _says(last) != _says(run):
-        book.add_run(week.id, replace(run, merges=merges), news, settled, decisions=times)
+    if news or settled or merges or times or new_sheet or not last or _says(last) != _says(run):
+        book.add_run(week.id, replace(run, merges=merges), news, settled, (), times, new_sheet)
     received.merged = bool(merges)
     return received
 
 
-def enrol(book: Gradebook, roster: Roster) -> list[str]:
+def enrol(book: Gradebook, course: Course, roster: Roster) -> list[str]:
     """Remember a roster, and return notices. Students whom the gradebook knows keep their keys."""
-    known = list(known_people(book).values())
+    sheet = roster if isinstance(roster, Worksheet) else None
+    notices, waiting = [], sheet  # for a download that has yet to come
+    for week in course.weeks if sheet else ():
+        desk = Desk(book, course, week, login())
+        if sheet and (taken := take_worksheet(desk, sheet, named_for_it=False)):
+            notices += [f"It is the worksheet for {week.id}.", *taken.notices]
+            waiting = None
+    if sheet and sheet.anonymous:
+        if waiting:
+            book.add_run("", Run("a worksheet", login(), now()), worksheet=sheet)
+        return [*notices, "It has no names, so the roster is as it was."]
+    known = [person for person in known_people(book).values() if not person.anonymous]
     found = identify(Download("roster", []), roster, known)
     merges = link(book, found.people, known, book.run_weeks())
-    book.add_run("", Run("a roster", login(), now(), merges=merges), [], Roster(found.people))
-    return found.notices
+    run = Run("a roster", login(), now(), merges=merges)
+    book.add_run("", run, [], Roster(found.people), worksheet=waiting)
+    return notices + found.notices
 
 
 def _changes_the_roster(book: Gradebook, enrolled: list[Person]) -> bool:
@@ -205,18 +238,13 @@ def _attempts(
             notes=submission.notes,
             warnings=submission.warnings,
             receipt=submission.receipt,
-            feedback_name=submission.feedback_names.get(person.id, submission.feedback_name),
+            feedback_name=submission.feedback_name,
+            saved_at=submission.saved_at,
+            hold=submission.hold,
             no_code=no_code,
         )
         for person in submission.people
     ]
-
-
-def _downloaded_at(source: Path, intake: Intake) -> datetime | None:
-    """These give no times, so the zip's own may be all that orders two downloads."""
-    if source.is_file() and intake.layout in ("Canvas", "Moodle"):
-        return datetime.fromtimestamp(source.stat().st_mtime, timezone.utc)
-    return None
 
 
 def _strays(intake: Intake) -> list[Stray]:
@@ -230,8 +258,13 @@ def _strays(intake: Intake) -> list[Stray]:
     ]
 
 
-def _untimed(course: Course, week: Week, layout: str) -> list[str]:
+def _untimed(course: Course, week: Week, intake: Intake) -> list[str]:
+    if intake.layout == "Moodle":
+        advice = (
+            "Only Moodle's worksheet shows drafts and extensions. Give it to `gradebook export`."
+        )
+        return [] if intake.worksheet else [advice]
     could_cost = week.due and week.due < now() and course.settings.late.percent_per_day
-    if not could_cost or layout == "Canvas":  # Canvas marks all late work
+    if not could_cost or intake.layout == "Canvas":  # Canvas marks all late work
         return []
     return ["Work that came with no time is not counted as late. See `gradebook submitted`."]

@@ -97,7 +97,7 @@ class Service:
     def enrol(self, roster: Roster) -> list[str]:
         """Remember the class list, and return what staff should know about it."""
         with self.editing() as book:
-            return enrol(book, roster)
+            return enrol(book, self.course, roster)
 
     def take_in(
         self, week: Week, source: Path, roster: Roster | None = None, drop_folder: bool = False

@@ -38,13 +38,18 @@ def term_table(book: Gradebook, course: Course) -> Rows:
     if not weeks:
         raise InputError("No week has been graded yet. Run `autograder grade WEEK SOURCE` first.")
     people, ledger = book.people(), late_ledger(book, course)
-    scores: dict[str, dict[str, WeekScore]] = defaultdict(dict)
+    scores: dict[str, dict[str, WeekScore]] = defaultdict(dict, {s: {} for s in book.enrolled()})
     nothing: dict[str, WeekScore] = {}
     for week in weeks:
         marks = WeekMarks(book, course, week, ledger, final=True)
-        nothing[week.id] = ("missing", 0.0, marks.max_score)
+        nothing[week.id] = (
+            "unmatched" if marks.loose_ends.names_hidden else "missing",
+            0.0,
+            marks.max_score,
+        )
         for mark in marks:
-            scores[mark.person.id][week.id] = (mark.state, mark.score or 0.0, marks.max_score)
+            if not mark.person.anonymous:
+                scores[mark.person.id][week.id] = (mark.state, mark.score or 0.0, marks.max_score)
     columns = [f"{week} (of {most:g})" for week, (_, _, most) in nothing.items()]
     table: Rows = [["student", "name", *columns, "percent", "dropped", "late_days_used"]]
     for student in sorted(scores, key=lambda student: (student.casefold(), student)):

@@ -6,10 +6,12 @@ from pathlib import Path
 from autograder.errors import InputError
 from autograder.formats import rosters
 from autograder.formats.people import Directory
-from autograder.formats.tables import read_table
-from autograder.formats.times import read_time as read_time
+from autograder.formats.tables import Table, read_table
+from autograder.formats.times import read_time
 from autograder.gradebook.policy.decisions import Decision, Rulings
 from autograder.staff.decide import Desk
+from autograder.staff.summary import some
+from autograder.staff.worksheets import take_worksheet, wrong_worksheet
 
 _TIME_HEADINGS = (
     *("submitted", "submitted at", "handed in", "Last modified (submission)"),
@@ -17,9 +19,25 @@ _TIME_HEADINGS = (
 )
 
 
-def times_from_table(desk: Desk, path: Path, reason: str) -> tuple[list[Decision], list[str]]:
-    """The times that are new, and the people with a time but no submission in the gradebook."""
+def take_times(desk: Desk, path: Path, reason: str) -> list[str]:
+    """Record the times that are new, and return what to tell staff."""
     table = read_table(path, [*_TIME_HEADINGS, *rosters.HEADINGS])
+    if sheet := rosters.worksheet_of(table):
+        taken = take_worksheet(desk, sheet)
+        if not taken:
+            raise wrong_worksheet(sheet, desk.week)
+        count, strangers, notices = taken.times, [*taken.strangers.values()], taken.notices
+    else:
+        decisions, strangers = _new_times(desk, table, reason)
+        desk.book.add_decisions(decisions)
+        count, notices = len(decisions), []
+    if strangers:
+        notices.append(f"With a time, but no submission here ({len(strangers)}): {some(strangers)}")
+    return [f"New times: {count}.", *notices]
+
+
+def _new_times(desk: Desk, table: Table, reason: str) -> tuple[list[Decision], list[str]]:
+    """Also the people with a time but no submission in the gradebook."""
     column = table.require(*_TIME_HEADINGS)
     rows = [(row, person) for row, person in rosters.people_in(table) if row[column].strip("-")]
     ours = list(desk.people.values())

@@ -100,13 +100,6 @@ def test_a_maximum_is_never_assumed(week, tmp_path):
         fill_export(gradebook("canvas", students, tmp_path / "e.csv"), week, grades, out_of=10)
 
 
-def test_another_weeks_worksheet(week, tmp_path):
-    export = gradebook("moodle", make_class(1), tmp_path / "Grades-ML 101-Homework 2-771.csv")
-    with pytest.raises(InputError, match="not the worksheet for week01_mse"):
-        fill_export(export, week, [])
-    assert fill_export(export, week, [], "Grade").column == "Grade"
-
-
 def test_a_table_that_is_no_export(week, tmp_path):
     (tmp_path / "e.csv").write_text("id,Week 1\n1,\n")
     with pytest.raises(InputError, match="not a grade export"):

@@ -34,6 +34,20 @@ def week():
 
 
 @pytest.fixture
+def take(take):
+    """The worksheet is the roster too, unless it hides the names."""
+
+    def with_sheet(source, sheet=None):
+        return take(
+            source,
+            None if not sheet or sheet.anonymous else sheet,
+            worksheets=filter(None, [sheet]),
+        )
+
+    return with_sheet
+
+
+@pytest.fixture
 def both(take, tmp_path):
     def both(students, uploads, in_zip=None, server=ZONE, **options):
         sheet = read_roster(worksheet(students, uploads, tmp_path / "sheet.csv", **options))
@@ -59,9 +73,9 @@ def test_times_do_not_depend_on_the_downloaders_profile(both, minutes, profile, 
         overrides={other.login: DUE + 36 * HOUR} if override else None,
     )
     assert [s.submitted_at for s in intake.submissions] == [upload.at for upload in uploads]
-    expected = {extended.participant(1): DUE + 7 * DAY}
-    expected |= {other.participant(1): DUE + 36 * HOUR} if override else {}
-    assert {int(number): due for number, due in intake.deadlines.items()} == expected
+    expected = {extended.email: DUE + 7 * DAY}
+    expected |= {other.email: DUE + 36 * HOUR} if override else {}
+    assert intake.deadlines == expected
 
 
 @pytest.mark.parametrize("shown_by", ["due date", "status"])
@@ -80,7 +94,7 @@ def test_work_that_moodle_calls_punctual_is_never_late(both):
     ada, _ = students = make_class(2)
     uploads, unpacked_later = [Upload(ada, WORK, DUE - HOUR)], [Upload(ada, WORK, DUE + 30 * DAY)]
     intake = both(students, uploads, unpacked_later, profile=ZoneInfo("Asia/Shanghai"))
-    assert intake.submissions[0].submitted_at <= intake.deadlines[str(ada.participant(1))]
+    assert intake.submissions[0].submitted_at <= intake.deadlines[ada.email]
 
 
 @pytest.mark.parametrize("hours", [-12, 3, 48])
@@ -101,7 +115,7 @@ def test_a_server_that_keeps_utc(tmp_path):
     sheet = worksheet(students, uploads, tmp_path / "sheet.csv", due=DUE + summer, profile=utc)
     source = moodle_download(uploads, tmp_path / "in.zip", server=utc)
     july = Week("", "week01_mse", "Errors", [], due=DUE + summer)
-    with collect(source, july, ZONE, read_roster(sheet)) as intake:
+    with collect(source, july, ZONE, worksheets=[read_roster(sheet)]) as intake:
         assert [s.submitted_at for s in intake.submissions] == [upload.at for upload in uploads]
 
 

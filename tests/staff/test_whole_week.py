@@ -90,14 +90,17 @@ def test_no_roster_is_needed_and_a_regrade_reaches_the_upload(ta, lms):
     uploads = [Upload(s, work(code)) for s, (code, _) in zip(students, ANSWERS, strict=False)]
     ta("grade", 1, download(lms, uploads, ta.root / "in.zip"))
     export = gradebook(lms, students, ta.root / "export.csv", maximum=20)
+    if lms == "moodle":
+        worksheet(students, uploads, export)
     ta.edit("tests/hidden/week01_sums/test_week01_sums.py", "points=4", "points=14")
     assert "2 scores moved" in ta("grade", 1, "--jobs", 1)
     assert "Held back 1" in ta.book("export", 1, export)
     sent = grades_in(lms, ta.out() / "upload.csv", students)
     assert sent == {"u_0000": "20.00", "u_0001": "6.00", "u_0002": "14.00"}
 
-    assert "needs a roster" in ta.book("export", 1, export, "--zero-missing", expect=2)
-    ta.book("roster", export)
+    if lms != "moodle":  # whose worksheet ties each row to its work
+        assert "needs a roster" in ta.book("export", 1, export, "--zero-missing", expect=2)
+        ta.book("roster", export)
     ta.book("export", 1, export, "--zero-missing")
     assert grades_in(lms, ta.out() / "upload.csv", students) == sent | {"u_0003": "0.00"}
     assert "would overwrite" in ta.book("export", 1, export, "--out", export, expect=2)

@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 from autograder.course import Week
 from autograder.formats.people import Person
 from autograder.formats.worksheets import Worksheet
-from autograder.intake.model import Hold, Refused, Unmatched
+from autograder.intake.model import Refused, Unmatched
 from autograder.intake.tree import Node
+from autograder.records import Hold
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Upload:
     group: str = ""  # a name that is the group's, if the roster has such a group
     note: str = ""  # for the student
     feedback_name: str = ""
+    listed: bool = False  # a worksheet has said whose it is
     team: str = ""  # the name of the group that `people` are, if that is known
     saved_at: datetime | None = None
     downloaded_at: datetime | None = None

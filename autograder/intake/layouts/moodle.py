@@ -38,10 +38,8 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
         if found["type"] == "file":  # online text is dated when it was downloaded
             times = [attempt.saved_at, *_saved_times(files, context)]
             attempt.saved_at = max(filter(None, times), default=None)
-        if found["id"] and (found["type"] == "file" or not attempt.feedback_name):
-            # Moodle splits at underscores, and goes by the number alone: a student's or a group's.
-            name = re.sub(r"[_/\\]", " ", found["name"]).lstrip(".~") or "Participant"
-            attempt.feedback_name = f"{name}_{found['id']}_assignsubmission_{found['type']}_/{PAGE}"
+        if found["type"] == "file" or not attempt.feedback_name:
+            attempt.feedback_name = feedback_name(node.name)
     download.attempts = list(attempts.values())
     for attempt, person in zip(
         download.attempts, named_in(a.entry for a in download.attempts), strict=True
@@ -52,6 +50,19 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
     if attempts and (join := next((join for join in joins if join.fits), None)):
         join.fill_in()
     return download
+
+
+def is_entry(name: str) -> bool:
+    return bool(_ENTRY.fullmatch(name))
+
+
+def feedback_name(entry: str) -> str:
+    """Moodle splits at underscores, and goes by the number alone: a student's or a group's."""
+    found = _ENTRY.fullmatch(entry)
+    if not found or not found["id"]:
+        return ""
+    name = re.sub(r"[_/\\]", " ", found["name"]).lstrip(".~") or "Participant"
+    return f"{name}_{found['id']}_assignsubmission_{found['type']}_/{PAGE}"
 
 
 def named_in(entries: Iterable[str]) -> Iterator[Person]:
