@@ -118,7 +118,7 @@ def test_times_come_from_moodles_worksheet(ta):
     assert list(ta.exported().values()) == [10, 10]
     ta.write("sheet.csv", good)
     assert "no submission here (1)" in ta.book("submitted", 1, "--from", sheet)
-    assert sorted(ta.scores().values()) == [7, 10]
+    assert list(ta.scores().values()) == [7, 10, None]
     assert "New times: 0" in ta.book("submitted", 1, "--from", sheet)
 
 
