@@ -24,7 +24,7 @@ def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cel
 
     Pass numbers as numbers: the text `-1` is kept from being read as a formula, like any other.
     """
-    writers = {".csv": _csv, ".xlsx": _xlsx}
+    writers = {".csv": csv_bytes, ".xlsx": _xlsx}
     if path.suffix.lower() not in writers:
         raise InputError(f"End the table's name in .csv or .xlsx, not {path.name!r}.")
     write_files(path.parent, {path.name: writers[path.suffix.lower()](chain([headings], rows))})
@@ -49,7 +49,7 @@ def _clean(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(text.replace("\r\n", "\n")))
 
 
-def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[Cell]]) -> bytes:
     def spelled(cell: Cell) -> Cell:
         return guarded(_clean(cell)) if isinstance(cell, str) else cell
 

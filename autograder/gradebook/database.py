@@ -45,7 +45,17 @@ CREATE TABLE decisions (id INTEGER PRIMARY KEY, run INTEGER REFERENCES runs, wee
     student TEXT NOT NULL, entered_as TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
     record TEXT NOT NULL);
 CREATE INDEX decisions_by_week ON decisions (week, student);
-CREATE TABLE publications (week TEXT PRIMARY KEY, record TEXT NOT NULL)
+CREATE TABLE publications (week TEXT PRIMARY KEY, record TEXT NOT NULL);
+-- The course server's tables. Each is read and written by its namesake in server/.
+CREATE TABLE accounts (id INTEGER PRIMARY KEY, staff INTEGER NOT NULL, name TEXT NOT NULL,
+    role TEXT NOT NULL, stamp TEXT NOT NULL, token_hash TEXT UNIQUE, UNIQUE (staff, name));
+CREATE TABLE uploads (id TEXT PRIMARY KEY, week TEXT NOT NULL, work TEXT NOT NULL,
+    owner TEXT NOT NULL, size INTEGER NOT NULL, shown_at TEXT, free INTEGER NOT NULL,
+    version TEXT, practice TEXT);
+CREATE INDEX free_uploads ON uploads (week) WHERE free;
+CREATE INDEX measured_uploads ON uploads (week) WHERE instr(practice, 'metrics');
+CREATE TABLE releases (id INTEGER PRIMARY KEY, week TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE facts (name TEXT PRIMARY KEY, record TEXT NOT NULL)
 """
 
 

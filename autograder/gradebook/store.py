@@ -41,7 +41,7 @@ def _attempt(student: str, record: str, blank: bool = False) -> Attempt:
     return replace(attempt, blank=True) if blank else attempt
 
 
-def _is_blank(result: Result) -> bool:
+def is_blank(result: Result) -> bool:
     """With no file to grade, an error says only that."""
     untried = ("not_implemented", "needs_marking", *(() if result.file else ("error",)))
     return all(e.status in untried and not (e.answer or e.figure) for e in result.exercises)
@@ -221,7 +221,7 @@ class Gradebook(Register):
         final = all(exercise.status != "grader_error" for exercise in result.exercises)
         self.db.execute(
             "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)",
-            (week, version, work, final, _is_blank(result), _text(result)),
+            (week, version, work, final, is_blank(result), _text(result)),
         )
 
     def result(self, week: str, suite: SuiteVersion, work: str) -> Result | None:

@@ -150,16 +150,16 @@ class Service:
         """Of the week's files and the grader as they are now, which may not be the one in use."""
         return suite_version(week, self.seed(practice), self._confined)
 
-    def suite(self, week: Week, practice: bool = False) -> SuiteVersion:
+    def suite(self, week: Week, practice: bool = False, pool: Runner | None = None) -> SuiteVersion:
         """That version, with its exercises. The first call for it loads the tests."""
         seed, version = self.seed(practice), self.version(week, practice)
         with self.reading() as book:
             if known := book.suite(week.id, version):
                 return known
-        with self._pool(week) as pool:
+        with nullcontext(pool) if pool else self._pool(week) as workers:
             suite = SuiteVersion(
                 version=version,
-                outline=pool.outline(),
+                outline=workers.outline(),
                 confined=self._confined,
                 confined_version="" if self._confined else suite_version(week, seed, True),
                 other_seed=seed != self.course.settings.seed,
@@ -209,9 +209,13 @@ class Service:
         practice: bool = False,
         pool: Runner | None = None,
         share_of_time: float = 1.0,
+        suite: SuiteVersion | None = None,
     ) -> Result:
-        """Grade one work, if that is not done. A timeout on a share of the time is not kept."""
-        suite = self.suite(week, practice)
+        """Grade one work, if that is not done. A timeout on a share of the time is not kept.
+
+        A caller that brings its own `pool` names the `suite` that it loaded.
+        """
+        suite = suite or self.suite(week, practice)
         with self.reading() as book:
             if book.is_finished(week.id, suite.version, work):
                 return book.result(week.id, suite, work) or Result([])

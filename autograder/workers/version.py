@@ -4,6 +4,7 @@ import functools
 import hashlib
 import os
 import sys
+import time
 from pathlib import Path
 
 import msgspec
@@ -52,8 +53,22 @@ def _digest(root: Path, files: list[Path]) -> str:
     digest = hashlib.sha256()
     for path in files:
         digest.update(path.relative_to(root).as_posix().encode())
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
+        digest.update(content_digest(path))
     return digest.hexdigest()
+
+
+def content_digest(path: Path) -> bytes:
+    """A server asks for every upload, and a data set may be large. A clock's tick may hide a
+    second write, so a file that has just changed is read each time."""
+    status = path.stat()
+    settled = time.time() - max(status.st_ctime, status.st_mtime) > 3
+    read = _read_digest if settled else _read_digest.__wrapped__
+    return read(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+
+
+@functools.lru_cache(maxsize=10_000)
+def _read_digest(path: Path, *status: int) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 def _installed() -> list[str]:

@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from autograder.deadlines import Deadline
+
 Kind = Literal["extension", "excusal", "override", "time", "mark"]
 
 
@@ -76,6 +78,10 @@ class Rulings:
         if extension.moment:
             return max(usual, extension.moment.astimezone(usual.tzinfo))
         return usual + timedelta(days=extension.days)
+
+    def late_until(self, deadline: Deadline) -> datetime | None:
+        """The last date for their work, which an extension can pass."""
+        return deadline.late_until and max(deadline.late_until, self.due(deadline.due))
 
     def submitted_at(self, work: str) -> datetime | None:
         """A time that staff entered for this work. It says nothing about a resubmission."""
