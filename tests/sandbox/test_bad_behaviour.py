@@ -85,7 +85,7 @@ CASES = {
         "absent is not among your files",
     ),
     "installed but not allowed": (
-        with_mse("from scipy import stats\nstats.norm"),
+        with_mse("from scipy import stats\nstats.norm()"),
         "error",
         "Answers may use: the standard library, numpy, pandas, matplotlib",
     ),
