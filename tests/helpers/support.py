@@ -9,7 +9,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 SAMPLE_COURSE = REPOSITORY / "tests" / "sample_course"
 
 
-def autograder(*arguments, cwd=REPOSITORY, expect=0, env=None):
+def autograder(*arguments, cwd=REPOSITORY, expect=0, env=None, timeout=300):
     """Run the command, check its exit code, and return what it printed."""
     done = subprocess.run(
         [sys.executable, "-m", "autograder", *map(str, arguments)],
@@ -19,7 +19,7 @@ def autograder(*arguments, cwd=REPOSITORY, expect=0, env=None):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
-        timeout=300,
+        timeout=timeout,
     )
     assert done.returncode == expect, done.stdout
     assert "Traceback (most recent call last)" not in done.stdout, done.stdout
