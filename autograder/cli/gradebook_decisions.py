@@ -124,8 +124,9 @@ def submitted(
         if student and when and not table:
             record(desk, desk.submitted(student, read_time(when, desk.course.zone), reason))
         elif table and not student:
-            say(take_times(desk, table, reason))
-            republish(desk, desk.course.weeks)
+            lines, weeks = take_times(desk, table, reason)
+            say(lines)
+            republish(desk, weeks)
         else:
             raise InputError("Give either a STUDENT and a TIME, or --from FILE.")
 

@@ -59,8 +59,8 @@ def export(
             try:
                 export_to_lms(desk, sent, lms_export, column, out_of)
             finally:
-                if sent.took_in:
-                    republish(desk, desk.course.weeks)
+                if sent.outdates:
+                    republish(desk, sent.outdates)
         else:
             export_table(desk, sent)
     _report(sent, "grade")

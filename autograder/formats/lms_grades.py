@@ -172,6 +172,9 @@ class _Scale:
     ) -> None:
         self.table, self.lms, self.column, self.notices = table, lms, column, notices
         self.changeable = table.column("Grade can be changed")
+        if lms == "Moodle worksheet" and (scale := table.column("Scale")) is not None:
+            fix = "Set the assignment's grade type to Point, and download the worksheet again."
+            raise table.error(table.header, scale, f"this assignment takes no points. {fix}")
         self.row_maximum = table.require("Maximum Grade") if lms == "Moodle worksheet" else None
         self.maximum = self._column_maximum()
         if out_of is not None and not 0 < out_of < math.inf:
@@ -219,7 +222,7 @@ class _Scale:
         points = max(grade.score, 0.0)
         if maximum and grade.max_score:
             points *= maximum / grade.max_score
-        if maximum and self.row_maximum is not None and round(points, 2) > maximum:
+        if maximum and self.lms.startswith("Moodle") and round(points, 2) > maximum:
             self.notices.append(f"{who} has {points:g}, but Moodle takes at most {maximum:g}.")
             return maximum
         return points

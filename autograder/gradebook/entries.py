@@ -66,6 +66,7 @@ class Stray(Struct, frozen=True, omit_defaults=True):
     message: str
     graded_as: str = ""
     candidates: list[str] = []
+    anyones: bool = False  # it may be a group's, and so belong to anyone without work
 
 
 class Run(Struct, frozen=True, omit_defaults=True):

@@ -47,6 +47,8 @@ class LooseEnds:
 
     @cached_property
     def candidates(self) -> set[str]:
+        if any(stray.anyones for stray in self.strays):
+            return set(self._book.enrolled())
         return {self._book.key(key) for stray in self.strays for key in stray.candidates}
 
     def other_record(self, person: Person) -> str:

@@ -51,10 +51,18 @@ def collect(
         found = identify(download, roster, known)
         notices = download.notices + found.notices
         in_doubt: set[int] = set()
+        # A Moodle assignment is for groups or for students, and its zip does not say which.
+        for_groups = (download.layout, download.worksheet) == ("Moodle", None) and not any(
+            students[0] < len(roster.people if roster else ()) and not attempt.group
+            for attempt, students in found.attempts
+        )
         for doubt, position, candidates in found.doubts:
             if found.people[position].anonymous:
                 continue
-            doubt.graded_as = found.people[position].id
+            doubt.graded_as, doubt.anyones = (
+                found.people[position].id,
+                for_groups and not candidates,
+            )
             doubt.candidates = [found.people[index] for index in candidates]
             download.unmatched.append(doubt)
             in_doubt.update(candidates)

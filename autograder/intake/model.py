@@ -50,6 +50,7 @@ class Unmatched:
     why: str
     graded_as: str = ""
     candidates: list[Person] = field(default_factory=list)  # they are not counted as missing
+    anyones: bool = False  # it may be a group's, whose members are not known
 
 
 @dataclass

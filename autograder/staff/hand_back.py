@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.course import Week
 from autograder.errors import InputError
 from autograder.files import write_files
 from autograder.formats import rosters
@@ -24,6 +25,7 @@ from autograder.reports.scorecard import scorecard_html
 from autograder.reports.text_scorecard import scorecard_text
 from autograder.staff.decide import Desk
 from autograder.staff.worksheets import take_worksheet, wrong_worksheet
+from autograder.text import counted
 
 _MOODLE_ORDER = (
     "Upload the grades first, and the feedback zip second. Moodle silently skips a row whose grade "
@@ -47,7 +49,7 @@ class Sent:
     count: int = 0
     held: dict[Standing, list[str]] = field(default_factory=lambda: defaultdict(list))
     notices: list[str] = field(default_factory=list)
-    took_in: bool = False  # a worksheet had news, so the reports are out of date
+    outdates: list[Week] = field(default_factory=list)  # a worksheet had news for their reports
     not_downloaded: set[str] = field(
         default_factory=set
     )  # it lists work of theirs that is not here
@@ -102,8 +104,13 @@ def export_to_lms(
     sent.count = len(upload.written)
     sent.notices += [f"It fills in {upload.lms}'s column {upload.column!r}.", *upload.notices]
     sent.notices += [f"Not in the upload: {who.label}, as {why}." for who, why in upload.unmatched]
-    if upload.ungraded:
-        sent.held["missing"] += [person.label for person in upload.ungraded]
+    if hidden := sum(person.anonymous for person in upload.ungraded):
+        sent.notices.append(
+            f"No work is here for {counted(hidden, 'anonymous student')}. --zero-missing can give "
+            "them 0 once their names are revealed."
+        )
+    if absent := [person.label for person in upload.ungraded if not person.anonymous]:
+        sent.held["missing"] += absent
     sent.notices += _advice(desk, upload.lms)
     write_files(sent.path.parent, {sent.path.name: upload.content})
 
@@ -117,7 +124,7 @@ def _worksheet_rows(desk: Desk, sent: Sent, export: Path, by_name: bool) -> dict
     if not taken:
         return {}
     sent.notices += taken.notices
-    sent.took_in = taken.changed
+    sent.outdates = taken.outdates
     sent.not_downloaded = set(taken.strangers)
     return taken.rows
 

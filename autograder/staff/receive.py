@@ -253,6 +253,7 @@ def _strays(intake: Intake) -> list[Stray]:
             f"{item.entry}: {item.why}" + (f" (graded as {item.graded_as})" * bool(item.graded_as)),
             item.graded_as,
             [person.id for person in item.candidates],
+            item.anyones,
         )
         for item in intake.unmatched
     ]
@@ -260,9 +261,7 @@ def _strays(intake: Intake) -> list[Stray]:
 
 def _untimed(course: Course, week: Week, intake: Intake) -> list[str]:
     if intake.layout == "Moodle":
-        advice = (
-            "Only Moodle's worksheet shows drafts and extensions. Give it to `gradebook export`."
-        )
+        advice = "Only the worksheet shows groups and drafts. Give it to `gradebook export`."
         return [] if intake.worksheet else [advice]
     could_cost = week.due and week.due < now() and course.settings.late.percent_per_day
     if not could_cost or intake.layout == "Canvas":  # Canvas marks all late work

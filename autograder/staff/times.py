@@ -3,6 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
+from autograder.course import Week
 from autograder.errors import InputError
 from autograder.formats import rosters
 from autograder.formats.people import Directory
@@ -19,21 +20,22 @@ _TIME_HEADINGS = (
 )
 
 
-def take_times(desk: Desk, path: Path, reason: str) -> list[str]:
-    """Record the times that are new, and return what to tell staff."""
+def take_times(desk: Desk, path: Path, reason: str) -> tuple[list[str], list[Week]]:
+    """Record the times that are new. Returns what to tell staff, and the weeks to report again."""
     table = read_table(path, [*_TIME_HEADINGS, *rosters.HEADINGS])
     if sheet := rosters.worksheet_of(table):
         taken = take_worksheet(desk, sheet)
         if not taken:
             raise wrong_worksheet(sheet, desk.week)
         count, strangers, notices = taken.times, [*taken.strangers.values()], taken.notices
+        weeks = taken.outdates
     else:
         decisions, strangers = _new_times(desk, table, reason)
         desk.book.add_decisions(decisions)
-        count, notices = len(decisions), []
+        count, notices, weeks = len(decisions), [], [desk.week]
     if strangers:
         notices.append(f"With a time, but no submission here ({len(strangers)}): {some(strangers)}")
-    return [f"New times: {count}.", *notices]
+    return [f"New times: {count}.", *notices], weeks
 
 
 def _new_times(desk: Desk, table: Table, reason: str) -> tuple[list[Decision], list[str]]:

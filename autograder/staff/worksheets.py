@@ -36,7 +36,7 @@ from autograder.text import counted, printable
 class TakenSheet:
     rows: dict[str, Person] = field(default_factory=dict)  # as the sheet has them, by key
     notices: list[str] = field(default_factory=list)
-    changed: bool = False
+    outdates: list[Week] = field(default_factory=list)  # the weeks whose reports it changes
     times: int = 0  # how many are new
     strangers: dict[str, str] = field(default_factory=dict)  # handed in there, but not here: labels
 
@@ -156,8 +156,13 @@ class _Taking:
             if each.status == "submitted"
         }
         unseen = all(old.listings != self.sheet.listings for old in book.worksheets(week.id))
-        taken.changed = bool(unseen or self.attempts or self.decisions or self.merges)
-        if taken.changed:
+        if unseen or self.attempts or self.decisions or self.merges:
+            others = {other for gone in self.merges for other in book.weeks_of(gone)}
+            taken.outdates = [w for w in self.desk.course.weeks if w == week or w.id in others]
+            named = {person.id: person for person in seen}  # as the sheet spells them
+            self.attempts = [
+                replace(a, person=named.get(a.person.id, a.person)) for a in self.attempts
+            ]
             absent = [] if book.has_roster() else [self.owners[each.number] for each in idle]
             absent = [person for person in absent if not person.anonymous]
             source = f"the worksheet {printable(self.sheet.name)}"

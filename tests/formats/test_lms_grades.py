@@ -83,11 +83,13 @@ def test_namesakes_get_no_grade(week, tmp_path):
     assert "row 2, Ada Quill (00417) or row 3" in upload.unmatched[0][1]
 
 
-def test_moodle_would_skip_a_grade_above_its_maximum(week, tmp_path):
+@pytest.mark.parametrize("lms", ["moodle", "moodle_gradebook"])
+def test_moodle_takes_no_grade_above_its_maximum(lms, week, tmp_path):
     students = make_class(1)
-    export = gradebook("moodle", students, tmp_path / "export.csv")
-    upload = fill_export(export, week, [by_login(students[0], 11)])
-    assert b",20.00,20.00," in upload.content
+    export = gradebook(lms, students, tmp_path / "export.csv")
+    upload = fill_export(export, week, [by_login(students[0], 11)], out_of=20)
+    export.write_bytes(upload.content)
+    assert grades_in(lms, export, students) == {"u_0000": "20.00"}
     assert "at most 20" in upload.notices[0]
 
 

@@ -90,7 +90,7 @@ def test_times_extensions_drafts_and_namesakes(ta, way):
     assert "grades first" in said
     assert "moved" not in ta("grade", 1, source)
     assert ta.exported() == before
-    assert len(term(ta)) == len(CLASS)
+    assert sorted(row["name"] for row in term(ta)) == sorted(s.name for s in CLASS)
 
     ta.book("submitted", 1, DAN.email, "2027-01-18 18:00")
     ta.book("withdraw", 1, EVE.email, "extension")
@@ -142,6 +142,33 @@ def test_groups(ta, way, blind):
     ta.book("export", 1, sheet)
     assert uploaded(ta) == expected
     assert len(term(ta)) == len(CLASS)
+
+
+def test_nobody_is_missing_while_a_groups_members_are_unknown(ta):
+    uploads = [hands_in(ZOE, TEN, team=[ZOE, PAT])]
+    export = gradebook("moodle_gradebook", [ZOE, PAT, NIA], ta.root / "export.csv")
+    ta("grade", 1, moodle_download(uploads, ta.root / "in.zip"), "--roster", export)
+    assert ta.exported(1, "--zero-missing")[PAT.email] == "unmatched"
+    ta.book("submitted", 1, "--from", worksheet([ZOE, PAT, NIA], uploads, ta.root / "s.csv"))
+    assert ta.exported(1, "--zero-missing") == {ZOE.email: 10, PAT.email: 10, NIA.email: 0}
+
+
+def test_groups_from_a_roster_are_told_apart_by_punctuation(ta):
+    pair = [Student(0, "Ada", "Quill", "Team 1.1"), Student(1, "Bo", "Tam", "Team 11")]
+    uploads = [hands_in(s, code, team=[s]) for s, code in zip(pair, (TEN, SIX), strict=True)]
+    people = roster(pair, ta.root / "roster.csv")
+    ta("grade", 1, moodle_download(uploads, ta.root / "in.zip"), "--roster", people)
+    assert ta.scores() == {"00417": 10, "00418": 6}
+
+
+def test_a_student_whose_address_differs_on_the_roster(ta):
+    people = ta.write("roster.csv", f"id,name,email\n7,{LARS.name},lars.late@example.edu\n")
+    source = moodle_download([PLAIN[4]], ta.root / "in.zip")
+    ta("grade", 1, source, "--roster", people)
+    for _ in range(2):
+        ta.book("export", 1, worksheet([LARS], [PLAIN[4]], ta.root / "s.csv", maximum=10))
+        ta("grade", 1, source)
+        assert (uploaded(ta), ta.scores()) == ({LARS.login: 7}, {"7": 7})
 
 
 @pytest.mark.parametrize("reveal", ["worksheet", "download"])
