@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from autograder.authoring.decorators import exercise as exercise
     from autograder.authoring.decorators import mistake as mistake
     from autograder.authoring.decorators import picture as picture
+    from autograder.authoring.decorators import rules as rules
     from autograder.authoring.sketch import Sketch as Sketch
     from autograder.notebook_weeks.authoring import Notebook as Notebook
     from autograder.properties import expect_frequency as expect_frequency
@@ -34,7 +35,7 @@ _HOMES = {
     "sandbox.handles": ("observe", "repeat"),
     "authoring.sketch": ("Sketch",),
     "student.live": ("check",),
-    "authoring.decorators": ("alternative", "exercise", "mistake", "picture"),
+    "authoring.decorators": ("alternative", "exercise", "mistake", "picture", "rules"),
     "notebook_weeks.authoring": ("Notebook",),
 }
 

@@ -4,6 +4,9 @@ from pathlib import Path, PurePosixPath
 
 from autograder.files import files_below
 
+#: In a kit, the student edits copies, and the originals lie in this folder of the week's.
+KIT = ".kit"
+
 #: By its path in a week's folder, the name of the week that a file comes from.
 Origins = dict[str, str]
 

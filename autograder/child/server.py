@@ -1,5 +1,6 @@
 """Answer a test's requests with the student's code."""
 
+import contextlib
 import copy
 import operator
 import re
@@ -16,6 +17,7 @@ from autograder.child.loader.plan import Loading, Plan
 from autograder.child.loader.prepare import prepare
 from autograder.child.loader.program import Missing, NotLoaded, Program, explain
 from autograder.child.loader.whole import WholeProgram
+from autograder.child.rules.watcher import Watch
 from autograder.child.scenario import place_in_scenario, run_scenario
 from autograder.wire import WireError, encodable, gradients, protocol
 from autograder.wire.channel import Asker
@@ -101,6 +103,7 @@ class Server(End):
             protocol.DELETE: self._delete,
             protocol.USE: _use,
             protocol.CALL_ON_STATE: self._call_method,
+            protocol.WATCH: self._watch,
             protocol.CPU_USED: lambda: time.process_time() - self._started,
         }
 
@@ -179,6 +182,16 @@ class Server(End):
         self._started = time.process_time()
         notes = [_without_paths(encodable(note)) for note in loaded.notes[:20]]
         return tuple(loaded._replace(notes=notes))
+
+    def _watch(self, fields: tuple[Any, ...] | None) -> int:
+        watcher = self._program.watcher
+        assert watcher
+        if fields:
+            watch, answer = Watch(*fields), None
+            with contextlib.suppress(Exception):  # the first test will meet it again
+                answer = self._program.get(watch.exercise)
+            watcher.start(watch, answer, lambda *about: self.ask(protocol.BROKE, *about))
+        return watcher.steps
 
     def _open_notebook(self, opening: bytes) -> bytes:
         from autograder.child.notebook.kernel import Kernel

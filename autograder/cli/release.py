@@ -31,7 +31,7 @@ def release(
         [
             f"{chosen.name} passes `verify`. No solution, hidden test or seed was found.",
             f"Give students: {released.archive}",
-            f"And for Colab: {released.notebook}",
+            *[f"And for Colab: {released.notebook}"] * (not chosen.files),
             f"The same kit, unpacked: {released.folder}",
         ]
     )

@@ -90,7 +90,7 @@ def submit(
     else:
         checked.result.attention[:0] = notes
         _show(assignment, checked)
-        print(_what_is_left(checked, kit.exercises, work.attempted(chosen, kit.exercises)))
+        print(_what_is_left(checked, kit.exercises, work.begun(assignment, chosen, files)))
     archive, receipt = workflow.pack(assignment, files, student)
     print(printable(f"Packed {listed(files)} for {student} in {archive}"))
     print(f"Receipt: {receipt} (your scorecard will repeat it)", flush=True)

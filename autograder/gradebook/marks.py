@@ -14,6 +14,7 @@ from autograder.gradebook.loose_ends import LooseEnds
 from autograder.gradebook.policy.adjusting import adjust
 from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.policy.lateness import Charge
+from autograder.gradebook.policy.own_data import held_unless_own, strangers
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.records import ExerciseResult, Result, Scorecard, Standing, Status
@@ -72,6 +73,8 @@ def plain_card(person: Person, week: Week, result: Result) -> Scorecard:
     most = week.max_score({exercise.name: exercise.max_score for exercise in result.exercises})
     final = adjust(result.exercises, most, "", None, Rulings(), None)
     notes = list(dict.fromkeys([*result.attention, *result.notes]))
+    if ids := strangers(result.exercises, [person]):
+        notes.insert(0, f"Your STUDENT_ID is {ids[0]!r}, but the course knows you as {person.id}.")
     return Scorecard(
         person.id, week.id, final.score, most, notes, final.exercises, person.name, result.file
     )
@@ -181,7 +184,12 @@ class WeekMarks:
     ) -> Mark:
         result = Result([]) if rulings.get("excusal") and not attempt else self.result(attempt)
         work, due = attempt.work if attempt else "", deadline(self._week, person, attempt)
-        final = adjust(result.exercises, self.max_score, work, due, rulings, late)
+        exercises, doubts = result.exercises, list[str]()
+        if attempt and any(exercise.data_of for exercise in exercises):
+            team = self._book.team_members(self._week.id, attempt.group) if attempt.group else []
+            owners = [person, attempt.person, *filter(None, map(self._book.person, team))]
+            exercises, doubts = held_unless_own(exercises, owners, rulings)
+        final = adjust(exercises, self.max_score, work, due, rulings, late)
         urgent = [*urgent, *result.attention]  # for the student and for staff
         notes = [*urgent, *(attempt.notes if attempt else ()), *result.notes]
         card = Scorecard(
@@ -196,7 +204,7 @@ class WeekMarks:
             receipt=attempt.receipt if attempt else "",
             adjustments=final.adjustments,
         )
-        attention = [*urgent, *(attempt.warnings if attempt else ()), *final.attention]
+        attention = [*urgent, *(attempt.warnings if attempt else ()), *final.attention, *doubts]
         unknown = late is not None and late.days is None and not rulings.get("override")
         entered = rulings.get("override") or rulings.submitted_at(work)
         hold = attempt.hold if attempt and not entered else ""

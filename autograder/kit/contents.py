@@ -15,6 +15,7 @@ from autograder.kit.imports import needed_packages
 from autograder.kit.notebook import notebook
 from autograder.kit.wheel import student_wheel
 from autograder.marking.recorder import record
+from autograder.marking.stubs import original
 from autograder.marking.tasks import PUBLIC_SEED
 from autograder.records import Files
 from autograder.workspace.layout import KIT, RECORDING, SETTINGS, TEMPLATE, Kit, digest_of_tests
@@ -29,7 +30,7 @@ _NOT_FOR_EDITING = ("test_public.py", "conftest.py", "figure.py")
 
 class KitContents(NamedTuple):
     files: Files  # by their paths in the workspace
-    notebook: bytes
+    notebook: bytes  # empty for a week of several files
 
 
 def sources(course: Course, week: Week) -> Files:
@@ -44,7 +45,8 @@ def sources(course: Course, week: Week) -> Files:
 
 def contents(course: Course, week: Week, exercises: list[str]) -> KitContents:
     own, template = files_in(week.assignment), files_in(course.root / "student_template")
-    made = {f"{week.id}.ipynb": notebook(week)}
+    own |= {name: original(week, name).read_bytes() for name in (*week.provided, *week.earlier)}
+    made = {} if week.files else {f"{week.id}.ipynb": notebook(week)}
     made["handout.html"] = handout_html(week, course.settings.title).encode()
     if clash := sorted(own.keys() & made.keys()):
         raise InputError(f"{week.assignment / clash[0]} is made by `release`. Remove or rename it.")
@@ -76,7 +78,7 @@ def contents(course: Course, week: Week, exercises: list[str]) -> KitContents:
     files |= {name: template[name] for name in _OURS if name in template}
     files.setdefault("pytest.ini", b"[pytest]\naddopts = --import-mode=importlib\n")
     files["start.py"] = Path(__file__).with_name("start.py").read_bytes()
-    return KitContents(files, made[f"{week.id}.ipynb"])
+    return KitContents(files, made.get(f"{week.id}.ipynb", b""))
 
 
 def files_in(folder: Path) -> Files:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from autograder.child.loader.sources import decoded
 from autograder.course import Course, Week
-from autograder.marking.stubs import parse_file
+from autograder.marking.stubs import original, parse_file
 from autograder.marking.variants import alternatives, functions, mistakes
 from autograder.records import Files
 
@@ -85,7 +85,10 @@ def _secrets(week: Week, tests: bool) -> Iterator[Secret]:
     # A hidden suite may have a helper in common with the mistakes, but none of their answers.
     answers = set() if tests else {one.name for one in (*mistakes(week), *alternatives(week))}
     for path in sorted(week.solution.rglob("*.py")):
-        whole = tests or path == week.reference
+        file = path.relative_to(week.solution).as_posix()
+        if file in week.provided:  # a copy, for running the reference by hand
+            continue
+        whole = tests or file in week.answer_files
         yield from (secret for name, secret in _functions(path, week) if whole or name in answers)
     for path in sorted(week.hidden.rglob("*.py")) if tests else []:
         # Not their helpers, which public tests may share.
@@ -96,7 +99,8 @@ def _given(week: Week) -> _Text:
     """What the stub hands out on purpose, such as a constructor that is written for the student."""
     tested = " ".join(path.read_text(errors="replace") for path in week.hidden.rglob("*.py"))
     exercises = set(re.findall(r"""exercise\(\s*(?:name=)?["'](?:\w+\.)?(\w+)""", tested))
-    given = (s for name, s in _functions(week.stub, week) if name not in exercises)
+    stubs = [original(week, file) for file in (*week.answer_files, *week.earlier)]
+    given = (s for stub in stubs for name, s in _functions(stub, week) if name not in exercises)
     return _Text("\n".join(" ".join(secret.words) for secret in given))
 
 

@@ -23,7 +23,7 @@ from autograder.workspace.layout import KIT, RECORDING, SETTINGS, refuse_whole_n
 class Released(NamedTuple):
     folder: Path
     archive: Path
-    notebook: Path  # on its own, for Colab
+    notebook: Path  # on its own, for Colab. A week of several files has none.
 
 
 def release(
@@ -51,7 +51,8 @@ def release(
     files, notebook = contents(course, week, names)
     _refuse_leaks(leaks(course, week, _made_from_secrets(files)))
     shutil.rmtree(released.folder, ignore_errors=True)
-    write_files(out, {released.archive.name: zipped(files), released.notebook.name: notebook})
+    write_files(out, {released.archive.name: zipped(files)})
+    write_files(out, {released.notebook.name: notebook} if notebook else {})
     write_files(released.folder, files)
     return released
 
@@ -94,7 +95,8 @@ def _earlier_kit(week: Week, path: Path) -> Files:
     folder = f"assignments/{week.name}"
     with contextlib.suppress(zipfile.BadZipFile, zlib.error), zipfile.ZipFile(path) as archive:
         names = archive.namelist()
-        if f"{folder}/{KIT}/{SETTINGS}" in names and f"{folder}/{week.stub.name}" not in names:
+        working_copy = f"{folder}/{week.answer_files[0]}"
+        if f"{folder}/{KIT}/{SETTINGS}" in names and working_copy not in names:
             return {name: archive.read(name) for name in names}
     raise InputError(
         f"{path} is not a kit that `release` built, and may be someone's work. "

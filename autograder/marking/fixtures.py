@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from autograder.authoring.decorators import EXERCISE_MARK
+from autograder.authoring.decorators import EXERCISE_MARK, RULES_MARK
 
 if TYPE_CHECKING:
     from autograder.marking.trial import Trial
@@ -23,6 +23,7 @@ START_TRIAL = pytest.StashKey[Callable[[pytest.Item], "Trial"]]()
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", f"{EXERCISE_MARK}(name, points): the exercise of a test")
+    config.addinivalue_line("markers", f"{RULES_MARK}: what an answer to the exercise may not do")
 
 
 @pytest.hookimpl(wrapper=True)

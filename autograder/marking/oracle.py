@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 from autograder.child.loader.prepare import prepare
 from autograder.course import Week
+from autograder.marking.project import assemble
 from autograder.marking.tasks import solution_files
 from autograder.sandbox.connection import Connection, Link
 from autograder.sandbox.local import LocalLink
@@ -26,7 +27,8 @@ class Oracle(Protocol):
 
 class LiveOracle:
     def __init__(self, week: Week, exercises: list[str]) -> None:
-        self.prepared = prepare(solution_files(week), week.id, exercises, f"{week.solution}/")
+        self._files = assemble(week, solution_files(week)).files
+        self.prepared = prepare(self._files, week.id, exercises, f"{week.solution}/")
         #: Replies to calls that held nothing but data. A class shares its data, so they repeat.
         self.known: dict[bytes, bytes] = {}
         self._week = week
@@ -59,6 +61,13 @@ class LiveOracle:
         """A fresh copy of the reference, in this process."""
         connection = Connection(link or LocalLink(), private)
         connection.load(self.prepared.plan, exercise, self._week.libraries)
+        return connection
+
+    def load_watched(self, exercise: str) -> Connection:
+        """The same, ready to be held to an exercise's rules."""
+        plan = prepare(self._files, self._week.id, [exercise], watch=True).watched_plan
+        connection = Connection(LocalLink())
+        connection.load(plan, exercise, self._week.libraries)
         return connection
 
     def _connect(self) -> Connection:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from autograder.authoring.comparison import agree
 from autograder.errors import GraderError
 from autograder.marking.hints import Known
+from autograder.marking.rules import Rules
 from autograder.marking.transcripts import Transcript, behaviour
 from autograder.records import Files
 from autograder.sandbox.connection import Connection
@@ -50,6 +51,7 @@ class RecordedMistake(Struct, array_like=True):
 class Recording(Struct):
     tapes: dict[int, Tape] = {}  # by the test's number
     mistakes: dict[str, list[RecordedMistake]] = {}  # by exercise
+    rules: dict[str, Rules] = {}
     libraries: list[str] = []
 
     def to_bytes(self) -> bytes:

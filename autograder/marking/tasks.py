@@ -1,10 +1,17 @@
 """What the pool and its workers say to each other."""
 
+import contextlib
 import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec import Struct
 
 from autograder.course import Week
+from autograder.files import write_files
 from autograder.marking.feedback import grader_fault
 from autograder.records import Files, Result
 
@@ -72,6 +79,27 @@ def solution_files(week: Week) -> Files:
     paths = (week.solution / name for name in (*week.answer_files, *week.hand_in))
     own = {p.relative_to(week.solution).as_posix(): p.read_bytes() for p in paths if p.exists()}
     return own | earlier_solutions(week)
+
+
+@contextlib.contextmanager
+def beside_reference(week: Week) -> Iterator[None]:
+    """Work where the reference finds its data: the week's files, and those that it hands in."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(os.chdir, os.getcwd())
+        folder = week.assignment
+        if week.hand_in:
+            temporary = tempfile.TemporaryDirectory(
+                prefix="autograder-", ignore_cleanup_errors=True
+            )
+            folder = Path(stack.enter_context(temporary))
+            shutil.copytree(week.assignment, folder, dirs_exist_ok=True)
+            write_files(folder, reference_data(week))
+        os.chdir(folder)
+        yield
+
+
+def reference_data(week: Week) -> Files:
+    return {name: data for name, data in solution_files(week).items() if name in week.hand_in}
 
 
 def earlier_solutions(week: Week) -> Files:

@@ -1,5 +1,6 @@
 """Suites under plain `pytest`: hidden ones run on the reference, public ones on the week's file."""
 
+import contextlib
 import functools
 from pathlib import Path
 
@@ -10,17 +11,19 @@ from autograder.child.loader.prepare import prepare
 from autograder.course import load_course
 from autograder.errors import GraderError, InputError
 from autograder.marking.collection import exercise_of
+from autograder.marking.data_files import find_data
 from autograder.marking.feedback import failure_text
 from autograder.marking.oracle import LiveOracle, Oracle
+from autograder.marking.project import assemble
 from autograder.marking.recording import Recording, ReplayingOracle
-from autograder.marking.tasks import PUBLIC_SEED
+from autograder.marking.tasks import PUBLIC_SEED, beside_reference, solution_files
 from autograder.marking.trial import Trial
 from autograder.marking.verdict import judge
 from autograder.sandbox import connection, handles, local
 from autograder.sandbox.connection import Connection
 from autograder.workspace.copies import hand_out
 from autograder.workspace.layout import find_assignments, named
-from autograder.workspace.work import edited, with_helpers
+from autograder.workspace.work import edited, gathered
 
 # A traceback then goes straight from the test to the answer.
 for _module in (server, connection, handles, local):
@@ -60,12 +63,19 @@ def _start(item: pytest.Item) -> Trial:
 
         return notebook_trial(item, week, public)
     file = edited(assignment)[0] if public else week.reference
-    files = with_helpers(file.name, file.read_bytes(), file.parent)
+    if public:
+        files = gathered(week, file.name, file.read_bytes(), file.parent)
+    else:
+        files = solution_files(week)
     names = assignment.kit.exercises if assignment.kit else [exercise]
-    plan = prepare(files, week.id, names, f"{file.parent}/").plan
+    folder_shown = (week.assignment if public else week.solution) if week.files else file.parent
+    plan = prepare(assemble(week, files).files, week.id, names, f"{folder_shown}/").plan
     patch = pytest.MonkeyPatch()
     item.addfinalizer(patch.undo)
     patch.chdir(week.assignment)  # where an answer finds the week's data files
+    if not public:
+        (stack := contextlib.ExitStack()).enter_context(beside_reference(week))
+        item.addfinalizer(stack.close)
     student = Connection(local.LocalLink(server=_DebuggingServer))
     item.addfinalizer(student.link.close)
     student.load(plan, exercise, week.libraries)
@@ -76,10 +86,14 @@ def _start(item: pytest.Item) -> Trial:
     else:
         oracle, number = LiveOracle(week, [exercise]), 1
     seed = PUBLIC_SEED if public else load_course(Path(week.root)).settings.seed
-    return Trial(student, oracle, f"{seed} {week.id}", exercise, item.name, number)
+    trial = Trial(student, oracle, f"{seed} {week.id}", exercise, item.name, number)
+    trial.data = find_data(week, files)
+    return trial
 
 
 def fail_if_wrong(trial: Trial) -> None:
     __tracebackhide__ = True
+    if trial.credit.fault:
+        pytest.fail(trial.credit.fault, pytrace=False)
     if problem := judge(trial, None, ""):
         pytest.fail(failure_text(problem.failure()), pytrace=False)

@@ -31,7 +31,7 @@ class ExerciseSummary(Struct):
     hardest_check: tuple[str, int] | None
 
 
-class Ranking(Struct):
+class Standings(Struct):
     """One metric's table. Equal values share a rank."""
 
     exercise: str
@@ -108,14 +108,14 @@ def _summarise(tally: Tally, rows: list[StudentRow], index: int, name: str) -> E
     )
 
 
-def _ranking(rows: list[StudentRow], key: tuple[str, str]) -> Ranking:
+def _ranking(rows: list[StudentRow], key: tuple[str, str]) -> Standings:
     ranked = sorted((r for r in rows if key in r.metrics), key=lambda r: r.metrics[key].rank_key)
     ranks: dict[float, int] = {}
     places = []
     for place, row in enumerate(ranked, 1):
         value = row.metrics[key].value
         places.append((ranks.setdefault(value, place), row, value))
-    return Ranking(key[0], ranked[0].metrics[key], places)
+    return Standings(key[0], ranked[0].metrics[key], places)
 
 
 def _ranked_groups(tally: Tally) -> list[Group]:

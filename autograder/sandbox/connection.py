@@ -67,6 +67,7 @@ class Connection(End):
         self.module = Handle(Address(self, None))
         self.stopped: Stopped | None = None
         self.refused: list[str] = []
+        self.breach: tuple[str, ...] | None = None  # the first broken rule
         self._traffic = 0
         self._depth = 0
         self.begin_test(0)
@@ -174,6 +175,8 @@ class Connection(End):
             ):
                 outcome = self.link.change(operation, names, open_files)
                 return self.encode((protocol.RETURNED, outcome, ())).message
+            case (str(protocol.BROKE), str(), str(), str(), str()):
+                self.breach = self.breach or tuple(printable(text[:300]) for text in request[1:])
             case (str(protocol.REFUSED), str(operation)):
                 self.refused = [*self.refused, printable(operation[:200])][:10]
             case _:

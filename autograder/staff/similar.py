@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from autograder.child.loader.sources import Unreadable, is_notebook, read_cells
+from autograder.child.loader.sources import Unreadable, is_notebook, may_hold_code, read_cells
 from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.files import write_atomically
@@ -14,6 +14,7 @@ from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.marks import suite_in_use
 from autograder.gradebook.store import Gradebook
+from autograder.marking.project import assemble
 from autograder.reports.pages import template
 from autograder.similarity.compare import ComparedWork, Findings, compare
 from autograder.text import counted, listed
@@ -28,7 +29,9 @@ def similar(course: Course, week: Week, out: Path) -> list[str]:
         raise InputError(f"--out names the page to write, such as {week.id}-similar.html.")
     handout = [
         path.read_text(encoding="utf-8-sig", errors="replace")
-        for path in sorted(week.assignment.glob("*.py"))
+        for path in sorted(
+            {*week.assignment.glob("*.py"), *(week.assignment / f for f in week.files)}
+        )
     ]
     handout += [_code(name, (week.assignment / name).read_bytes()) for name in week.notebooks]
     with open_gradebook(course) as book:
@@ -64,11 +67,14 @@ def _works(book: Gradebook, week: Week) -> tuple[list[ComparedWork], list[str]]:
 def _source(book: Gradebook, week: Week, work: str, graded: str) -> str:
     """The graded file's code, then that of the modules that it imports, or its fellow notebooks."""
     files = book.files(work)
-    source = _code(graded, files[graded])
+    if week.files:
+        files = assemble(week, files).files
+        return "\n".join(f"# {name}\n{_code(name, files[name])}" for name in week.files)
+    source = _code(graded, files[graded]) if may_hold_code(graded) else ""
     imported = set(re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(source))))
     beside = {str(PurePosixPath(graded).with_name(f"{module}.py")) for module in imported}
     beside |= {name for name in files if len(week.notebooks) > 1 and is_notebook(name)}
-    helpers = sorted(beside & files.keys() - {graded})
+    helpers = sorted(beside & files.keys() - {graded, *week.provided, *week.earlier})
     return "\n".join([source, *(f"# {name}\n{_code(name, files[name])}" for name in helpers)])
 
 

@@ -31,7 +31,7 @@ class Checked(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return all(one.is_fine for one in self.result.exercises)
+        return all(one.is_fine or one.is_skipped_bonus for one in self.result.exercises)
 
     def text(self, colour: bool, width: int) -> str:
         text = result_text(self.result, colour, width)
@@ -47,7 +47,7 @@ def check(assignment: Assignment, file: Path | None = None) -> Checked:
     refuse_whole_notebooks(assignment.week, "check")
     notes = hand_out(assignment)
     chosen, *others = [work.located(assignment, file)] if file else work.edited(assignment)
-    code = work.with_helpers(chosen.name, chosen.read_bytes(), chosen.parent)
+    code = work.gathered(assignment.week, chosen.name, chosen.read_bytes(), chosen.parent)
     checked = run(assignment, with_named_data(assignment, code, chosen.parent))
     checked.result.file = checked.result.file or chosen.name
     checked.result.attention[:0] = notes
@@ -111,7 +111,9 @@ def saves(assignment: Assignment, file: Path | None) -> Iterator[None]:
     folder = work.located(assignment, file).parent if file else assignment.week.assignment
 
     def look() -> dict[Path, int]:
-        paths = (path for pattern in ("*.py", "*.ipynb", "*/*.py") for path in folder.glob(pattern))
+        week = assignment.week
+        patterns = ("*.py", "*.ipynb", "*/*.py", *week.files, *week.hand_in)
+        paths = (path for pattern in patterns for path in folder.glob(pattern))
         return {path: work.saved_at(path) for path in paths if not path.parent.name.startswith(".")}
 
     checked = look()

@@ -50,8 +50,10 @@ def check(week: int | str | None = None) -> None:
 
 def _check(assignment: Assignment, namespace: dict[str, Any], history: list[str]) -> Result:
     week = assignment.week
+    if week.files:  # the answers are in the week's files, and not in this notebook
+        return terminal.check(assignment).result
     cells = json.dumps({"cells": [{"source": cell} for cell in history]}, indent=0).encode()
-    files = work.with_helpers(assignment.notebook.name, cells, Path.cwd())
+    files = work.gathered(week, assignment.notebook.name, cells, Path.cwd())
     files.pop(week.stub.name, None)  # a notebook is handed in without the script
 
     def mark(tests: PublicTests) -> Result:
@@ -71,7 +73,9 @@ def _differences(assignment: Assignment, live: Result, files: Files) -> list[str
         return []
     warnings = []
     for loaded in terminal.run(assignment, files).result.exercises:
-        if loaded.name in good and not loaded.is_fine:
+        if loaded.name in good and loaded.broke_rule:  # only loaded code is watched
+            live.exercises = [loaded if one.name == loaded.name else one for one in live.exercises]
+        elif loaded.name in good and not loaded.is_fine:
             failure = loaded.failure
             line = f" At: `{failure.source_line}`." if failure and failure.source_line else ""
             warnings.append(

@@ -23,7 +23,7 @@ def files_to_send(assignment: Assignment, chosen: Path) -> Files:
     content = chosen.read_bytes()
     if chosen.suffix == ".ipynb":
         content = _without_outputs(content)
-    code = work.with_helpers(chosen.name, content, chosen.parent)
+    code = work.gathered(assignment.week, chosen.name, content, chosen.parent)
     return with_named_data(assignment, code, chosen.parent)
 
 

@@ -1,6 +1,7 @@
 """Answers that do nothing: they always raise, or return None, zeros or an argument."""
 
 import ast
+from pathlib import Path
 
 from autograder.course import Week
 from autograder.marking.data_files import file_of
@@ -38,8 +39,7 @@ def _idle(real):
 
 def stub_files(week: Week) -> Files:
     """What students are given, handed back as it is."""
-    paths = {name: week.assignment / name for name in (*week.answer_files, *week.hand_in)}
-    given = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    given = {name: (week.assignment / name).read_bytes() for name in week.answer_files}
     return given | earlier_solutions(week)
 
 
@@ -47,7 +47,9 @@ def idle_answers(week: Week, exercise: str) -> dict[str, Files]:
     """Whole submissions, by what the answer does."""
     files, home = solution_files(week), home_of(week, exercise)
     if data_file := file_of(week, exercise):
-        return {"is an empty file": files | {data_file: b""}}
+        given = sorted(week.assignment.glob(f"*{Path(data_file).suffix}"))  # such as a sample
+        contents = {"is an empty file": b""} | {f"copies {p.name}": p.read_bytes() for p in given}
+        return {label: files | {data_file: content} for label, content in contents.items()}
     if is_variable(week, exercise):  # 0 may be its right value
         return {"is None": files | {home: files[home] + f"\n{exercise} = None\n".encode()}}
     body, index = find_definition(parse_file(week.solution / home), exercise)

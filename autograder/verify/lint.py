@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.course import Week
 from autograder.marking.collection import RETURNS_A_VALUE
-from autograder.marking.data_files import file_of
+from autograder.marking.data_files import file_of, wanted_names
 from autograder.marking.stubs import homes, original, parse_file
 from autograder.marking.variants import find_definition, functions, imported_modules
 from autograder.text import listed
@@ -19,6 +19,11 @@ def lint_week(week: Week) -> list[str]:
         f"{week.solution / name} is missing. It is the reference for {name}: make it, and add it."
         for name in week.hand_in
         if not (week.solution / name).is_file()
+    ]
+    problems += [
+        f"{week.assignment / name} would be taken for each student's own. Rename it sample_{name}."
+        for name in wanted_names(week)
+        if (week.assignment / name).exists()
     ]
     for path in (*sorted(week.hidden.rglob("*.py")), week.public_tests):
         if not path.exists():
@@ -34,6 +39,9 @@ def lint_week(week: Week) -> list[str]:
                         f"{test.name} replaces the test on line {earlier[test.name]}, which "
                         "then never runs. Rename one."
                     )
+                decorators = (ast.unparse(node) for node in test.decorator_list)
+                if path == week.public_tests and any("rules(" in text for text in decorators):
+                    found.append("move @rules to the hidden suite. `check` takes them from there.")
                 if mark := _exercise_mark(test):
                     earlier[test.name] = test.lineno
                     found += [*_never_counts(test, path), *_unknown_exercise(mark, week)]

@@ -8,7 +8,8 @@ import numpy as np
 
 from autograder.course import Week
 from autograder.errors import GraderError
-from autograder.marking.tasks import HANGING_SHARE_OF_TIME, Task
+from autograder.marking.stubs import home_of
+from autograder.marking.tasks import HANGING_SHARE_OF_TIME, Task, solution_files
 from autograder.typed_yaml import YamlFile
 from autograder.verify.calls import NotedCall
 from autograder.verify.kinds import are_probabilities
@@ -37,12 +38,13 @@ class Survey:
 def try_mutants(
     pool: Pool, week: Week, exercises: list[str], seed: str, calls: dict[str, list[NotedCall]]
 ) -> Survey:
-    source = week.reference.read_text("utf-8-sig", "replace")
-    everything = mutants(source)
-    everything += [
-        cast_result(source, name, argument) for name in calls for argument in _castable(calls[name])
-    ]
-    tasks = ((mutant, _task(week, mutant, exercises, seed)) for mutant in everything)
+    everything: dict[Mutant, str] = {}  # each with its file
+    for file in week.answer_files:
+        source = (week.solution / file).read_text("utf-8-sig", "replace")
+        own = [name for name in calls if home_of(week, name) == file]
+        casts = (cast_result(source, name, arg) for name in own for arg in _castable(calls[name]))
+        everything |= dict.fromkeys((*mutants(source), *casts), file)
+    tasks = ((m, _task(week, file, m, exercises, seed)) for m, file in everything.items())
     survivors = []
     for mutant, outcome in pool.run(tasks):
         results = outcome.result.exercises
@@ -55,8 +57,8 @@ def try_mutants(
     excused = {(entry.function, entry.mutant) for entry in listed}
     unexplained = sorted(m for m in survivors if (m.function, m.after) not in excused)
     problems = [
-        f"{week.reference}, line {mutant.line}: the suite lets this through.\n"
-        f"{mutant.before}  ->  {mutant.after}"
+        f"{week.solution / everything[mutant]}, line {mutant.line}: the suite lets this "
+        f"through.\n{mutant.before}  ->  {mutant.after}"
         for mutant in unexplained
     ]
     if unexplained:
@@ -86,11 +88,11 @@ def _castable(calls: list[NotedCall]) -> list[str]:
     return [name for name, values in given.items() if not are_probabilities(values)]
 
 
-def _task(week: Week, mutant: Mutant, exercises: list[str], seed: str) -> Task:
+def _task(week: Week, file: str, mutant: Mutant, exercises: list[str], seed: str) -> Task:
     """A mutated exercise must be caught by its own tests, and a helper by any."""
     own = [name for name in exercises if name in (mutant.function, mutant.function.split(".")[0])]
     return Task(
-        {week.stub.name: mutant.source.encode()},
+        solution_files(week) | {file: mutant.source.encode()},
         seed,
         only=own or exercises,
         thorough=False,

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course import Week
-from autograder.files import inside, write_files
+from autograder.files import write_files
 from autograder.marking.data_files import file_of
 from autograder.marking.stubs import Definition, home_of, original, parse_file
-from autograder.marking.tasks import solution_files
+from autograder.marking.tasks import beside_reference, solution_files
 from autograder.marking.variants import find_definition
 from autograder.projects import module_name
 
@@ -33,7 +33,7 @@ def check_stub(week: Week, exercises: list[str]) -> list[str]:
     for file in week.answer_files:
         problems += _differences(week, file, [n for n in names if home_of(week, n) == file])
     # An answer finds the week's data files in its working folder.
-    with inside(week.assignment), _reference_importable(week), contextlib.redirect_stdout(None):
+    with beside_reference(week), _reference_importable(week), contextlib.redirect_stdout(None):
         return problems or [text for f in week.answer_files for text in _failed_examples(week, f)]
 
 

@@ -15,6 +15,7 @@ USE = "use"  # target, a word of child/server.py's _USES, args -> value
 DELETE = "delete"  # target or None, name
 CALL_ON_STATE = "call on state"  # as CALL, for a method. See `Server._call_on_state`.
 CPU_USED = "cpu used"  # -> seconds
+WATCH = "watch"  # a Watch: from now on, report a broken rule. With None -> the steps so far
 OPEN_NOTEBOOK = "open notebook"  # an Opening -> Contents. The child then answers these too:
 ALLOW = "allow"  # seconds, for the next cell or exercise
 RUN_STEP = "run step"  # index, why it is left out -> a note
@@ -23,6 +24,7 @@ TOUCH = "touch"  # see child/notebook/operations.py
 # From the child, while it works on a request.
 CHANGE = "change"  # operation, paths in the scratch folder, open inodes -> see Scratch.change
 REFUSED = "refused"  # an operation that the sandbox is about to refuse
+BROKE = "broke"  # a rule: its kind, the forbidden name, the location, the source line
 
 # Replies.
 RETURNED = "returned"  # value, the states of the request's generators

@@ -8,7 +8,8 @@ from typing import NoReturn
 import msgspec
 
 from autograder.errors import GraderError
-from autograder.marking.tasks import Fault, Ready, Setup, Task
+from autograder.files import write_files
+from autograder.marking.tasks import Fault, Ready, Setup, Task, reference_data
 from autograder.sandbox.launch import can_fork
 from autograder.sandbox.launcher import Launcher, new_launcher
 from autograder.wire.channel import REPLY, Channel, open_channel
@@ -74,6 +75,7 @@ def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
             if setup.confinement != "none":
                 prove_confinement(sandbox, setup.secrets)
             os.chdir(launcher.scratch.private)  # the reference may read the week's data files
+            write_files(launcher.scratch.private, reference_data(week))
             grader = kind(week, tests, suite, sandbox)
             gc.freeze()
             channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))

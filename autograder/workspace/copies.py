@@ -4,6 +4,7 @@ import difflib
 from pathlib import Path
 
 from autograder.files import write_files
+from autograder.workspace.earlier_work import earlier_work
 from autograder.workspace.layout import TEMPLATE, Assignment, find_assignments
 
 #: Beside the originals: each one as it was when it was last copied. No kit holds this folder.
@@ -19,13 +20,18 @@ def hand_out(assignment: Assignment) -> list[str]:
         name = str(original.relative_to(kit / TEMPLATE))
         if original.is_file() and not Path(week.root, name).exists():
             write_files(Path(week.root), {name: original.read_bytes()})
-    notes = []
-    for name in assignment.kit.originals:
+    notes, kept = [], earlier_work(assignment)
+    for name in dict.fromkeys([*assignment.kit.originals, *kept]):
         copy, record = week.assignment / name, kit / _COPIED / name
-        new = (kit / name).read_bytes()
+        new = kept[name] if name in kept else (kit / name).read_bytes()
         old = record.read_bytes() if record.exists() else None
         if not copy.exists() or (old != new and copy.read_bytes() == old):
             write_files(week.assignment, {name: new})
+        elif old not in (None, new) and name in kept:
+            notes.append(
+                f"You have changed {name} both in an earlier week's folder and in this one. "
+                f"{week.id} uses the copy in its own."
+            )
         elif old not in (None, new) and copy.suffix == ".py":
             notes.append(_describe_correction(copy, old or b"", new))
         elif old not in (None, new):

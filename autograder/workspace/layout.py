@@ -13,9 +13,9 @@ import msgspec
 from autograder.course import COURSE_FILE, Week, load_course, names_week
 from autograder.errors import InputError
 from autograder.files import files_below
+from autograder.projects import KIT as KIT
 
-#: In each released week's folder. It holds the three files below, the originals and the wheel.
-KIT = ".kit"
+#: In the kit's folder, with the originals and the wheel.
 SETTINGS, RECORDING, TEMPLATE = "week.json", "recording.bin", "template"
 UNPACK_AGAIN = "Run `python start.py` with this week's zip, which leaves your work as it is."
 
@@ -43,7 +43,7 @@ class Assignment(NamedTuple):
 
     @property
     def notebook(self) -> Path:
-        return self.week.stub.with_suffix(".ipynb")
+        return self.week.assignment / f"{self.week.id}.ipynb"
 
     def given_files(self) -> list[str]:
         """The week's own data, which the grader has too."""

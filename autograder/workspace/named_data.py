@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.child.loader.sources import Unreadable, read_cells
+from autograder.child.loader.sources import Unreadable, may_hold_code, read_cells
 from autograder.files import files_below
 from autograder.records import Files
 from autograder.workspace.layout import Assignment
@@ -18,12 +18,15 @@ _TEXT = re.compile(r"""(?=["']([^"'\n]{1,200})["'])""")
 
 def with_named_data(assignment: Assignment, code: Files, folder: Path) -> Files:
     """Not the week's own files, which the grader has already."""
+    week = assignment.week
+    folder = week.assignment if week.files else folder
     given = set(assignment.given_files())
-    found = {path.relative_to(folder).as_posix(): path for path in _named(code, folder)}
+    scripts = {name: content for name, content in code.items() if may_hold_code(name)}
+    found = {path.relative_to(folder).as_posix(): path for path in _named(scripts, folder)}
     sizes = {
         name: path.stat().st_size
         for name, path in found.items()
-        if name not in given and not name.endswith((".py", ".pyc", ".ipynb"))
+        if name not in (*given, *code) and not name.endswith((".py", ".pyc", ".ipynb"))
     }
     smallest = sorted(sizes, key=lambda name: (sizes[name], name))[:_MOST_FILES]
     totals = itertools.accumulate(sizes[name] for name in smallest)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.child.loader.sources import Cell, Unreadable, files_for, module_for, read_cells
+from autograder.course import Week
 from autograder.errors import InputError
+from autograder.marking.data_files import best_match, wanted_names
 from autograder.records import Files
 from autograder.workspace.layout import Assignment, named
 
@@ -25,7 +27,12 @@ def current(assignments: list[Assignment], wanted: str | None) -> Assignment:
     for assignment in assignments:
         if Path.cwd().is_relative_to(assignment.week.assignment):
             return assignment
-    return max(assignments, key=lambda one: max(map(saved_at, (one.week.stub, one.notebook))))
+
+    def last_saved(one: Assignment) -> int:
+        scripts = (one.week.assignment / name for name in one.week.answer_files)
+        return max(map(saved_at, (*scripts, one.notebook)))
+
+    return max(assignments, key=last_saved)
 
 
 def saved_at(path: Path) -> int:
@@ -38,7 +45,7 @@ def saved_at(path: Path) -> int:
 def edited(assignment: Assignment) -> list[Path]:
     """The script, and the week's notebooks, if they hold answers. The newest comes first."""
     week, kit = assignment
-    if not kit:
+    if not kit or week.files:
         return [week.stub]
     # A notebook that is downloaded again gets a name like `week01 (1).ipynb`.
     files = [week.stub, *week.assignment.glob(f"*{week.id}*.ipynb")]
@@ -56,12 +63,42 @@ def attempted(path: Path, exercises: list[str]) -> set[str]:
     return set(exercises if cells is None else SourceFile(path.name, cells, exercises).work())
 
 
+def begun(assignment: Assignment, chosen: Path, files: Files) -> set[str]:
+    """The exercises that a submission attempts, in code or with a data file."""
+    week, names = assignment.week, assignment.kit.exercises if assignment.kit else []
+    scripts = [week.assignment / name for name in week.files if name in files] or [chosen]
+    data = {name.partition(".")[0] for name in week.hand_in if best_match(name, files)}
+    return data.union(*(attempted(script, names) for script in scripts))
+
+
 def located(assignment: Assignment, file: Path) -> Path:
     """A file named on the command line, from here or from the week's folder."""
     for path in (file, assignment.week.assignment / file):
         if path.is_file():
             return path.resolve()
     raise InputError(f"There is no {file}, here or in {assignment.week.assignment}.")
+
+
+def gathered(week: Week, name: str, content: bytes, folder: Path) -> Files:
+    """All that is handed in with one of the week's files, which lies in `folder`."""
+    if week.files:  # a package is handed in whole, whichever file of it was named
+        files, folder = {}, week.assignment
+        for path in filter(Path.is_file, (folder / one for one in week.files)):
+            files |= with_helpers(path.relative_to(folder).as_posix(), path.read_bytes(), folder)
+        for package in {one.partition("/")[0] for one in week.files if "/" in one}:
+            files |= with_helpers("", f"import {package}".encode(), folder)
+        files.pop("", None)
+    else:
+        files = with_helpers(name, content, folder)
+    if wanted := wanted_names(week):
+        places = (week.assignment, folder, Path(week.root))  # a script may be run from the top
+        beside = [path for place in places for path in place.iterdir() if path.is_file()]
+        for data in wanted:
+            alike = [path for path in beside if best_match(data, [path.name])]
+            exact = [path for path in alike if path.name == data]
+            if newest := max(exact or alike, key=saved_at, default=None):
+                files[newest.name] = newest.read_bytes()
+    return files
 
 
 def with_helpers(name: str, content: bytes, folder: Path) -> Files:

@@ -20,7 +20,7 @@ def attempts(node: ast.AST, exercises: list[str]) -> Iterator[tuple[str, ast.stm
         yield from methods
         if methods:
             yield node.name, node
-    elif isinstance(node, ast.Assign) and not _is_blank_text(node.value):
+    elif isinstance(node, ast.Assign) and not _is_blank(node.value):
         for target in (t for whole in node.targets for t in getattr(whole, "elts", [whole])):
             if isinstance(target, ast.Name):
                 yield from ((name, node) for name in (target.id, *_methods(target.id, exercises)))
@@ -34,8 +34,15 @@ def _methods(owner: str, exercises: list[str]) -> list[str]:
     return [name for name in exercises if name.startswith(f"{owner}.")]
 
 
-def _is_blank_text(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str) and not node.value.strip()
+def _is_blank(node: ast.expr) -> bool:
+    """As a stub leaves a written answer or a variable."""
+    return isinstance(node, ast.Constant) and (
+        node.value is None or node.value is ... or _is_space(node)
+    )
+
+
+def _is_space(node: ast.Constant) -> bool:
+    return isinstance(node.value, str) and not node.value.strip()
 
 
 def _is_stub(function: ast.FunctionDef) -> bool:

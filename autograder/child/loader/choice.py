@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 from autograder.child.loader.compiler import SourceFile
 from autograder.child.loader.sources import (
+    PROJECT_MAIN,
     Unreadable,
     files_for,
     is_notebook,
@@ -42,6 +43,8 @@ class SubmittedFiles:
 
     def helper(self, module: str, importer: str) -> SourceFile | None:
         """The submitted file for a module: the one nearest to the importer."""
+        if PROJECT_MAIN in self._files:
+            return self._in_project(module)
         found = files_for(module, self._files)
         if module in sys.stdlib_module_names:  # only a file beside the importer hides one of these
             found = [
@@ -54,9 +57,19 @@ class SubmittedFiles:
 
         return self._source(min(found, key=distance)) if found else None
 
+    def _in_project(self, module: str) -> SourceFile | None:
+        """Its files are in their places, but for a helper that an upload took out of its folder."""
+        path = module.replace(".", "/")
+        folder, _, last = path.rpartition("/")
+        loose = [f"{last}.py"] * (f"{folder}/__init__.py" in self._files)
+        found = [n for n in (f"{path}/__init__.py", f"{path}.py", *loose) if n in self._files]
+        return self._source(found[0]) if found else None
+
     def module_name(self, main: SourceFile) -> str:
         """A notebook may import the week's script, and then cannot share its name."""
         script = self.helper(self._week, main.name)
+        if main.name == PROJECT_MAIN:
+            return f"{self._week}_main" if script else self._week
         taken = script and script is not main and script.work() and not is_notebook(script.name)
         return f"{self._week}_main" if taken else self._week
 
@@ -83,6 +96,8 @@ class SubmittedFiles:
         return self._parsed[name]
 
     def choose(self) -> SourceFile | None:
+        if PROJECT_MAIN in self._files:
+            return self._source(PROJECT_MAIN)
         names = sorted(filter(may_hold_code, self._files))
         sources = [s for name in names if (s := self._source(name, not self._is_for_week(name)))]
         work = {source.name: self._work(source) for source in sources}

@@ -15,6 +15,7 @@ from autograder.child.loader.parsing import parse
 from autograder.child.loader.plan import DRAWING_LIBRARIES, Plan
 from autograder.child.loader.progress_bars import tqdm_module
 from autograder.child.loader.stand_ins import Inert, absent, inert_module
+from autograder.child.rules.watcher import RuleWatcher
 
 #: They show things, check answers, or let a notebook import another.
 _INERT = ("IPython", "ipywidgets", "import_ipynb", "nbimporter", "autograder")
@@ -43,6 +44,8 @@ class Importer:
         self._builtins["__import__"] = self._import
         if plan.modules[plan.main].is_notebook:
             self._builtins["get_ipython"] = Inert
+        self.watcher = RuleWatcher(plan.texts) if plan.watched else None
+        self._builtins.update(self.watcher.hooks if self.watcher else ())
         self._modules: dict[str, ModuleType] = {}
         self._loading_ends: float | None = None
         self.namespace = vars(self._new_module(plan.main))
@@ -80,7 +83,8 @@ class Importer:
         if not name or (top not in self._libraries and self._has_module(name)):
             module = self._helper(name) if name else ModuleType("")
             for item in fromlist or ():
-                if self._has_module(inner := f"{name}.{item}".lstrip(".")):
+                inner = f"{name}.{item}".lstrip(".")
+                if item not in vars(module) and self._has_module(inner):
                     setattr(module, item, self._helper(inner))
             return module if fromlist else self._helper(top)
         if top == "__main__":

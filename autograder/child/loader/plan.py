@@ -2,7 +2,7 @@
 
 import marshal
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import CodeType
 from typing import NamedTuple
 
@@ -79,6 +79,8 @@ class Plan(NamedTuple):
     modules: dict[str, Module]
     texts: dict[str, tuple[str, str]]  # by the code's file name: the place to show, and the text
     exercises: list[str]
+    homes: Mapping[str, str] = {}  # in a week of several files, the module that defines each name
+    watched: bool = False  # its code reports to a watcher, for the sake of an exercise's rules
 
     def to_bytes(self) -> bytes:
         """Only ever read back by a child for the same submission."""
@@ -90,11 +92,11 @@ class Plan(NamedTuple):
             )
             for name, module in self.modules.items()
         }
-        return marshal.dumps((self.main, modules, self.texts, self.exercises))
+        return marshal.dumps((self.main, modules, *self[2:]))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Plan":
-        main, plain, texts, exercises = marshal.loads(data)
+        main, plain, *others = marshal.loads(data)
         modules = {
             name: Module(
                 [Statement(*statement) for statement in statements],
@@ -103,7 +105,7 @@ class Plan(NamedTuple):
             )
             for name, (statements, problems, *rest) in plain.items()
         }
-        return cls(main, modules, texts, exercises)
+        return cls(main, modules, *others)
 
 
 class Loading(NamedTuple):

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Collection
+from types import CodeType
 from typing import NamedTuple
 
 from autograder.child.loader.choice import SHOWN, SubmittedFiles, abridged
 from autograder.child.loader.compiler import SourceFile
 from autograder.child.loader.plan import Plan, Statement
+from autograder.child.loader.sources import PROJECT_MAIN
+from autograder.child.rules.rewriting import watching
 
 _IMPORT_BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*["']([\w.]+)["']""")
 
@@ -18,6 +21,7 @@ class Prepared(NamedTuple):
     attention: list[str]
     uses: dict[str, list[str]]  # for each exercise, the names and libraries that it reaches
     all_uses: list[str]  # the libraries, and the exercises, that the other statements may add
+    watched_plan: bytes = b""
 
 
 def prepare(
@@ -26,10 +30,12 @@ def prepare(
     exercises: list[str],
     folder: str = "",
     written: Collection[str] = (),
+    watch: bool = False,
 ) -> Prepared:
     """`folder` goes before each file's name in compiled code, for a debugger to find it.
 
-    `written` names the exercises that are prose.
+    `written` names the exercises that are prose. With `watch`, there is a second plan, for the
+    exercises that have rules.
     """
     submitted = SubmittedFiles(files, week, exercises, written)
     main = submitted.choose()
@@ -38,14 +44,20 @@ def prepare(
     plan = _compile(submitted, sources, exercises, folder)
     roots = {name: name.partition(".")[0] for name in exercises}
     reached = {root: _reached(plan, root) for root in set(roots.values())}
-    return Prepared(
+    own = [source for name, source in sources.items() if name in (module, *plan.homes.values())]
+    prepared = Prepared(
         plan.to_bytes(),
         submitted.written_by.get(main.name, main.name) if main else "",
-        submitted.notes + (_notes(main) if main else []),
+        submitted.notes + [note for source in own for note in _notes(source)],
         submitted.attention,
         {name: reached[root] for name, root in roots.items()},
         _reached_by_the_rest(plan, set(reached)),
     )
+    if watch:
+        with watching(True):
+            plan = _compile(submitted, {module: sources[module]}, exercises, folder)
+        return prepared._replace(watched_plan=plan._replace(watched=True).to_bytes())
+    return prepared
 
 
 def _compile(
@@ -60,7 +72,8 @@ def _compile(
         wanted = {name for statement in modules[module].statements for name in statement.imports}
         wanted |= source.files_run
         wanted.update(*(_IMPORT_BY_NAME.findall(cell.text) for cell in source.cells))
-        wanted |= {f"{package}.{name}" for name in wanted if package}
+        parts = package.split(".") if package else []  # `from ..a import b` starts further up
+        wanted |= {".".join([*parts[: n + 1], name]) for name in wanted for n in range(len(parts))}
         wanted |= {name.rpartition(".")[0] for name in wanted}
         for name in sorted(wanted - sources.keys() - {""}):
             if helper := submitted.helper(name, source.name):
@@ -71,7 +84,10 @@ def _compile(
         exports = frozenset(re.findall(r"\w+", " ".join([*others, *exercises])))
         modules[module] = modules[module]._replace(exports=exports)
     texts = {folder + c.place: (c.place, c.text) for s in sources.values() for c in s.cells}
-    return Plan(pending[0], modules, texts, exercises)
+    main = sources[pending[0]]
+    lines = main.cells[0].text if main.name == PROJECT_MAIN else ""
+    homes = {name: home for home, name in re.findall(r"from (\S+) import (\w+)", lines)}
+    return Plan(pending[0], modules, texts, exercises, homes)
 
 
 def _reached(plan: Plan, root: str) -> list[str]:
@@ -79,8 +95,23 @@ def _reached(plan: Plan, root: str) -> list[str]:
     for name, module in plan.modules.items():
         for index in module.needed_for([root] if name == plan.main else module.exports):
             statement = module.statements[index]
-            reached.update(statement.reads_now, statement.reads_later, _libraries(statement))
-    return sorted(reached)
+            reached |= _libraries(statement)
+            if not plan.homes:
+                reached.update(statement.reads_now, statement.reads_later)
+    return sorted(reached | _named_across_modules(plan, root) if plan.homes else reached)
+
+
+def _named_across_modules(plan: Plan, root: str) -> set[str]:
+    """Attributes count, since `operators.mul` is one."""
+    named, pending = {root}, [root]
+    for name in pending:
+        home = plan.modules.get(plan.homes.get(name, ""))
+        codes = [home.statements[index].code for index in home.needed_for([name])] if home else []
+        for code in codes:
+            codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+            pending += set(code.co_names) - named
+            named.update(code.co_names)
+    return named - {root}
 
 
 def _reached_by_the_rest(plan: Plan, roots: set[str]) -> list[str]:

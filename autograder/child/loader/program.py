@@ -16,6 +16,7 @@ from autograder.child.loader.plan import (
     Plan,
     Statement,
 )
+from autograder.child.loader.sources import PROJECT_MAIN
 
 _LEAST_SECONDS_PER_STATEMENT = 0.1
 _PLAINLY = Loading()
@@ -134,7 +135,7 @@ class Program(Importer):
 
     def _run_module(self, name: str) -> None:
         module = self.plan.modules[name]
-        self._run(name, module.needed_for(module.exports, self._substitutes))
+        self._run(name, module.needed_for(module.exports, self._substitutes_in(name)))
 
     def _run(self, name: str, indices: list[int]) -> None:
         namespace = vars(self._modules[name])
@@ -208,8 +209,15 @@ class Program(Importer):
         """Whether a statement that failed like this is taken never to have begun."""
         return True
 
+    def _substitutes_in(self, module: object) -> Mapping[str, Callable[..., Any]]:
+        """In a package, another file may have a function of the same name."""
+        homes = self.plan.homes
+        if not homes or module == self.plan.main:
+            return self._substitutes
+        return {k: v for k, v in self._substitutes.items() if homes.get(k.split(".")[0]) == module}
+
     def _substitute(self, namespace: dict[str, Any]) -> None:
-        for name, substitute in self._substitutes.items():
+        for name, substitute in self._substitutes_in(namespace.get("__name__")).items():
             owner, _, method = name.rpartition(".")
             if not owner:
                 namespace[name] = substitute
@@ -218,7 +226,7 @@ class Program(Importer):
 
     def _record_failure(self, statement: Statement, error: BaseException) -> None:
         problem = self._blame(statement, error)
-        if len(self.notes) < 20:
+        if len(self.notes) < 20 and self._place(statement) != PROJECT_MAIN:
             self.notes.append(f"Left out: {self._where(statement)}. {problem.message}.")
 
     def _blame(self, statement: Statement, error: BaseException) -> LoadProblem:
@@ -230,7 +238,9 @@ class Program(Importer):
             message = "It took too long" if isinstance(error, TimeUp) else explain(error)
             where = self.locate(error) or (self._place(statement), statement.line)
             problem = LoadProblem(message, *where)
-        for name in statement.binds or statement.provides:
+        for name in (
+            (statement.binds or statement.provides) if problem.place != PROJECT_MAIN else ()
+        ):
             self._problems.setdefault(name, problem)
         return problem
 

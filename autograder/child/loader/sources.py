@@ -14,6 +14,8 @@ from autograder.wire import encodable
 T = TypeVar("T")
 
 MAX_CODE_CHARACTERS = 1_000_000
+#: In a week of several files, the grader adds this one, which imports the others' names.
+PROJECT_MAIN = "<project>.py"
 
 _CODE_FILE = re.compile(r"(?i)(\.(py|pyw|ipynb|txt)|\.ipynb\.json|(^|/)[^./]+)$")
 # Colab's export comments out the whole of a cell that starts with a magic such as %%time.

@@ -8,6 +8,7 @@ from types import CodeType
 from autograder.child.loader.bytecode import name_operations
 from autograder.child.loader.effects import Effects, last_name, root_name, run_now
 from autograder.child.loader.plan import ALWAYS, Statement
+from autograder.child.rules.rewriting import if_watching
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -38,7 +39,9 @@ def spares(node: ast.stmt) -> list[ast.stmt]:
 
 
 def compiled(node: ast.stmt, file: str, flags: int) -> CodeType:
-    code: CodeType = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+    code: CodeType = compile(
+        if_watching(ast.Module([node], [])), file, "exec", flags, dont_inherit=True
+    )
     return code
 
 

@@ -24,6 +24,7 @@ from autograder.child.loader.statements import (
     spares,
     stores_into,
 )
+from autograder.child.rules.rewriting import watching
 
 #: These may not have happened on the student's computer: a missing file, no keyboard, a limit.
 _OF_THIS_PLACE = (OSError, ImportError, EOFError, MemoryError, TimeUp)
@@ -127,7 +128,8 @@ class WholeProgram(Program):
                 self._lazy = LAZY_ANNOTATIONS
             for node in (whole, *spares(whole)):
                 try:
-                    code = compiled(node, file, flags | self._lazy)
+                    with watching(self.plan.watched):
+                        code = compiled(node, file, flags | self._lazy)
                 except UNCOMPILABLE:
                     if all_or_none:
                         return []

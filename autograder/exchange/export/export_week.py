@@ -13,6 +13,7 @@ from autograder.errors import GraderError
 from autograder.exchange.export.destination import check_notebook, check_zip, write_notebook
 from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.exchange.export.material import Material, gather
+from autograder.exchange.export.refusals import refuse_what_needs_our_grader
 from autograder.exchange.export.to_gradescope import autograder_zip
 from autograder.exchange.export.to_nbgrader import source_cells
 from autograder.exchange.export.to_otter import master_cells
@@ -49,9 +50,10 @@ class Exporter:
         path = out if out.suffix.lower() == ".zip" else out / f"{week.name}-gradescope.zip"
         check_out_folder(self.course, path.parent)
         check_zip(path)
+        refuse_what_needs_our_grader(week, "gradescope")
         seed = self._verified_seed("gradescope")
         with Pool(week, 1, confined=False) as pool:  # no answer runs
-            points = sum(pool.outline().values()) - sum(one.points for one in week.written)
+            points = week.max_score(pool.outline() | dict.fromkeys(week.written_names, 0.0))
         write_files(path.parent, {path.name: autograder_zip(week, seed, visibility)})
         return Exported(path, points)
 
@@ -60,6 +62,7 @@ class Exporter:
     ) -> Exported:
         week = self.week
         refuse_whole_notebooks(week, f"export {tool.lower()}")
+        refuse_what_needs_our_grader(week, tool)
         notebook = folder / f"{week.id}.ipynb"
         check_out_folder(self.course, folder)
         check_notebook(notebook)

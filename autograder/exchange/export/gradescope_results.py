@@ -19,6 +19,11 @@ def results(result: Result, visibility: Visibility) -> dict[str, Any]:
     """What is wrong with the upload itself is shown at once, whatever the `visibility`."""
     lines = [f"Graded: {result.file}"] if result.file else []
     lines += dict.fromkeys([*result.attention, *result.notes])
+    board = [
+        {"name": m.name, "value": m.value, "order": "desc" if m.full > m.zero else "asc"}
+        for exercise in result.exercises
+        for m in exercise.metrics
+    ]
     return {
         **_FORMATS,
         "score": round(sum(exercise.score or 0.0 for exercise in result.exercises), 6),
@@ -27,6 +32,8 @@ def results(result: Result, visibility: Visibility) -> dict[str, Any]:
             {"number": str(number), "visibility": visibility.value, **_test(exercise)}
             for number, exercise in enumerate(result.exercises, 1)
         ],
+        # Gradescope's board is open to students at once.
+        **({"leaderboard": board} if board and visibility.value == "visible" else {}),
     }
 
 
@@ -49,9 +56,9 @@ def _test(exercise: ExerciseResult) -> dict[str, Any]:
     checks = (f"{'passed' if c.passed else 'FAILED'}  {c.title}" for c in exercise.checks)
     parts = (exercise.feedback or STATUS_LABELS[exercise.status], "\n".join(checks))
     return {
-        "name": exercise.name,
+        "name": f"{exercise.name} (bonus)" if exercise.bonus else exercise.name,
         "score": exercise.score,
-        "max_score": exercise.max_score,
+        "max_score": 0.0 if exercise.bonus else exercise.max_score,
         "status": "passed" if exercise.status == "passed" else "failed",
         "output": "\n\n".join(filter(None, parts)),
     }

@@ -19,12 +19,14 @@ from autograder.formats.submit_archive import receipt
 from autograder.intake.model import Refused
 from autograder.intake.tree import on_disk
 from autograder.intake.unpack import unpack
+from autograder.marking.data_files import find_data
 from autograder.marking.tasks import solution_files
 from autograder.records import ExerciseResult, Files, Result
 from autograder.workers.pool import Pool
 
 SETTINGS = "week.json"
 COURSE = "course"
+_SMALL_BYTES = 20 << 20
 _SECRETS = ("source", "submission", "submission_metadata.json", "results")
 
 
@@ -91,9 +93,11 @@ def _grade_submission(root: Path, settings: GradescopeSettings) -> Result:
 def _grade(root: Path, settings: GradescopeSettings, files: Files) -> Result:
     # Feedback goes out before the deadline, so a case that was shown must be of no further use.
     seed = f"{settings.seed} {receipt(files)}"
-    if not settings.week.notebooks:  # memory is short, and no answer can read its data files
-        for name in files:
-            files[name] = files[name] if may_hold_code(name) else b""
+    if not settings.week.notebooks:  # memory is short, so large files must have been asked for
+        wanted = {file.path for file in find_data(settings.week, files).values() if file}
+        for name in files.keys() - wanted:
+            small = len(files[name]) <= _SMALL_BYTES
+            files[name] = files[name] if small or may_hold_code(name) else b""
     with Pool(settings.week, jobs=1, secrets=[root / name for name in _SECRETS]) as pool:
         result = pool.grade(files, seed)
     faults = [

@@ -32,7 +32,7 @@ def autograder_zip(week: Week, seed: str, visibility: Visibility) -> bytes:
         SETTINGS: msgspec.json.format(msgspec.json.encode(settings)),
         "unfinished.json": json.dumps(failure("The grader stopped before it finished.")).encode(),
     }
-    for folder in (week.assignment, week.solution, week.hidden):
+    for folder in week.folders:
         files |= {
             f"{COURSE}/{n}": data for n, data in placed(week, folder, files_in(folder)).items()
         }

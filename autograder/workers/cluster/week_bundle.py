@@ -23,7 +23,7 @@ class WeekBundle(msgspec.Struct):
 
     def unpack(self, root: Path) -> Week:
         week = msgspec.structs.replace(self.week, root=str(root))
-        for folder in _folders(week):
+        for folder in week.folders:
             folder.mkdir(parents=True)
         write_files(root, self.files)
         return week
@@ -41,15 +41,11 @@ def pack(week: Week, secrets: Iterable[Path]) -> bytes:
     locate(week.libraries)  # one that is missing here would have no version to hold workers to
     files = {
         path.relative_to(week.root).as_posix(): path.read_bytes()
-        for folder in _folders(week)
+        for folder in week.folders
         for path in files_in(folder)
     }
     paths = list(map(str, secret_paths(week, secrets)))
     return msgspec.msgpack.encode(WeekBundle(week, files, _versions(week), paths))
-
-
-def _folders(week: Week) -> tuple[Path, ...]:
-    return week.assignment, week.solution, week.hidden
 
 
 def _versions(week: Week) -> dict[str, str]:

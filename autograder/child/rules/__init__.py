@@ -1,0 +1,1 @@
+"""Notice, while an answer runs, that it breaks a rule of its exercise."""
