@@ -24,9 +24,10 @@ from autograder.child import surroundings
 from autograder.child.adaptations import WHEN_CONFINED, adapt
 from autograder.child.clock import Clock
 from autograder.child.confinement import audit
-from autograder.child.confinement.linux import plain_fork
+from autograder.child.confinement.linux import plain_fork, use_huge_pages
 from autograder.child.confinement.steps import CHANNEL, Confinement
 from autograder.child.serving import ChildSettings, new_server, serve
+from autograder.child.warm_libraries import warm_libraries
 from autograder.child.warm_up import warm_up
 from autograder.wire.channel import open_channel
 from autograder.wire.protocol import COMMAND, END, END_ALL, FORK, NAME, REPORT
@@ -51,15 +52,19 @@ def main() -> None:
         try:
             confinement = Confinement(settings)
             surroundings.set_up(settings.packages, settings.records, settings.preload)
+            warm_libraries(settings.preload)
             warm_up()
+            surroundings.seed_everything()
             threading.stack_size(1 << 20)  # stacks count against the memory limit
             life = _life_of_a_child(settings, confinement)
         except Exception as error:
             control.send(f"{type(error).__name__}: {error}".encode())
             return
+        if settings.preload:
+            use_huge_pages()
         control.send(b"ready")
-        # Other libraries than numpy may have threads.
-        _obey(control, os.fork if settings.preload else plain_fork, life)
+        has_threads = len(os.listdir("/proc/self/task")) > 1
+        _obey(control, os.fork if has_threads else plain_fork, life)
     finally:
         shutil.rmtree(os.path.dirname(settings.scratch), ignore_errors=True)
         os._exit(0)

@@ -66,8 +66,7 @@ class _ImitatingLink(LocalLink):
         self._in_answer = False
         python = (sys.prefix, sys.base_prefix, site.getusersitepackages(), *SYSTEM_FILES)
         importable = (entry for entry in sys.path if not entry.startswith(host.week.root))
-        readable = (*python, *importable, os.path.dirname(os.path.dirname(__file__)))
-        readable = tuple(path for path in readable if not host.week.root.startswith(path))
+        readable = tuple(p for p in (*python, *importable) if not host.week.root.startswith(p))
         folder = str(self._scratch.path)
         self._undo = undo = contextlib.ExitStack()
         undo.callback(self._scratch.empty, regardless=True)

@@ -38,8 +38,10 @@ _CHANGES = {
 }
 _WATCHED = frozenset({*_REFUSED, *_CHANGES, "open", "os.listdir", "os.scandir"})
 _STREAMS = (os.devnull, "/dev/stdout", "/dev/stderr")
-#: Libraries look here to learn about the machine, and do without.
-_NOT_WORTH_TELLING = ("/sys/", "/proc/self/", "/proc/meminfo", "/etc/")
+_GRADER = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__))), "")
+#: Libraries look here to learn about the machine, or to write a traceback, and do without.
+_NOT_WORTH_TELLING = ("/sys/", "/proc/self/", "/proc/meminfo", "/etc/", _GRADER)
+_MEMORY_MAP = "/proc/self/maps"
 _MAX_REPORTS = 10
 
 
@@ -82,6 +84,9 @@ class Watcher:
         # A finaliser may run in the middle of a message, when nothing can be asked.
         gc.callbacks.append(lambda phase, _: setattr(self, "_collecting", phase == "start"))
         plain_open, plain_os_open = io.open, os.open
+        # threadpoolctl finds libraries there. A rule for each child's own would be slow to make.
+        with open(_MEMORY_MAP, "rb") as file:
+            memory_map = file.read()
 
         # A file exists by the time that it is opened, so "only if it is new" is settled first.
         def os_open(path: Any, flags: int, mode: int = 0o777, *, dir_fd: Any = None) -> int:
@@ -93,6 +98,10 @@ class Watcher:
 
         class Open:  # a function would become a method where a class keeps it
             def __call__(self, file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
+                if isinstance(file, str) and file == _MEMORY_MAP:
+                    return (
+                        io.BytesIO(memory_map) if "b" in mode else io.StringIO(memory_map.decode())
+                    )
                 if "x" in mode and not os.path.lexists(file):
                     mode = mode.replace("x", "w")
                 return plain_open(file, mode, *args, **options)

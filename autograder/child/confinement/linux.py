@@ -1,5 +1,6 @@
 """The Linux system calls that Python does not wrap."""
 
+import contextlib
 import ctypes
 import os
 import signal
@@ -15,6 +16,7 @@ _fork = ctypes.PyDLL(None, use_errno=True).fork  # PyDLL keeps the GIL
 _SET_PARENT_DEATH_SIGNAL, _SET_SECCOMP, _SET_NO_NEW_PRIVILEGES = 1, 22, 38
 _CAPABILITY_VERSION = 0x20080522
 _CLOSE_ON_EXEC = 1
+_HUGE_PAGE, _COLLAPSE = 2 << 20, 25
 
 
 def _checked(result: int) -> int:
@@ -69,3 +71,15 @@ def keep_only_capabilities(mask: int) -> None:
         held = next(int(line.split()[1], 16) for line in status if line.startswith("CapPrm"))
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)
     _checked(_capset(header, (ctypes.c_uint32 * 6)(mask & held, mask & held, 0, 0, 0, 0)))
+
+
+def use_huge_pages() -> None:
+    """For the memory now in use. A fork then has far fewer entries to copy, and an exit to drop."""
+    with open("/proc/self/maps") as maps:
+        regions = [line.split() for line in maps]
+    for span, mode, _, _, _, *name in regions:
+        if mode == "rw-p" and name in ([], ["[heap]"]):
+            start, end = (int(address, 16) for address in span.split("-"))
+            for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
+                with contextlib.suppress(OSError):  # it is untouched, or the kernel is before 6.1
+                    _prepared(_libc.madvise, page, _HUGE_PAGE, _COLLAPSE)()

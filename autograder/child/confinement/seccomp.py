@@ -29,7 +29,7 @@ _NOT_IMPLEMENTED = ("clone3", "openat2")
 # These do nothing, and succeed. In the scratch folder, the grader has just done it for the child.
 _PRETENDED = """
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    chmod fchmod fchmodat fchmodat2 utimensat fsync fdatasync
+    chmod fchmod fchmodat fchmodat2 utimensat fsync fdatasync msync
 """
 _NOT_SUPPORTED = ("listxattr", "llistxattr", "flistxattr")  # so that a copy goes without them
 _CLONE_THREAD = 0x10000

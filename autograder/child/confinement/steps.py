@@ -59,13 +59,8 @@ class Confinement:
         return [partial(os.setgroups, []), partial(os.setresgid, *ids), partial(os.setresuid, *ids)]
 
     def _restriction(self) -> Step:
-        def build(*also_readable: str) -> Step:
-            readable = [*self._settings.readable, *also_readable]
-            writable = [self._settings.scratch, os.devnull]
-            return landlock.restriction(landlock.build_ruleset(readable, writable))
-
-        # Some libraries read their own memory map, and only the child can name it.
-        return (lambda: build("/proc/self/maps")()) if self._settings.preload else build()
+        writable = [self._settings.scratch, os.devnull]
+        return landlock.restriction(landlock.build_ruleset(self._settings.readable, writable))
 
     def _give_up_privileges(self) -> None:
         if os.getuid() == 0:
