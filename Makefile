@@ -5,10 +5,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 # The tests start Python thousands of times, which is slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint
+.PHONY: demo serve test lint
 
 demo: .venv/product
 	$(BIN)/autograder demo
+
+serve: .venv/product
+	$(BIN)/autograder demo --serve
 
 test: .venv/tools
 	$(BIN)/python -m pytest --numprocesses auto --dist loadfile

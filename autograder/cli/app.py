@@ -20,6 +20,9 @@ CourseOption = Annotated[
         "--course", metavar="DIR", help="The course's folder. [default: here, or a folder above]"
     ),
 ]
+PortOption = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="The server's. 0 takes a free one.")
+]
 JobsOption = Annotated[
     int | None,
     typer.Option(min=1, max=256, metavar="N", help="Processes to use. [default: one per core]"),

@@ -3,7 +3,7 @@
 from autograder.cli.app import app
 from autograder.errors import InputError
 
-NAMES = "demo export grade gradebook import init new release similar verify"
+NAMES = "demo export grade gradebook import init invite new release serve similar verify"
 
 
 def _refuse() -> None:

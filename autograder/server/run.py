@@ -1,0 +1,91 @@
+"""Listen, and serve until told to stop."""
+
+import logging
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, NoReturn
+
+from waitress import create_server
+
+from autograder.addresses import is_this_machine, keeps_secrets
+from autograder.course import Course
+from autograder.errors import GraderError, InputError
+from autograder.gradebook.database import locked
+from autograder.sandbox.availability import best_confinement
+from autograder.server import handing_in
+from autograder.server.app import all_areas, create_app
+from autograder.server.facts import remember
+from autograder.server.site import Site
+
+
+def require_sandbox() -> None:
+    try:
+        best_confinement()
+    except GraderError as error:
+        cause = str(error).partition(" Nothing was graded.")[0]
+        raise GraderError(f"{cause} The server needs Linux 5.13 or later, with Landlock.") from None
+
+
+@contextmanager
+def opened(course: Course, jobs: int | None) -> Iterator[Site]:
+    """One course has one server at a time."""
+    require_sandbox()
+
+    def refuse() -> NoReturn:
+        raise InputError(f"A server is already running for {course.root}. Stop it first.")
+
+    site = Site(course, jobs)
+    try:
+        with locked(site.service.path, "server", refuse):
+            yield site
+    finally:
+        site.close()
+
+
+def listen(site: Site, host: str, port: int) -> Any:
+    """A waitress server, which answers once it is `run`."""
+    url, local = site.course.settings.server.url, is_this_machine(host)
+    if not keeps_secrets(url or "http://localhost") or not (local or url.startswith("https:")):
+        raise InputError(
+            "Personal links would cross the network as plain HTTP. Put a proxy with HTTPS in "
+            "front, and set `server.url` in course.yaml to its https:// address."
+        )
+    # The proxy on this machine says who is asking.
+    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    try:
+        server = create_server(
+            create_app(site),
+            host="127.0.0.1" if host.lower() == "localhost" else host,
+            port=port,
+            threads=16,
+            connection_limit=900,
+            channel_timeout=60,
+            asyncore_use_poll=True,
+            max_request_body_size=4 * handing_in.UPLOAD_BYTES,  # below this, we explain the limit
+            ident="",
+            **(proxy if local else {}),
+        )
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Try --port.") from None
+    site.address = f"http://{f'[{host}]' if ':' in host else host}:{server.effective_port}"
+    with site.service.writing() as book:
+        remember(book, "address", site.address)
+    return server
+
+
+def serve(site: Site, host: str, port: int, ready: Callable[[], None]) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%F %T")
+    logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it names paths, which hold tokens
+    server = listen(site, host, port)
+    site.start()
+    for area in all_areas():
+        for chore in area.chores:
+            site.repeat(partial(chore, site))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    ready()
+    with suppress(KeyboardInterrupt):
+        server.run()

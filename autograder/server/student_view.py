@@ -1,0 +1,251 @@
+"""All that one student may know. Every page, download, total and message for them is built on it.
+
+Before a week opens, it holds nothing of that week. Before its grades are released, it holds
+practice results, and no grade, mark or comment.
+"""
+
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from autograder.course import Detail, Week
+from autograder.formats.people import Person
+from autograder.gradebook.attempts import standing
+from autograder.gradebook.entries import Attempt, SuiteVersion
+from autograder.gradebook.ledger import Ledger, late_ledger
+from autograder.gradebook.marks import WeekMarks, plain_card
+from autograder.gradebook.policy.decisions import Rulings
+from autograder.gradebook.policy.lateness import Charge, charge, days_late
+from autograder.gradebook.policy.term import Total
+from autograder.gradebook.stamps import now
+from autograder.gradebook.store import Gradebook
+from autograder.records import STAFF_FIELDS, ExerciseResult, Scorecard, Standing
+from autograder.server import uploads
+from autograder.server.releases import release_of
+from autograder.server.site import Site
+from autograder.server.uploads import Practice, Upload
+from autograder.staff.term import student_total
+
+_DAY = timedelta(days=1)
+_SETTLED = ("graded", "excused", "missing", "unreadable")
+
+
+class HandIn(NamedTuple):
+    """One attempt, as its student sees it."""
+
+    number: int
+    attempt: Attempt
+    upload: Upload | None  # None if staff took it in from elsewhere
+    counts: bool
+
+    @property
+    def queued(self) -> bool:
+        return bool(self.upload and not self.upload.version)
+
+    @property
+    def withheld(self) -> bool:
+        """Whether it came when the day's scorecards had run out."""
+        return bool(self.upload and not self.upload.shown_at)
+
+    @property
+    def practice(self) -> Practice | None:
+        return self.upload.practice if self.upload and not self.withheld else None
+
+
+class Shareable(NamedTuple):
+    """A scorecard that its student may see, and those of its notes that go at the top."""
+
+    card: Scorecard
+    attention: list[str]
+
+
+class ReleasedGrade(NamedTuple):
+    state: Standing
+    score: float | None  # None if they are excused
+    max_score: float
+    shown: Shareable | None  # None if nothing was handed in
+
+
+class StudentView:
+    """Use it while `book` is open."""
+
+    def __init__(
+        self, site: Site, book: Gradebook, person: Person, at: datetime | None = None
+    ) -> None:
+        self.site, self.book, self.person = site, book, person
+        self.course, self.now = site.course, at or now()
+        self.weeks = [WeekView(self, week) for week in self.course.weeks if site.is_open(week)]
+
+    def week(self, week_id: str) -> "WeekView | None":
+        return next((one for one in self.weeks if one.week.id == week_id), None)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return late_ledger(self.book, self.course, self.person.id)
+
+    @cached_property
+    def charges(self) -> dict[str, Charge]:
+        return {week: late[self.person.id] for week, late in self.ledger.items() if late}
+
+    @property
+    def late_days_left(self) -> int:
+        return self.course.settings.late.free_days - sum(c.free for c in self.charges.values())
+
+    @property
+    def total(self) -> Total:
+        """Over the grades that they can see."""
+        grades = {one.week.id: one.grade for one in self.weeks if one.grade}
+        scores = {week: (g.state, g.score or 0.0, g.max_score) for week, g in grades.items()}
+        return student_total(self.course, scores)
+
+
+class WeekView:
+    def __init__(self, student: StudentView, week: Week) -> None:
+        self.student, self.week = student, week
+        self._book, self._person = student.book, student.person
+        self._policy = student.course.settings.late
+
+    @cached_property
+    def _history(self) -> list[Attempt]:
+        return self._book.history(self.week.id, self._person.id)
+
+    @cached_property
+    def _rulings(self) -> Rulings:
+        return Rulings(self._book.decisions(self.week.id, self._person.id).get(self._person.id, ()))
+
+    @cached_property
+    def due(self) -> datetime | None:
+        """Their own, with their section and any extension."""
+        usual = self.week.due_for(self._person.section)
+        return self._rulings.due(usual) if usual else None
+
+    @property
+    def extended(self) -> bool:
+        return self.due != self.week.due_for(self._person.section)
+
+    @cached_property
+    def late_until(self) -> datetime | None:
+        deadline = self.week.deadline(self._person.section)
+        return self._rulings.late_until(deadline) if deadline else None
+
+    @property
+    def overdue(self) -> bool:
+        return self._is_past(self.due)
+
+    @cached_property
+    def _release(self) -> SuiteVersion | None:
+        """The suite whose grades they see. There is none before their own deadline."""
+        release = release_of(self._book, self.week.id)
+        waiting = self.due and not self.overdue
+        return self._book.suite(self.week.id, release.version) if release and not waiting else None
+
+    @property
+    def released(self) -> bool:
+        return self._release is not None
+
+    @property
+    def closed(self) -> bool:
+        return self.released or self._is_past(self.late_until)
+
+    @cached_property
+    def late_cost(self) -> Charge | None:
+        """Of handing in now."""
+        if not self.due or not self.overdue or self._rulings.get("excusal"):
+            return None
+        own = self.week.due_for(self._person.section) or self.due
+        before = (one for one in self.student.weeks if one.week.id in self.student.charges)
+        spent = sum(
+            self.student.charges[one.week.id].free
+            for one in before
+            if (one.week.due_for(self._person.section) or own, one.week.id) < (own, self.week.id)
+        )
+        pool = self._policy.free_days - spent
+        return charge(self.student.now, False, self.due, pool, self._policy)
+
+    @cached_property
+    def grade(self) -> ReleasedGrade | None:
+        """None until it is released, and while staff hold it back."""
+        if not self._release:
+            return None
+        student = self.student
+        marks = WeekMarks(
+            self._book, student.course, self.week, student.ledger, suite=self._release
+        )
+        mark = marks.of(self._person.id)
+        if not mark or mark.state not in _SETTLED:
+            return None
+        score = 0.0 if mark.state == "missing" else mark.score
+        shown = _shareable(mark.card, mark.attention, "everything") if mark.card else None
+        return ReleasedGrade(mark.state, score, marks.max_score, shown)
+
+    @cached_property
+    def attempts(self) -> list[HandIn]:
+        """Oldest first. Of work that staff took in, only what counts is surely theirs."""
+        counted = standing(self._history)
+        own = {a.upload: a for a in self._history if a.upload and a.action == "seen"}
+        same = [key for key, a in own.items() if counted and a.work == counted.work]
+        key = counted and (counted.upload if counted.upload in same else same[-1] if same else "")
+        if counted and not same:
+            own[""] = counted
+        stored = uploads.among(self._book, list(own))
+        return [
+            HandIn(number, attempt, stored.get(upload), upload == key)
+            for number, (upload, attempt) in enumerate(own.items(), 1)
+        ]
+
+    @property
+    def counted(self) -> HandIn | None:
+        return next((one for one in self.attempts if one.counts), None)
+
+    @cached_property
+    def _spent(self) -> list[datetime]:
+        """When each scorecard of the last 24 hours was granted."""
+        granted = (u.shown_at for one in self.attempts if (u := one.upload) and not u.free)
+        return sorted(at for at in granted if at and at > self.student.now - _DAY)
+
+    @property
+    def scorecards_left(self) -> int:
+        return max(0, self.week.scorecards_per_day - len(self._spent))
+
+    @property
+    def next_scorecard(self) -> datetime | None:
+        per_day = self.week.scorecards_per_day
+        return self._spent[-per_day] + _DAY if per_day and not self.scorecards_left else None
+
+    def practice(self, one: HandIn) -> Shareable | None:
+        """Of a scorecard that is withheld, only what is wrong with the upload itself."""
+        version = one.upload and one.upload.version
+        suite = SuiteVersion(version or "", {})
+        result = self._book.result(self.week.id, suite, one.attempt.work) if version else None
+        if result is None:
+            return None
+        card = replace(plain_card(self._person, self.week, result), receipt=one.attempt.receipt)
+        if one.withheld:
+            return Shareable(replace(card, score=None, exercises=[], notes=[]), result.attention)
+        return _shareable(card, result.attention, self.week.scorecards_show)
+
+    def _is_past(self, moment: datetime | None) -> bool:
+        return bool(moment and days_late(self.student.now, moment, self._policy.grace_minutes))
+
+
+def _shareable(card: Scorecard, attention: list[str], detail: Detail) -> Shareable:
+    exercises = [_trimmed(exercise, detail) for exercise in card.exercises]
+    return Shareable(replace(card, exercises=exercises), [n for n in card.notes if n in attention])
+
+
+def _trimmed(exercise: ExerciseResult, detail: Detail) -> ExerciseResult:
+    if detail == "everything" or exercise.status in ("not_implemented", "needs_marking"):
+        whole = replace(exercise, **dict.fromkeys(STAFF_FIELDS, ""))
+        return replace(whole, checks=[]) if detail == "scores" else whole
+    return ExerciseResult(
+        exercise.name,
+        exercise.status,
+        exercise.score,
+        exercise.max_score,
+        "" if exercise.is_fine else "The details come when grades are released.",
+        checks=exercise.checks if detail == "tests" else [],
+        metrics=exercise.metrics,
+        bonus=exercise.bonus,
+    )
