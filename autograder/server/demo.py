@@ -100,4 +100,6 @@ def _hand_in(site: Site, week: Week, people: list[Person]) -> None:
                 at = min(now(), week.release + (end - week.release) * share).replace(microsecond=0)
                 made = site.service.submit(week, person.id, files, at=at)
                 owner, size = uploads.owner_of(person.id, ""), sum(map(len, files.values()))
-                uploads.save(book, uploads.Upload(made.upload, week.id, made.work, owner, size, at))
+                uploads.save(
+                    book, uploads.StoredUpload(made.upload, week.id, made.work, owner, size, at)
+                )

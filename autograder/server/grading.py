@@ -14,9 +14,9 @@ from autograder.gradebook.store import is_blank
 from autograder.records import Result, Status
 from autograder.server import uploads
 from autograder.server.lanes import Duty, Lanes, Outdated
-from autograder.server.line import Line
+from autograder.server.line import WaitingLine
 from autograder.server.releases import release_of
-from autograder.server.uploads import Upload
+from autograder.server.uploads import StoredUpload
 from autograder.staff.service import Service
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ _LOOKING_SECONDS = 600  # a week stays warm this long after a student has looked
 class Grading:
     def __init__(self, service: Service, jobs: int) -> None:
         self.jobs = jobs
-        self.line = Line()
+        self.line = WaitingLine()
         self.faults: dict[str, str] = {}  # by week: why none of it can be graded
         self.wanted = threading.Event()  # set when `keep_warm` has something to do
         self._service = service
@@ -128,7 +128,7 @@ class Grading:
                 book.use_suite(week.id, suite)
         self._settled[week.id] = held, practice
 
-    def _practise(self, upload: Upload, duty: Duty) -> Duty | None:
+    def _practise(self, upload: StoredUpload, duty: Duty) -> Duty | None:
         """Returns the lane that it must wait for next, if any."""
         week = self._service.course.week(upload.week)
         with self._lanes.lease(week, duty) as lane:

@@ -21,7 +21,7 @@ from autograder.records import Files
 from autograder.server import remarks, uploads
 from autograder.server.site import Site
 from autograder.server.student_view import StudentView, WeekView
-from autograder.server.uploads import Upload
+from autograder.server.uploads import StoredUpload
 from autograder.text import listed
 
 MB = 1 << 20
@@ -69,7 +69,7 @@ def hand_in(
         if upload is None:
             _check_new(before, attempt, size, late_days)
             owner = uploads.owner_of(person.id, attempt.group)
-            upload = Upload(attempt.upload, week.id, attempt.work, owner, size * (not same))
+            upload = StoredUpload(attempt.upload, week.id, attempt.work, owner, size * (not same))
         elif upload.version != site.service.version(week, practice=True) or (
             upload.practice and upload.practice.score is None
         ):

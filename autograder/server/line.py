@@ -4,18 +4,18 @@ import threading
 import time
 
 from autograder.server.lanes import Duty
-from autograder.server.uploads import Upload
+from autograder.server.uploads import StoredUpload
 
 
-class Line:
+class WaitingLine:
     """First come, first served, but no student or group has two jobs running.
 
     An upload with no scorecard to show, or too slow for a quick lane, waits for a slow one.
     """
 
     def __init__(self) -> None:
-        self._waiting: dict[Duty, dict[str, Upload]] = {"quick": {}, "slow": {}}
-        self._running: dict[str, Upload] = {}  # by owner
+        self._waiting: dict[Duty, dict[str, StoredUpload]] = {"quick": {}, "slow": {}}
+        self._running: dict[str, StoredUpload] = {}  # by owner
         self._stopped_weeks: set[str] = set()
         self._last_busy = 0.0
         self._closed = False
@@ -25,13 +25,13 @@ class Line:
         with self._changed:
             return len(self._running) + sum(map(len, self._waiting.values()))
 
-    def join(self, upload: Upload) -> None:
+    def join(self, upload: StoredUpload) -> None:
         with self._changed:
             if self.place(upload.id) is None:
                 self._waiting["quick" if upload.shown_at else "slow"][upload.id] = upload
                 self._changed.notify_all()
 
-    def take(self, duty: Duty) -> Upload | None:
+    def take(self, duty: Duty) -> StoredUpload | None:
         """Waits for a job. None once the line is closed."""
         with self._changed:
             while not self._closed:
@@ -47,7 +47,7 @@ class Line:
                 self._changed.wait()
         return None
 
-    def finish(self, upload: Upload, again: Duty | None = None) -> None:
+    def finish(self, upload: StoredUpload, again: Duty | None = None) -> None:
         with self._changed:
             del self._running[upload.owner]
             if again:

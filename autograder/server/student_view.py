@@ -25,7 +25,7 @@ from autograder.records import STAFF_FIELDS, ExerciseResult, Scorecard, Standing
 from autograder.server import uploads
 from autograder.server.releases import release_of
 from autograder.server.site import Site
-from autograder.server.uploads import Practice, Upload
+from autograder.server.uploads import Practice, StoredUpload
 from autograder.staff.term import student_total
 
 _DAY = timedelta(days=1)
@@ -37,7 +37,7 @@ class HandIn(NamedTuple):
 
     number: int
     attempt: Attempt
-    upload: Upload | None  # None if staff took it in from elsewhere
+    upload: StoredUpload | None  # None if staff took it in from elsewhere
     counts: bool
 
     @property

@@ -21,7 +21,7 @@ class Practice(Struct, omit_defaults=True):
     metrics: list[Metric] = []
 
 
-class Upload(NamedTuple):
+class StoredUpload(NamedTuple):
     id: str
     week: str
     work: str
@@ -40,7 +40,7 @@ def owner_of(student: str, group: str) -> str:
     return f"group {group}" if group else f"student {student}"
 
 
-def save(book: Gradebook, upload: Upload) -> None:
+def save(book: Gradebook, upload: StoredUpload) -> None:
     shown_at = upload.shown_at and upload.shown_at.isoformat()
     practice = upload.practice and json.encode(upload.practice).decode()
     book.db.execute(
@@ -61,16 +61,16 @@ def record(book: Gradebook, upload: str, version: str, card: Scorecard, blank: b
     )
 
 
-def among(book: Gradebook, ids: Sequence[str]) -> dict[str, Upload]:
+def among(book: Gradebook, ids: Sequence[str]) -> dict[str, StoredUpload]:
     found = _select(book, f"id IN ({', '.join('?' * len(ids))})", *ids) if ids else []
     return {upload.id: upload for upload in found}
 
 
-def waiting(book: Gradebook) -> list[Upload]:
+def waiting(book: Gradebook) -> list[StoredUpload]:
     return _select(book, "version IS NULL")
 
 
-def faulty(book: Gradebook, week: str, version: str) -> list[Upload]:
+def faulty(book: Gradebook, week: str, version: str) -> list[StoredUpload]:
     """Those that met a grader's fault under another version, which may have been mended."""
     where = "free AND week = ? AND version != ? AND json_extract(practice, '$.score') IS NULL"
     return _select(book, where, week, version)
@@ -91,7 +91,7 @@ def has_metrics(book: Gradebook, week: str) -> bool:
     return bool(book.db.execute(query, (week,)).fetchone())
 
 
-def _select(book: Gradebook, where: str, *values: str) -> list[Upload]:
+def _select(book: Gradebook, where: str, *values: str) -> list[StoredUpload]:
     rows = book.db.execute(f"SELECT * FROM uploads WHERE {where} ORDER BY rowid", values)
     return [
         upload._replace(
@@ -99,5 +99,5 @@ def _select(book: Gradebook, where: str, *values: str) -> list[Upload]:
             practice=row[8] and _PRACTICE.decode(row[8]),
         )
         for row in rows
-        for upload in [Upload(*row)]
+        for upload in [StoredUpload(*row)]
     ]
