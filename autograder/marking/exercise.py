@@ -13,19 +13,22 @@ from autograder.marking.transcripts import Transcript
 from autograder.marking.trial import Case, Trial
 from autograder.marking.verdict import Problem, judge
 from autograder.records import Check, ExerciseResult, Picture
-from autograder.sandbox.connection import Connection
+from autograder.sandbox.connection import Connection, Step
 from autograder.sandbox.faults import Stopped, with_refusals
 
 _FIRST_PICTURE_NUMBER = 100_000
 
 #: Told of each test before it runs. What it returns is that test's end, in place of running.
 BeforeTest = Callable[[Test], Stopped | None]
+#: For each test that used `compare`: its cases, and all that it asked of the answer.
+Asked = list[tuple[list[Case], list[Step]]]
 
 
 class ExerciseRun(NamedTuple):
     result: ExerciseResult
     transcript: Transcript
     problem: Problem | None
+    asked: Asked
 
 
 class Examiner(NamedTuple):
@@ -47,6 +50,7 @@ class Examiner(NamedTuple):
         earned = 0.0
         problems: list[Problem] = []
         transcript: Transcript = []
+        asked: Asked = []
         for test in exercise.tests:
             share = 0.0
             if not problems or (thorough and not student.stopped):
@@ -56,13 +60,14 @@ class Examiner(NamedTuple):
                 problem = judge(trial, student.stopped or self._run(test, trial), test.title)
                 problems += [problem] if problem else []
                 transcript.append((problem is None, student.transcript))
+                asked += [(trial.cases, student.log)] if trial.cases else []
                 share = _take_credit(result, trial, problem)
             earned += share * test.points
             part = round(share * test.points, 6) * (share < 1)
             result.checks.append(Check(test.title, share == 1, round(test.points, 6), part))
         result.score = round(earned, 6)
         if not problems:
-            return ExerciseRun(result, transcript, None)
+            return ExerciseRun(result, transcript, None, asked)
         shown = problems[-1] if student.stopped else min(problems, key=lambda p: p.size)
         partly_right = (
             any(check.passed or check.part for check in result.checks) and not student.stopped
@@ -71,7 +76,7 @@ class Examiner(NamedTuple):
         result.failure = shown.failure() if thorough else None
         if result.failure and student.refused:
             result.failure.message = with_refusals(result.failure.message, student.refused)
-        return ExerciseRun(result, transcript, shown)
+        return ExerciseRun(result, transcript, shown, asked)
 
     def has_scripts_for(self, names: list[str]) -> bool:
         tests = (t for name, e in self.suite.exercises.items() if name in names for t in e.tests)

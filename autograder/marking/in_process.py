@@ -7,6 +7,7 @@ from autograder.child import heavy_libraries, surroundings
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Week
 from autograder.marking.exercise import Examiner
+from autograder.marking.explaining import Catalogue
 from autograder.marking.submission import Marked, Marker
 from autograder.marking.tasks import Task
 from autograder.sandbox.libraries import needed_for
@@ -36,8 +37,13 @@ class SteadyHost(LocalHost):
 
 
 def mark_here(
-    week: Week, examiner: Examiner, task: Task, names: list[str], ready: Prepared | None = None
+    week: Week,
+    examiner: Examiner,
+    task: Task,
+    names: list[str],
+    ready: Prepared | None = None,
+    catalogue: Catalogue | None = None,
 ) -> list[Marked]:
     """Only for the course's own code."""
-    marker = Marker(week, examiner, SteadyHost(week), task, None)
+    marker = Marker(week, examiner, SteadyHost(week), task, None, catalogue)
     return list(marker.mark(names, [], ready))

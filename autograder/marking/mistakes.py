@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 
+from autograder.child.loader.prepare import Prepared
 from autograder.course import Week
 from autograder.marking import variants
 from autograder.marking.exercise import Examiner
@@ -13,38 +14,63 @@ from autograder.marking.transcripts import Transcript, behaviour
 from autograder.marking.watchdog import WatchedExaminer
 
 
-def transcript_of(mistake: variants.Variant, week: Week, examiner: Examiner) -> Transcript:
+def transcript_of(
+    mistake: variants.Variant, week: Week, examiner: Examiner, exercise: str = ""
+) -> Transcript:
+    """In the tests of its own exercise, unless another is named."""
     files = variants.files_with(week, mistake)
     task = Task(files, "", explain=False, share_of_time=HANGING_SHARE_OF_TIME)
-    return mark_here(week, examiner, task, [mistake.exercise])[0].transcript
+    return mark_here(week, examiner, task, [exercise or mistake.exercise])[0].transcript
 
 
 class KnownMistakes:
     """An exercise's mistakes are run when they are first asked for, and remembered."""
 
-    def __init__(self, week: Week, examiner: WatchedExaminer) -> None:
+    def __init__(self, week: Week, examiner: WatchedExaminer, reference: Prepared) -> None:
+        self._learnt = examiner.learnt
         self._week = week
         self._examiner = examiner
-        self._known: dict[str, dict[str, Known]] = {}
+        self._reference = reference
 
     def __call__(self, exercise: str) -> dict[str, Known]:
-        if exercise not in self._known:
-            mistakes = [mistake for mistake in self._all if mistake.exercise == exercise]
-            self._known[exercise] = {
-                mistake.name: Known(mistake.hint, behaviour(transcript))
-                for mistake, transcript in zip(mistakes, self._run(mistakes), strict=False)
-            }
-        return self._known[exercise]
+        return self._behaviours(exercise, (exercise,))
+
+    def of_helpers(self, exercise: str) -> dict[str, Known]:
+        """For an answer that does an earlier exercise's work itself, and does it wrong."""
+        names = list(self._examiner.bare.suite.exercises)
+        reached = self._reference.uses[exercise]
+        helpers = tuple(name for name in names[: names.index(exercise)] if name in reached)
+        return self._behaviours(exercise, helpers)
 
     @functools.cached_property
     def _all(self) -> list[variants.Variant]:
         return variants.mistakes(self._week)
 
-    def _run(self, mistakes: list[variants.Variant]) -> list[Transcript]:
+    def _behaviours(self, exercise: str, faulty: tuple[str, ...]) -> dict[str, Known]:
+        if faulty and (exercise, faulty) not in self._learnt:
+            mistakes = [mistake for mistake in self._all if mistake.exercise in faulty]
+            self._learnt[exercise, faulty] = dict(
+                _known(mistake, exercise, transcript)
+                for mistake, transcript in zip(mistakes, self._run(mistakes, exercise), strict=True)
+            )
+        known: dict[str, Known] = self._learnt.get((exercise, faulty), {})
+        return known
+
+    def _run(self, mistakes: list[variants.Variant], exercise: str) -> list[Transcript]:
         """They are the course's own code, so one fork serves them all, unless one ends it."""
 
         def produce(examiner: Examiner, done: list[Transcript]) -> Iterator[Transcript]:
             for mistake in mistakes[len(done) :]:
-                yield transcript_of(mistake, self._week, examiner)
+                yield transcript_of(mistake, self._week, examiner, exercise)
 
         return self._examiner.gather(len(mistakes), produce, lambda place, error: [])
+
+
+def _known(mistake: variants.Variant, exercise: str, transcript: Transcript) -> tuple[str, Known]:
+    if mistake.exercise == exercise:
+        return mistake.name, Known(mistake.hint, behaviour(transcript))
+    hint = (
+        f"Your results are those that a mistake in the work of `{mistake.exercise}` would give. "
+        f"If you wrote that step out again here, look at it. {mistake.hint}"
+    )
+    return f"{mistake.exercise} {mistake.name}", Known(hint, behaviour(transcript))

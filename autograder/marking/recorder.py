@@ -59,7 +59,7 @@ def _record(job: _Job, suite: Suite) -> Recording:
     task = Task(solution_files(week), "", explain=False)
     for name, exercise in suite.exercises.items():
         for examiner, when in ((live, ""), (replay, " when its answers are replayed")):
-            result = mark_here(week, examiner, task, [name])[0].explained(None)
+            result = mark_here(week, examiner, task, [name])[0].result
             if result.status != "passed":
                 why = result.fault or result.feedback
                 raise GraderError(f"{job.tests}: the reference fails {name}{when}. {why}")

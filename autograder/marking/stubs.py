@@ -1,8 +1,11 @@
 """What a week's stubs define, and in which file. They are the course's own, so it is safe."""
 
 import ast
+import contextlib
 import functools
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course import Week
 from autograder.errors import GraderError
@@ -11,6 +14,13 @@ from autograder.errors import GraderError
 KIT = ".kit"
 
 Definition = ast.FunctionDef | ast.ClassDef
+
+
+class Signature(NamedTuple):
+    """The names that a stub gives to what goes in, and to the parts of what comes out."""
+
+    parameters: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()  # from "Returns (w, b)" in its docstring
 
 
 def original(week: Week, name: str) -> Path:
@@ -62,3 +72,22 @@ def is_variable(week: Week, exercise: str) -> bool:
     """Whether the student answers with a value, such as a number or a choice."""
     node = definitions(week, home_of(week, exercise)).get(exercise)
     return isinstance(node, ast.Assign | ast.AnnAssign) and not isinstance(node.value, ast.Lambda)
+
+
+def signature_of(week: Week, exercise: str) -> Signature:
+    """Empty for what is not a function, and in an export, which carries no stub."""
+    root, _, method = exercise.partition(".")
+    node = None
+    with contextlib.suppress(OSError):
+        node = definitions(week, home_of(week, exercise)).get(root)
+    if isinstance(node, ast.ClassDef):
+        node = next((one for one in node.body if defined(one) == {method}), None)
+    if not isinstance(node, ast.FunctionDef):
+        return Signature()
+    names = [one.arg for one in (*node.args.posonlyargs, *node.args.args)]
+    returns = r"(?i)\breturns?(?: \w+){0,2}:? `?\((\w+(?:, \w+)+)\)`?(?= *(?:[,.:;]|$|after|for))"
+    found = re.search(returns, " ".join((ast.get_docstring(node) or "").split()))
+    # "Returns (n, d)" is a shape, unless the stub says that it gives a tuple.
+    gives_tuple = bool(node.returns) and "tuple" in ast.unparse(node.returns or node).lower()
+    parts = found[1].split(", ") if found and gives_tuple else []
+    return Signature(tuple(names[bool(method) :]), tuple(parts))

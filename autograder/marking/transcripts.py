@@ -42,6 +42,18 @@ class Behaviour(NamedTuple):
                 evidence = evidence or has_value or same_words or one.kind == protocol.CALL
         return evidence
 
+    def shared_errors(self, mistake: "Behaviour", wrong: set[bytes]) -> int:
+        """How many of our `wrong` replies a mistake gives too, if we fail all that it fails."""
+        verdicts = zip(self.verdicts, mistake.verdicts, strict=False)
+        if any(ours and not theirs for ours, theirs in verdicts):
+            return 0
+        return sum(
+            one.raw in wrong and one.kind == protocol.RETURNED and _same(one, two)
+            for test, (ours, theirs) in enumerate(zip(self.outputs, mistake.outputs, strict=False))
+            if not mistake.verdicts[test]
+            for one, two in zip(ours, theirs, strict=False)
+        )
+
     def signature(self) -> str:
         outputs = [[(o.kind, _rounded(o.value)) for o in test] for test in self.outputs]
         return hashlib.sha256(repr((self.verdicts, outputs)).encode()).hexdigest()[:16]
@@ -91,9 +103,3 @@ def _rounded(value: Any) -> str:
         return str(sorted(map(_rounded, value.items())))
     small = isinstance(value, float) or (isinstance(value, int) and value.bit_length() < 64)
     return f"{round(value, 6) + 0.0:.4g}" if small else brief(value)
-
-
-def matching(student: Behaviour, mistakes: dict[str, Behaviour]) -> str:
-    """The one known mistake that behaves as the student's answer does, or else ""."""
-    names = [name for name, known in mistakes.items() if student.matches(known)]
-    return names[0] if len(names) == 1 else ""

@@ -2,11 +2,12 @@
 
 import contextlib
 import importlib
+import itertools
 import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from autograder.course import Week
 from autograder.errors import GraderError
@@ -25,6 +26,7 @@ class _End(NamedTuple):
 
     error: BaseException | None
     imported: list[str]
+    learnt: dict[Hashable, Any]
 
 
 class WatchedExaminer:
@@ -32,6 +34,8 @@ class WatchedExaminer:
 
     def __init__(self, week: Week, tests: Path, bare: Examiner) -> None:
         self.bare = bare
+        #: What holds for every student, and so is worked out once, even if in a fork.
+        self.learnt: dict[Hashable, Any] = {}
         self._tests = tests
         self._libraries = {"autograder", "numpy", "pandas", *week.libraries}
         self._seconds_each = 3 * week.limits.cpu_seconds + 2
@@ -80,15 +84,17 @@ class WatchedExaminer:
     def _forked(
         self, produce: Callable[[Examiner], Iterable[T]]
     ) -> tuple[list[T], BaseException | None]:
-        imported = set(sys.modules)
+        imported, known = set(sys.modules), len(self.learnt)
 
         def work(send: Send) -> None:
             error = self._timed(produce, send)
-            send(_End(error, [name for name in sys.modules if name not in imported]))
+            modules = [name for name in sys.modules if name not in imported]
+            send(_End(error, modules, dict(itertools.islice(self.learnt.items(), known, None))))
 
         items, code, _ = in_a_fork(work)
         if items and isinstance(end := items[-1], _End):
             _import_libraries(end.imported, self._libraries)
+            self.learnt |= end.learnt
             return items[:-1], end.error
         if code == -signal.SIGVTALRM:
             return items, _too_slow_to_check()

@@ -9,7 +9,8 @@ from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.marking.collection import Suite
 from autograder.marking.exercise import Examiner
-from autograder.marking.feedback import grader_fault
+from autograder.marking.explaining import Catalogue
+from autograder.marking.feedback import grader_fault, with_feedback
 from autograder.marking.in_process import mark_here
 from autograder.marking.mistakes import KnownMistakes
 from autograder.marking.oracle import LiveOracle
@@ -43,9 +44,7 @@ class Grader:
         self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
         sound = [name for name in names if not self._faults.get(name)]
         marks = self._mark_here(task, sound) if task.in_worker else self._mark(task, sound)
-        # Outside the fork, where the known mistakes are remembered.
-        mistakes = self._mistakes if task.explain else None
-        results = {one.result.name: one.explained(mistakes) for one in marks}
+        results = {one.result.name: with_feedback(one.result) for one in marks}
         result = _about_submission(marks)
         result.exercises = [
             results.get(name) or grader_fault(name, self.outline[name], self._faults[name])
@@ -62,14 +61,16 @@ class Grader:
         self._faults: dict[str, str] = {}
         examiner = Examiner(self._suite, self._oracle, f"{seed} {self._week.id}", scripts={})
         self._examiner = WatchedExaminer(self._week, self._tests, examiner)
-        self._mistakes = KnownMistakes(self._week, self._examiner)
+        mistakes = KnownMistakes(self._week, self._examiner, self._oracle.prepared)
+        self._catalogue = Catalogue(mistakes, self._examiner.learnt, mistakes.of_helpers)
 
     def _rehearse(self, names: list[str]) -> None:
         if new := [name for name in names if name not in self._faults]:
             self._faults |= rehearse(self._week, self._examiner, self._oracle, new)
 
     def _marker(self, examiner: Examiner, task: Task) -> "Marker | NotebookMarker":
-        return Marker(self._week, examiner, self._sandbox, task, self._oracle.prepared)
+        catalogue = self._catalogue if task.explain else None
+        return Marker(self._week, examiner, self._sandbox, task, self._oracle.prepared, catalogue)
 
     def _mark(self, task: Task, names: list[str]) -> list[Marked]:
         def produce(examiner: Examiner, done: list[Marked]) -> Iterator[Marked]:
@@ -91,7 +92,8 @@ class Grader:
         files = tuple(task.files.items())
         if files not in self._prepared:
             self._prepared[files] = prepare(task.files, self._week.id, list(self.outline))
-        return mark_here(self._week, self._examiner.bare, task, names, self._prepared[files])
+        ready, catalogue = self._prepared[files], self._catalogue if task.explain else None
+        return mark_here(self._week, self._examiner.bare, task, names, ready, catalogue)
 
     def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
         if isinstance(error, Stopped):
@@ -104,6 +106,7 @@ def _about_submission(marks: list[Marked]) -> Result:
     """A marker that takes over part-way has seen nothing of the exercises before."""
     seen = [mark.about_submission for mark in marks]
     about = next((one for one in reversed(seen) if one.file or one.attention), Result([]))
+    about.attention = [*dict.fromkeys(note for one in seen for note in one.attention)]
     about.notes = [*dict.fromkeys(note for one in seen for note in one.notes)]
     about.refused = [*dict.fromkeys(what for one in seen for what in one.refused)]
     return about

@@ -1,0 +1,128 @@
+"""One mistake costs once, and where it was made: try a failed exercise with its helpers mended."""
+
+from collections.abc import Sequence
+
+from autograder.authoring.comparison import ATOL, RTOL
+from autograder.child.loader.plan import Loading
+from autograder.marking.answer import Answer
+from autograder.marking.collection import Exercise
+from autograder.marking.exercise import Examiner
+from autograder.marking.retries import LoadedRun
+from autograder.marking.substitution import StandIn
+from autograder.marking.trial import Case, Trial
+from autograder.marking.verdict import judge
+from autograder.records import ExerciseResult
+from autograder.text import listed, shorten
+from autograder.wire import protocol
+
+#: A first look, at one test, need not wait out the whole of an endless loop again.
+_FIRST_LOOK_SHARE_OF_TIME = 0.25
+_HELPER_TEST_NUMBER = 90_000
+
+
+class Attempts:
+    """At one submission's exercises, in order."""
+
+    def __init__(self, answer: Answer, examiner: Examiner) -> None:
+        self.cpu_seconds = 0.0  # of the last attempt, if the task is timed
+        self.gaps: list[str] = []  # helpers that passed their tests, and yet are wrong
+        self._answer = answer
+        self._examiner = examiner
+        self._compared: set[str] = set()  # the exercises with one right result for a call
+
+    def with_failed_helpers_replaced(
+        self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
+    ) -> LoadedRun:
+        culprits = [r for r in self._helpers(earlier, exercise, how) if not r.is_fine]
+        names = [result.name for result in culprits]
+        if not culprits or not self._answer.has_reference:
+            own = self._attempt(exercise, how)[0]
+            certain = [r.name for r in self._helpers(culprits, exercise, Loading())]
+            if certain and own.run.problem and own.run.result.status != "not_implemented":
+                own.run.result.hint = f"Fix {listed(certain)} first: this exercise builds on it."
+            return own
+        # Waiting for the same endless loop a second time teaches nothing.
+        if any(result.status == "timeout" for result in culprits):
+            helped = self._attempt(exercise, how, names)[0]
+            if not helped.run.problem:
+                return helped
+            own = self._attempt(exercise, how)[0]
+        else:
+            own = self._attempt(exercise, how)[0]
+            if not own.run.problem:
+                return own
+            helped = self._attempt(exercise, how, names)[0]
+        return max(helped, own, key=lambda attempt: attempt.score)
+
+    def with_all_helpers_replaced(
+        self, earlier: list[ExerciseResult], exercise: Exercise, failed: LoadedRun
+    ) -> LoadedRun:
+        """A helper may be wrong where its own tests do not look. Only a full cure counts."""
+        result, how = failed.run.result, failed.how
+        if not self._answer.has_reference or result.status == "not_implemented":
+            return failed
+        helpers = self._helpers(earlier, exercise, Loading())
+        # Where many answers are right, the reference's could hide a fault of the caller's.
+        suspects = [r.name for r in helpers if r.is_fine and r.name in self._compared]
+        if not suspects:
+            return failed
+        names = [*suspects, *(r.name for r in helpers if not r.is_fine)]
+        tests = zip(exercise.tests, result.checks, strict=True)
+        first = exercise._replace(tests=[next(test for test, check in tests if not check.passed)])
+        if self._attempt(first, how, names, _FIRST_LOOK_SHARE_OF_TIME)[0].run.problem:
+            return failed
+        helped, stand_ins = self._attempt(exercise, how, names)
+        used = [one for one in stand_ins if one.used and one.__name__ in suspects]
+        if helped.run.problem or not used:
+            return failed
+        self.gaps.append(self._gap(exercise.name, used, how))
+        return helped
+
+    def _helpers(
+        self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
+    ) -> list[ExerciseResult]:
+        owner = exercise.name.partition(".")[0]
+        reached = {*self._answer.uses(exercise.name, how), owner}
+        return [r for r in earlier if r.name.partition(".")[0] in reached and r.name != owner]
+
+    def _attempt(
+        self,
+        exercise: Exercise,
+        how: Loading,
+        replaced: Sequence[str] = (),
+        share_of_time: float = 1.0,
+    ) -> tuple[LoadedRun, list[StandIn]]:
+        task = self._answer.task
+        with self._answer.running(exercise.name, how, replaced, share_of_time) as running:
+            student = running.connection
+            run = self._examiner.attempt(exercise, student, task.thorough)
+            if task.timed and not student.stopped:
+                self.cpu_seconds = float(student.request(protocol.CPU_USED))
+        if replaced:
+            run.result.replaced = [one.__name__ for one in running.stand_ins if one.used]
+        if run.asked:
+            self._compared.add(exercise.name)
+        return LoadedRun(run, how, running.loaded), running.stand_ins
+
+    def _gap(self, caller: str, used: list[StandIn], how: Loading) -> str:
+        """Put to the student's own helpers the calls that the reference answered for them."""
+        oracle, seed = self._examiner.oracle, self._examiner.seed
+        tail = f"`{caller}` is right, and has its points. The staff are told of this gap."
+        for stand_in in used:
+            name = stand_in.__name__
+            with self._answer.running(name, how) as running:
+                trial = Trial(running.connection, oracle, seed, name, "", _HELPER_TEST_NUMBER)
+                error = trial.follow([Case(*c, RTOL, ATOL, False) for c in stand_in.answered])
+                problem = judge(trial, error, "")
+            if problem:
+                failure = problem.failure()
+                return (
+                    f"`{name}` passed its own tests, but is wrong on a call that `{caller}` makes: "
+                    f"`{shorten(failure.call, 1500)}`. {failure.message.rstrip('.')}. {tail}"
+                )
+        names = listed((f"`{one.__name__}`" for one in used), "or")
+        return (
+            f"`{caller}` fails with your {names}, and passes with a correct one. The values "
+            f"agree, so check the type of what it returns, and that it leaves its arguments as "
+            f"they were. {tail}"
+        )

@@ -1,0 +1,89 @@
+"""What Python's and numpy's commonest errors mean, as a TA would put it."""
+
+import re
+
+from autograder.records import Failure
+
+_MEANINGS = {
+    r"could not be broadcast together with shapes (\S+) (\S+)": (
+        "On that line, arrays of shapes {0} and {1} are combined entry by entry. numpy lines "
+        "shapes up from the right, and each pair of sizes must be equal, or 1. `a[:, None]` turns "
+        "(n,) into (n, 1), and `@` is the matrix product."
+    ),
+    r"matmul: .*size (\d+) is different from (\d+)": (
+        "In `A @ B`, the last size of A must equal the first size of B. Here they are {1} and "
+        "{0}. Print both shapes: one may need `.T`, or the order may be the other way round."
+    ),
+    r"shapes (\S+) and (\S+) not aligned": (
+        "In a product, the last size of the first array must equal the first size of the second. "
+        "Here the shapes are {0} and {1}: one may need `.T`."
+    ),
+    r"truth value of an array with more than one": (
+        "`if`, `and`, `or`, `max` and `min` need single values, and here they get a whole array. "
+        "`np.where`, `&`, `|`, `np.maximum` and `np.minimum` work entry by entry."
+    ),
+    r"Cannot cast ufunc .* from dtype\('float\d+'\) to dtype\('u?int": (
+        "`+=`, `-=` and `/=` store into the array that is there, and this one holds integers. "
+        "Write `a = a - b`, or start from `np.array(a, dtype=float)`."
+    ),
+    r"index (-?\d+) is out of bounds for axis \d+ with size (\d+)": (
+        "That line asks for position {0} of something that has {1} entries, numbered from 0."
+    ),
+    r"only integers, slices|must be of integer \(or boolean\)|indices must be integers": (
+        "That line indexes with something that is not a whole number. `/` and `np.zeros` give "
+        "floats, and a label is not always a position."
+    ),
+    r"'(?:numpy\.)?float\d*' object cannot be interpreted as an integer": (
+        "That line needs a whole number, and gets a float. `/` always gives a float, and `//` "
+        "of two integers an integer."
+    ),
+    r"'NoneType' object|unpack non-iterable NoneType|'NoneType' and|and 'NoneType'": (
+        "A value on that line is None. A function with no `return` gives None, and so do methods "
+        "that work in place, such as `sort`, `append` and `shuffle`."
+    ),
+    r"unhashable type: '(?:numpy\.)?(\w+)'": (
+        "A {0} cannot be a key of a dictionary or an item of a set. A single value or a tuple can."
+    ),
+    r"NameError: name '(\w+)' is not defined": (
+        "Nothing is named `{0}` at that point. Check its spelling, and that it is a parameter, "
+        "or is defined or imported in the file that you hand in."
+    ),
+    r"UnboundLocalError: .*?'(\w+)'": (
+        "`{0}` gets its value only in a branch or a loop that did not run in this call."
+    ),
+    r"(?:too many|not enough) values to unpack": (
+        "The number of names before `=` or `in` differs from the number of values. Check what "
+        "the right-hand side gives."
+    ),
+    r"ZeroDivisionError": "That line divides by zero in this call. See what the docstring wants.",
+    r"of an empty sequence|iterable argument is empty|zero-size array to reduction": (
+        "That line looks for the largest or smallest of nothing at all. See what the docstring "
+        "wants when there is nothing to choose from."
+    ),
+    r"Singular matrix": (
+        "The matrix on that line has no inverse, as when two columns say the same thing, or there "
+        "are fewer rows than columns."
+    ),
+    r"OverflowError": "That line works out a number too large for a float, as `exp(710)` is.",
+    r"math domain error": "That line takes the log of 0 or less, or the root of a negative number.",
+    r"only (?:length-1|size-1|0-dimensional) arrays can be converted": (
+        "`float`, `int` and the `math` functions take one number, and here they get an array. "
+        "numpy's own, such as `np.exp`, take either."
+    ),
+    r"KeyError: (.{1,40})": "That line looks up {0} in a dictionary that has no such key.",
+    r"'list' object has no attribute|can't multiply sequence|'list' and|and 'list'": (
+        "That line treats a list as an array. `np.array(...)` makes one from it."
+    ),
+    r"boolean index did not match": (
+        "The mask on that line is not as long as the array that it selects from. Was one of them "
+        "already cut down?"
+    ),
+}
+
+
+def meaning(failure: Failure | None) -> str:
+    """Only for an error on a line of the student's own."""
+    for pattern, text in _MEANINGS.items() if failure and failure.location else ():
+        if failure and (found := re.search(pattern, failure.message)):
+            return text.format(*found.groups())
+    return ""

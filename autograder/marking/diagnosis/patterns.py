@@ -1,0 +1,108 @@
+"""What holds between an answer's results and the expected ones, over all of its wrong calls."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.authoring.comparison import Array, Mismatch, as_array, as_list
+from autograder.marking.diagnosis.calls import SeenCall
+from autograder.marking.diagnosis.relations import Compared, relation
+from autograder.text import listed
+
+
+class _Part(NamedTuple):
+    name: str
+    pick: Callable[[Any], Any]
+
+
+def pattern(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
+    """A relation that every wrong result has to its expected one, or else ""."""
+    calls = [call for call in calls if call.returned]
+    parts = _parts(calls, part_names)
+    if len(parts) == 2 and _swapped(calls):
+        return f"You return `{parts[1].name}` first, and `{parts[0].name}` second: swap them."
+    found = (_relation_in(calls, part) for part in parts)
+    return " ".join([text for text in found if text][:2])
+
+
+def right_parts(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
+    """If a result has parts, and only some of them are ever wrong."""
+    if not all(call.returned for call in calls):
+        return ""
+    parts = _parts(calls, part_names)
+    right = [part for part in parts if all(_is_right(call, part) for call in calls)]
+    if not right or len(right) == len(parts):
+        return ""
+    good = listed(f"`{part.name}`" for part in right)
+    bad = listed(f"`{part.name}`" for part in parts if part not in right)
+    return f"Your {good} {'is' if len(right) == 1 else 'are'} right in every call. Look at {bad}."
+
+
+def _parts(calls: list[SeenCall], names: tuple[str, ...]) -> list[_Part]:
+    sizes = {len(call.expected) if type(call.expected) is tuple else 0 for call in calls}
+    if len(sizes) != 1 or not (size := sizes.pop()):
+        return [_Part("", lambda value: value)]
+    if not all(isinstance(c.actual, list | tuple) and len(c.actual) == size for c in calls):
+        return []
+    if len(names) != size or calls[0].is_scenario:
+        names = tuple(f"result[{place}]" for place in range(size))
+    return [_Part(name, _item(place)) for place, name in enumerate(names)]
+
+
+def _item(place: int) -> Callable[[Any], Any]:
+    return lambda value: value[place]
+
+
+def _swapped(calls: list[SeenCall]) -> bool:
+    wrong = any(not call.right for call in calls)
+    return wrong and all(call.accepts(call.actual[::-1], call.expected) for call in calls)
+
+
+def _is_right(call: SeenCall, part: _Part) -> bool:
+    return call.right or call.accepts(part.pick(call.actual), part.pick(call.expected))
+
+
+def _relation_in(calls: list[SeenCall], part: _Part) -> str:
+    wrong: list[Compared] = []
+    right: list[Compared] = []
+    for call in calls:
+        numbers = as_numbers(part.pick(call.actual), part.pick(call.expected))
+        is_right = _is_right(call, part) if part.name else call.right
+        if numbers:
+            (right if is_right else wrong).append(Compared(*numbers, call.arguments))
+        elif not is_right:
+            return ""
+    subject = f"your `{part.name}`" if part.name else "your result"
+    return relation(wrong, right, subject) if wrong else ""
+
+
+def as_numbers(actual: Any, expected: Any) -> tuple[Array, Array] | None:
+    """Both as arrays. Nested values are laid end to end, if they are nested alike."""
+    with contextlib.suppress(Mismatch):
+        return _floats(actual), _floats(expected)
+    with contextlib.suppress(Mismatch, ValueError):
+        ours, theirs = zip(*_leaves(actual, expected), strict=True)
+        return np.concatenate(ours), np.concatenate(theirs)
+    return None
+
+
+def _floats(value: Any) -> Array:
+    if isinstance(value, float) or (type(value) is np.ndarray and value.dtype.kind in "biuf"):
+        return np.asarray(value, dtype=float)  # with any nan or inf, which `as_array` refuses
+    if isinstance(value, list) and all(isinstance(item, float) for item in value):
+        return np.array(value, dtype=float)
+    return as_array(value)
+
+
+def _leaves(actual: Any, expected: Any) -> Iterator[tuple[Array, Array]]:
+    if isinstance(expected, dict) and isinstance(actual, dict) and set(actual) == set(expected):
+        actual, expected = [actual[key] for key in expected], list(expected.values())
+    if isinstance(expected, list | tuple):
+        for pair in zip(as_list(actual, len(expected)), expected, strict=True):
+            yield from _leaves(*pair)
+    elif (ours := _floats(actual)).shape == (theirs := _floats(expected)).shape:
+        yield ours.ravel(), theirs.ravel()
+    else:
+        raise ValueError
