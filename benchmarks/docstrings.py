@@ -155,6 +155,7 @@ def main(library: str, *names: str) -> None:
         week = Week(root, "week01", "Docstrings", list(dict.fromkeys(libraries)))
         Path(week.assignment).mkdir(parents=True)
         with closing(Sandbox(week, "landlock", new_launcher(week))) as sandbox:
+            sandbox.wait_until_ready()
             found = {n: e for n, e in docstrings(library).items() if n in names or not names}
             counts = Counter(compare(sandbox, week, *item) for item in found.items())
     print(f"{library}: " + "; ".join(f"{n} {verdict}" for verdict, n in counts.most_common()))

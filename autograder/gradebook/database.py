@@ -1,5 +1,6 @@
 """The SQLite file: its schema, its privacy and its locks."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -97,7 +98,9 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     if version > SCHEMA_VERSION:
         raise InputError(f"{path} was written by a newer autograder. Upgrade this one.")
     # With these two, a commit survives a killed process and does not wait for the disk.
-    db.execute("PRAGMA journal_mode = WAL")
+    # A write-ahead log needs shared memory, which a network's or a container's disk may lack.
+    mode = "DELETE" if os.environ.get("AUTOGRADER_SHARED_DISK") else "WAL"
+    db.execute(f"PRAGMA journal_mode = {mode}")
     db.execute("PRAGMA synchronous = NORMAL")
 
     def create_tables() -> None:

@@ -35,6 +35,10 @@ class Sandbox:
         self._launchers = [launcher]
         self._configure(launcher, self._usual)
 
+    def wait_until_ready(self) -> None:
+        """Before the first child."""
+        self._launchers[0].wait_until_ready()
+
     def start(self, uses: Collection[str] = ()) -> Link:
         needs_more = not self.suits_any_child(uses)
         if needs_more:
@@ -50,6 +54,7 @@ class Sandbox:
                 raise HeavyLauncherNeeded
             self._launchers.append(new_launcher(self._week))
             self._configure(self._launchers[1], heavy(self._week))
+            self._launchers[1].wait_until_ready()
 
     def end_all(self) -> None:
         for launcher in self._launchers:

@@ -28,6 +28,9 @@ class Spawner:
     def configure(self, settings: ChildSettings) -> None:
         self._settings = msgspec.json.encode(settings)
 
+    def wait_until_ready(self) -> None:
+        """Each child is waited for."""
+
     def start(self, limits: Limits) -> StreamLink:
         link = _SpawnedLink(limits, self.scratch)
         link.wait_until_ready(self._settings)

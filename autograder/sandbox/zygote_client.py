@@ -1,5 +1,6 @@
 """Children forked from a warm process, on Linux."""
 
+import contextlib
 import itertools
 import os
 import signal
@@ -39,8 +40,11 @@ class Zygote:
         self.scratch.guarded = settings.confinement != "none"
         if settings.confinement == "user":
             self.scratch.open_to(throwaway_user(self._process.pid))
-        try:
+        with contextlib.suppress(OSError):  # no answer will come
             self._control.send(msgspec.json.encode(settings))
+
+    def wait_until_ready(self) -> None:
+        try:
             answer = self._control.recv(1 << 12)
         except OSError:
             answer = b""

@@ -12,7 +12,7 @@ from autograder.formats.people import Roster
 from autograder.gradebook.attempts import standing_attempts
 from autograder.gradebook.database import locked
 from autograder.staff.pools import Runner
-from autograder.staff.publish import Published, default_out, grading_lock, publish
+from autograder.staff.publish import Published, default_out, grading_lock, make_out_folder, publish
 from autograder.staff.receive import Received
 from autograder.staff.service import Progress, Service
 from autograder.text import counted
@@ -84,7 +84,7 @@ def grade(
             _check_stored(service, week)
             for notice in service.enrol(roster) if roster else ():
                 tell(notice)
-        out.mkdir(parents=True, exist_ok=True)
+        make_out_folder(course, out)
         choose = list if confined else _trusted(service, week, received, source_named)
         ran = service.grade_pending(week, progress=progress, choose=choose)
         service.stop_workers()

@@ -11,7 +11,7 @@ import msgspec
 
 from autograder.course import Course, Week
 from autograder.gradebook.connections import open_gradebook
-from autograder.gradebook.database import is_locked, locked
+from autograder.gradebook.database import is_locked, locked, make_private
 from autograder.gradebook.entries import Publication
 from autograder.gradebook.ledger import Ledger, late_ledger
 from autograder.gradebook.marks import Mark, WeekMarks
@@ -67,6 +67,15 @@ def default_out(course: Course, week: Week) -> Path:
     return course.root / "grades" / week.id
 
 
+def make_out_folder(course: Course, out: Path) -> None:
+    """As private as the gradebook. Another folder that exists is left as its owner set it."""
+    if out.resolve().is_relative_to(grades := course.root / "grades"):
+        make_private(grades)
+        out.mkdir(parents=True, exist_ok=True)
+    else:
+        out.mkdir(0o700, parents=True, exist_ok=True)
+
+
 def last_out(book: Gradebook, course: Course, week: Week) -> Path:
     last = book.publication(week.id)
     return course.root / last.out if last else default_out(course, week)
@@ -115,6 +124,7 @@ def _write(
         notices.append("Graded with --seed. No grade is exported until you `grade` without it.")
     strays = [stray.message for stray in marks.loose_ends.strays]
     done = Published(week, out, marks.max_score, notices, strays)
+    make_out_folder(course, out)
     writer = ClassWriter(out, course, week, marks.suite.outline, marks.suite.confined)
     for mark in marks:
         done.count(mark)

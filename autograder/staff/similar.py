@@ -17,6 +17,7 @@ from autograder.gradebook.store import Gradebook
 from autograder.marking.project import assemble
 from autograder.reports.pages import template
 from autograder.similarity.compare import ComparedWork, Findings, compare
+from autograder.staff.publish import make_out_folder
 from autograder.text import counted, listed
 
 _IMPORT_LINE = re.compile(r"^[ \t]*(?:import|from)[ \t].*", re.MULTILINE)
@@ -40,7 +41,7 @@ def similar(course: Course, week: Week, out: Path) -> list[str]:
     page = template("similar.html").render(
         course=course.settings.title, week=week, findings=findings, left_out=left_out
     )
-    out.parent.mkdir(parents=True, exist_ok=True)
+    make_out_folder(course, out.parent)
     write_atomically(out, page)
     return _summary(findings, left_out, out)
 

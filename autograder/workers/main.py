@@ -71,17 +71,19 @@ def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
     def serve(suite: Suite) -> None:
         if not suite.exercises and not week.written:
             raise GraderError(f"{tests} has no tests. Add a test_*.py with an @exercise in it.")
-        with contextlib.closing(Sandbox(week, setup.confinement, launcher)) as sandbox:
-            if setup.confinement != "none":
-                prove_confinement(sandbox, setup.secrets)
-            os.chdir(launcher.scratch.private)  # the reference may read the week's data files
-            write_files(launcher.scratch.private, reference_data(week))
-            grader = kind(week, tests, suite, sandbox)
-            gc.freeze()
-            channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))
-            while True:
-                task = msgspec.msgpack.decode(channel.receive()[1], type=Task)
-                channel.send(REPLY, msgspec.msgpack.encode(grader.grade(task)))
+        sandbox.wait_until_ready()
+        if setup.confinement != "none":
+            prove_confinement(sandbox, setup.secrets)
+        os.chdir(launcher.scratch.private)  # the reference may read the week's data files
+        write_files(launcher.scratch.private, reference_data(week))
+        grader = kind(week, tests, suite, sandbox)
+        gc.freeze()
+        channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))
+        while True:
+            task = msgspec.msgpack.decode(channel.receive()[1], type=Task)
+            channel.send(REPLY, msgspec.msgpack.encode(grader.grade(task)))
 
-    heavy_libraries.load(imported_by(week))  # or the reference would load them against the clock
-    with_suite(tests, serve)
+    # The launcher loads its libraries while this process loads its own.
+    with contextlib.closing(Sandbox(week, setup.confinement, launcher)) as sandbox:
+        heavy_libraries.load(imported_by(week))  # or the reference would, against the clock
+        with_suite(tests, serve)
