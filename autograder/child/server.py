@@ -26,6 +26,7 @@ from autograder.wire.references import End, get_state, set_state
 from autograder.wire.sparse import is_sparse
 from autograder.wire.tensors import is_tensor
 
+_SECONDS_TO_READ_A_HUGE_FILE = 1
 _INSTALLED_PATH = re.compile(
     r"""(?:[A-Za-z]:)?[\\/][^\s'"()]*[\\/](?:site-packages|python3[\d.]*)"""
 )
@@ -161,7 +162,7 @@ class Server(End):
         return self.program
 
     def _prepare(self, files: dict[str, bytes], *details: Any) -> object:
-        self._clock.allow(self._cpu_seconds)
+        self._clock.allow(self._cpu_seconds + _SECONDS_TO_READ_A_HUGE_FILE)
         return tuple(prepare(files, *details))
 
     def _load(

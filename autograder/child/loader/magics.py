@@ -22,7 +22,10 @@ _AUTOMAGIC = re.compile(
 _EXPORTED = re.compile(r"(?m)^([ \t]*)get_ipython\(\)\.(?:run_(line|cell)_)?magic(\(.*\))$")
 _PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| *\.\.\.:)(?: |$)")
 # The kit's own cells install the checker, call it, and draw. They are written to define nothing.
-_KIT_CALL = re.compile(r"(?m)^(?:set_up_the_checker|run_the_experiment|autograder\.check)\(\w*\)$")
+_KIT_CELL = re.compile(
+    r"(?m)^(?:def (?:set_up_the_checker|run_the_experiment)\(.*\n(?:(?:[ \t].*)?\n)*"
+    r"|(?:set_up_the_checker|run_the_experiment|autograder\.check)\(\w*\)$)"
+)
 
 
 def as_python(text: str, is_cell: bool) -> str:
@@ -34,7 +37,7 @@ def as_python(text: str, is_cell: bool) -> str:
         text = _EXPORTED.sub(_as_typed, text)
     if "%" in text:
         text = _LINE_MAGIC.sub(_translated, text)
-    return _KIT_CALL.sub("pass", text)
+    return _KIT_CELL.sub(lambda cell: "\n" * cell[0].count("\n"), text)
 
 
 def exported_cells(text: str) -> str:
