@@ -1,6 +1,7 @@
 import numpy as np
 
 from autograder import as_array, as_dict, exercise, expect
+from autograder.properties import advice
 
 ROWS = np.eye(3)
 LABELS = np.array(["fly", "ant", "bee"])
@@ -18,7 +19,8 @@ def check_targets(result, expected):
     scorers = as_dict(result)
     assert set(scorers) == set(expected), f"Your keys should be exactly {list(expected)}."
     for key, targets in expected.items():
-        expect(scorers[key](ROWS), targets, what=f"the targets for {key!r} (0 is a row left out)")
+        with advice(f"Your scorer for {key!r} was trained on these targets; 0 is a row left out."):
+            expect(scorers[key](ROWS), targets, what="targets")
 
 
 def column_0(rows):

@@ -1,6 +1,7 @@
 import numpy as np
 
 from autograder import as_array, as_list, as_number, exercise, expect, repeat
+from autograder.properties import advice
 
 X = np.array([[1], [2], [3], [4], [5], [6]])
 Y = np.array([1, 1, 1, 4, 4, 8])
@@ -96,5 +97,6 @@ def test_adaboost(student):
 
     ensemble = as_list(student.adaboost(fit_weak, X[:5], np.array([1, 1, -1, -1, 1]), 2), 2)
     alphas = [as_list(pair, 2, what="each (alpha, classifier) pair")[0] for pair in ensemble]
-    expect(alphas, [0.693147, 0.549306], what="your alphas")
-    expect(given, [[0.2] * 5, [0.125] * 4 + [0.5]], what="the weights that you gave to fit_weak")
+    expect(alphas, [0.693147, 0.549306], what="alphas")
+    with advice("These are the weights that you gave to fit_weak, with a row for each round."):
+        expect(given, [[0.2] * 5, [0.125] * 4 + [0.5]], what="weights")

@@ -29,7 +29,8 @@ def test_truth_tables(student):
     ):
         layers = student.logic_gate(name, 2 if name == "xor" else 3)
         for bits, wanted in table.items():
-            expect(gate_output(layers, bits), [wanted], what=f"your gate's output on {bits}")
+            output = as_array(gate_output(layers, bits), (1,), "the last layer's output", int)
+            expect(output[0], wanted, what=f"your gate's output on {bits}")
 
 
 def cube_of_sum(v):
@@ -96,8 +97,8 @@ def test_equal_rows(student, rng):
     """Three equal rows in batches of two make two steps an epoch."""
     net = student.Network([[[0.0]]], [[0.0]], ["number"])
     expect(net.train(np.ones((3, 1)), np.full((3, 1), 4.0), 0.25, 2, 2, rng), [0.5, 0.03125])
-    expect(net.weights, [[[1.875]]], what="self.weights after training")
-    expect(net.biases, [[1.875]], what="self.biases after training")
+    expect(net.weights, [[[1.875]]], what="self.weights")
+    expect(net.biases, [[1.875]], what="self.biases")
 
 
 @exercise("Network.train")

@@ -24,7 +24,7 @@ def test_single_runs(student, rng):
     for values, expected in (([0, 1, 10, 11], [0.5, 10.5]), ([1, 2, 4, 8], [1.0, 2.0, 4.0, 8.0])):
         k = len(expected)
         for centres in repeat(student.kmeans, 20, np.array(values)[:, None], k, 1, rng):
-            expect(np.sort(as_array(centres, (k, 1))[:, 0]), expected, what="your sorted centres")
+            expect(np.sort(as_array(centres, (k, 1))[:, 0]), expected, what="sorted(centres)")
 
 
 @exercise("kmeans")
@@ -32,7 +32,7 @@ def test_best_run(student, rng):
     """Only some starts reach the lowest inertia."""
     X = np.array([[0.0], [2.0], [20.0], [22.0], [48.0]])
     for centres in repeat(student.kmeans, 10, X, 2, 40, rng):
-        expect(np.sort(as_array(centres, (2, 1))[:, 0]), [11.0, 48.0], what="your sorted centres")
+        expect(np.sort(as_array(centres, (2, 1))[:, 0]), [11.0, 48.0], what="sorted(centres)")
 
 
 @exercise("kde_log_density")

@@ -16,6 +16,15 @@ from autograder.wire import protocol
 from autograder.wire.references import Encoded, read
 
 _MOST_REMEMBERED_BYTES = 1 << 20
+_READABLE_BYTES = 200
+
+
+def call_size(request: bytes) -> int:
+    """The smallest failing call is shown, or the first of equals.
+
+    All short calls are equal. Suites put ordinary cases before extreme ones, which may be shorter.
+    """
+    return max(len(request), _READABLE_BYTES)
 
 
 class Case(NamedTuple):
@@ -66,7 +75,9 @@ class Trial:
             return
         actual = self.student.interpret(reply, case.sent)
         log = self.student.log
-        if self.mismatch and len(log[self.mismatch[1]].request) <= len(case.sent.message):
+        if self.mismatch and call_size(log[self.mismatch[1]].request) <= call_size(
+            case.sent.message
+        ):
             return  # the test has failed already, on a case that is no larger
         try:
             large = len(case.wanted) > _MOST_REMEMBERED_BYTES

@@ -10,7 +10,7 @@ import pytest
 from autograder.errors import GraderError
 from autograder.marking.call_text import call_text, last_call, returned_text
 from autograder.marking.credit import PartCredit
-from autograder.marking.trial import Trial
+from autograder.marking.trial import Trial, call_size
 from autograder.records import Failure, Status
 from autograder.sandbox.connection import Step
 from autograder.sandbox.faults import HeavyLauncherNeeded, Stopped, StudentError, student_error
@@ -34,7 +34,7 @@ class Problem(NamedTuple):
         """The smallest is shown, and a failure before a test that gave part of its points."""
         if isinstance(self.error, PartCredit):
             return sys.maxsize
-        return len(self.log[-1].request) if self.log else 0
+        return call_size(self.log[-1].request) if self.log else 0
 
     def failure(self) -> Failure:
         error = self.error
