@@ -14,7 +14,6 @@ from autograder.gradebook.entries import Attempt, Run
 
 _PERSON = json.Decoder(Person)
 _ATTEMPT = json.Decoder(Attempt)
-_OWNED = ("attempts", "decisions")  # the tables whose rows follow a merge
 
 
 class Register:
@@ -99,13 +98,19 @@ class Register:
         self.db.execute(
             "UPDATE people SET merged_into = ? WHERE ? IN (key, merged_into)", (kept, gone)
         )
-        for table in _OWNED:
-            self.db.execute(f"UPDATE {table} SET student = ? WHERE student = ?", (kept, gone))
+        self.db.execute("UPDATE decisions SET student = ? WHERE student = ?", (kept, gone))
+        # Work that staff removed stays behind, or its removal would hide the other record's work.
+        self.db.execute(
+            "UPDATE attempts SET student = :kept WHERE student = :gone AND week NOT IN "
+            "(SELECT week FROM (SELECT week, removal, max(id) FROM attempts "
+            "WHERE student = :gone AND NOT undone GROUP BY week) WHERE removal)",
+            {"kept": kept, "gone": gone},
+        )
 
     def relearn(self) -> None:
         """From the runs that stand. Call it inside a transaction."""
         self.db.execute("DELETE FROM people")
-        for table in _OWNED:
+        for table in ("attempts", "decisions"):
             self.db.execute(f"UPDATE {table} SET student = entered_as WHERE student != entered_as")
         runs = "SELECT id, record, roster, seen FROM runs WHERE NOT undone ORDER BY id"
         for number, record, roster, seen in self.db.execute(runs):

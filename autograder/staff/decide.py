@@ -54,8 +54,11 @@ class Desk:
         return list(dict.fromkeys(key for name in wanted for key in self._named(name)))
 
     def _named(self, wanted: str) -> list[str]:
-        if (person := self.book.person(wanted)) and not is_spent(self.book, person.id):
-            return [person.id]
+        key = self.book.key(wanted)
+        # What was decided about an id can be withdrawn, even when its work has gone.
+        decided = any(made.kind not in ("mark", "time") for made in self.rulings(key).in_force())
+        if decided or (self.book.person(key) and not is_spent(self.book, key)):
+            return [key]
         return [person.id for person in find_students(self.people, wanted)]
 
     def partners(self, student: str) -> list[str]:

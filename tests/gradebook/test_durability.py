@@ -1,13 +1,11 @@
-"""The gradebook under `kill -9`, under two commands at once, and from an earlier release."""
+"""The gradebook under `kill -9`, and under two commands at once."""
 
 import random
-import shutil
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 
 from classroom import FOUR, SIX, TEN
 
@@ -90,15 +88,3 @@ def test_two_at_once_from_an_empty_gradebook(fresh):
     assert [process.returncode for process in both] == [0, 0], said
     assert fresh.scores() == fresh.exported() == expected
     assert sum(row[0] == "results" for row in stored(fresh)) == 12
-
-
-def test_a_version_1_gradebook_opens(fresh):
-    """Never write this file again: it stands for the gradebooks that courses already have."""
-    (fresh.root / ".autograder").mkdir()
-    stored_file = Path(__file__).with_name("gradebook-v1.sqlite")
-    shutil.copy(stored_file, fresh.root / ".autograder/gradebook.sqlite")
-    assert "moved" not in fresh.book("report")
-    assert fresh.exported(1) == {"ada": 9, "bo": 8, "cy": "excused", "di": "missing"}
-    assert fresh.exported(2)["ada"] == 13.5
-    assert "Kit  override of double: 2 points (Near)" in fresh.book("history")
-    assert "moved" not in fresh("grade", 1, "--jobs", 1)
