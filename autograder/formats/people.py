@@ -17,6 +17,11 @@ _ENOUGH_CANDIDATES = 20
 _POSITIONS = 1 << 32
 # The levels of evidence, the strongest first.
 _SAME_ID, _OTHER_ID, _PASSING_ID, _MISCOPIED_ID, _NAME, _UNACCENTED_NAME, _LEVELS = range(7)
+# Each level, and whether among former ids. An id that has passed to somebody else is theirs.
+_SEARCHES = (
+    *((level, former) for former in (False, True) for level in (_SAME_ID, _OTHER_ID)),
+    *((level, former) for level in range(_PASSING_ID, _LEVELS) for former in (False, True)),
+)
 
 
 class Person(Struct, frozen=True, omit_defaults=True):
@@ -109,6 +114,12 @@ def _share_a_name(one: Person, other: Person) -> bool:
     return bool(set(_words(one.name)) & set(_words(other.name)))
 
 
+def _outgrew(person: Person) -> bool:
+    """Whether their key is an id that they no longer have."""
+    had = any(person.id in old.ids.values() for old in person.former)
+    return had and person.id not in person.ids.values()
+
+
 def _ids_conflict(one: Person, other: Person) -> bool:
     shared = (one.ids.keys() & other.ids.keys()) - {*PASSING, "anonymous"}
     return any(_loose(one.ids[kind]) != _loose(other.ids[kind]) for kind in shared)
@@ -191,11 +202,13 @@ class Directory:
 
     def search(self, person: Person) -> tuple[int, tuple[int, ...]]:
         """The first level of evidence at which anyone fits, and who does."""
-        for level in range(_LEVELS if self.people else 0):
-            # An email that has passed to somebody else is theirs.
-            for former in (False, True):
-                if found := self._fitting(person, level, former):
-                    return level, tuple(sorted(found))
+        for level, former in _SEARCHES if self.people else ():
+            if found := self._fitting(person, level, former):
+                if level == _SAME_ID and len(found) > 1:  # ids were swapped: go by the name
+                    found = {
+                        i for i in found if not names_disagree(person, self.people[i])
+                    } or found
+                return level, tuple(sorted(found))
         return _LEVELS, ()
 
     def _fitting(self, person: Person, level: int, former: bool) -> set[int]:
@@ -241,7 +254,7 @@ class Directory:
             return False
         if level == _SAME_ID:
             # An id that is only a name proves no more than the name does.
-            return one.id != one.name and not names_disagree(one, other)
+            return one.id != one.name and not names_disagree(one, other) and not _outgrew(other)
         if level == _PASSING_ID:
             return kind == other_kind and not names_disagree(one, other)
         if level in (_OTHER_ID, _MISCOPIED_ID):

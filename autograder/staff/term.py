@@ -37,7 +37,7 @@ def term_table(book: Gradebook, course: Course) -> Rows:
     weeks = graded_weeks(book, course)
     if not weeks:
         raise InputError("No week has been graded yet. Run `autograder grade WEEK SOURCE` first.")
-    people, ledger = book.people(), late_ledger(book, course)
+    people, ledger = known_people(book), late_ledger(book, course)
     scores: dict[str, dict[str, WeekScore]] = defaultdict(dict, {s: {} for s in book.enrolled()})
     nothing: dict[str, WeekScore] = {}
     for week in weeks:
@@ -48,7 +48,7 @@ def term_table(book: Gradebook, course: Course) -> Rows:
             marks.max_score,
         )
         for mark in marks:
-            if not mark.person.anonymous:
+            if mark.person.id in people and not mark.person.anonymous:
                 scores[mark.person.id][week.id] = (mark.state, mark.score or 0.0, marks.max_score)
     columns = [f"{week} (of {most:g})" for week, (_, _, most) in nothing.items()]
     table: Rows = [["student", "name", *columns, "percent", "dropped", "late_days_used"]]
@@ -58,7 +58,7 @@ def term_table(book: Gradebook, course: Course) -> Rows:
         table.append(
             [
                 student,
-                people[student].name if student in people else "",
+                people[student].name,
                 *(score if state == "graded" else state for state, score, _ in own.values()),
                 None if total.percent is None else round(total.percent, 2),
                 " ".join(total.dropped),

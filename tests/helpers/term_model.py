@@ -51,7 +51,9 @@ class Model:
         self.teams.pop(source, None)
 
     def counts(self, week, student):
-        works = dict.fromkeys(each[student] for each in self.taken[week].values() if student in each)
+        works = dict.fromkeys(
+            each[student] for each in self.taken[week].values() if student in each
+        )
         works = sorted(works, key=lambda work: work.at or datetime.min)
         answered = [work for work in works if work.score is not None]
         return (answered or works or [None])[-1]

@@ -153,3 +153,48 @@ def test_only_a_score_from_the_courses_own_tests_goes_out(ta):
     assert ta.exported() == {"ada": 9, "bo": "old_override"}
     ta.book("override", 1, "bo", 8.5, "--reason", "Appeal")
     assert ta.exported() == {"ada": 9, "bo": 8.5}
+
+
+def test_two_numbers_that_were_swapped_on_the_roster_swap_no_grades(ta):
+    headings = "Student ID,Name,Email"
+    enrol(ta, "001,Ada Quill,aq@x.edu", "002,Bo Fernow,bf@x.edu", headings=headings)
+    ta("grade", 1, ta.folder("one", **{"aq@x.edu": TEN, "bf@x.edu": SIX}))
+    enrol(ta, "002,Ada Quill,aq@x.edu", "001,Bo Fernow,bf@x.edu", headings=headings)
+    ta("grade", 2, ta.folder("two", 2, **{"002": ESSAYS[0]}))
+    assert [row[:3] for row in term(ta).values()] == [
+        ["Ada Quill", "10.0", "needs_marking"],
+        ["Bo Fernow", "6.0", "missing"],
+    ]
+
+
+def test_another_weeks_file_that_shares_an_exercise_displaces_nothing(ta):
+    cube = '\n\n@exercise("cube", points=0.5)\ndef test_cube(compare):\n    compare(3)\n'
+    ta.write(HIDDEN, (ta.root / HIDDEN).read_text() + cube)
+    for folder, body in (
+        ("solutions", "return x**3"),
+        ("assignments", "raise NotImplementedError"),
+    ):
+        path = ta.root / folder / "week01_sums/week01.py"
+        path.write_text(f"{path.read_text()}\n\ndef cube(x):\n    {body}\n")
+    ta.write(f"in/ada+hw1+{ON_TIME}:00.000000 UTC/week01.py", TEN)
+    for who in ("ada", "bo"):
+        ta.write(f"in/{who}+hw1+{TWO_DAYS}:00.000000 UTC/week02.py", TEN.partition("\n\n")[0])
+    ta("grade", 1, ta.root / "in", "--jobs", 1)
+    assert ta.exported() == {"ada": 10, "bo": 1.9}
+
+
+def test_nobody_gets_a_zero_while_some_work_has_no_owner(ta):
+    enrol(ta, "ada,,,", "bo,,,")
+    ta("grade", 1, ta.folder("in", final=TEN))
+    assert ta.exported(1, "--zero-missing") == {"ada": "missing", "bo": "missing", "final": 10}
+    ta.book("assign", 1, "final", "bo")
+    assert ta.exported(1, "--zero-missing") == {"ada": 0, "bo": 10}
+
+
+def test_a_removed_file_does_not_hide_the_work_of_a_record_that_it_joins(ta):
+    ta("grade", 1, ta.folder("one", ada=TEN))
+    ta("grade", 1, ta.folder("junk", aq=SIX))
+    ta("grade", 2, ta.folder("two", 2, aq=ESSAYS[0]))
+    ta.book("remove", 1, "aq")
+    ta.book("same", "aq", "ada")
+    assert term(ta) == {"ada": ["", "10.0", "needs_marking", "", "", "0"]}
