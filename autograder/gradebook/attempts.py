@@ -62,6 +62,7 @@ def is_news(new: Attempt, history: Sequence[Attempt]) -> bool:
     if last is None:
         return True
     last = replace(last, downloaded_at=new.downloaded_at, after_late=new.after_late)
+    last = replace(last, predates=new.predates)
     return last.as_stored() != new.as_stored()
 
 
@@ -86,6 +87,8 @@ def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
 def _is_later(new: Attempt, current: Attempt, seen_before: bool) -> bool:
     if new.submitted_at and current.submitted_at and new.submitted_at != current.submitted_at:
         return new.submitted_at > current.submitted_at
+    if current.work in new.predates and not current.submitted_at:
+        return False
     if new.sequence and current.sequence and new.sequence != current.sequence:
         return new.sequence > current.sequence
     if new.downloaded_at and current.downloaded_at and new.downloaded_at < current.downloaded_at:

@@ -38,6 +38,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     saved_at: datetime | None = None  # when its files reached Moodle: it was handed in no earlier
     hold: Hold = ""
     after_late: bool = False  # it has no time, but replaced work that was late
+    predates: list[str] = []  # works that staff entered a later time for
     upload: str = ""  # the id of an upload to the server, which a group's members share
     blank: bool = False  # running it found no answer; read from the results, and never stored
 

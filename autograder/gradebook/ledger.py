@@ -43,7 +43,7 @@ def late_ledger(
         decisions, by_section = book.decisions(week.id, student), len(week.deadlines) > 1
         for key, history in book.histories(week.id, student, versions.get(week.id)):
             attempt, rulings = standing(history), Rulings(decisions.get(key, ()))
-            if not attempt or not attempt.has_answers or rulings.get("excusal"):
+            if not attempt or book.earns_nothing(week.id, attempt) or rulings.get("excusal"):
                 continue
             due = deadline(week, (by_section and book.person(key)) or attempt.person, attempt)
             if due and charge_for(attempt, due, rulings, 0, policy):

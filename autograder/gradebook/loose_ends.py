@@ -51,6 +51,13 @@ class LooseEnds:
             return set(self._book.enrolled())
         return {self._book.key(key) for stray in self.strays for key in stray.candidates}
 
+    @cached_property
+    def ownerless(self) -> list[str]:
+        """Files with answers, under names that are nobody's. Any absent student may own one."""
+        keys = (self._book.key(stray.graded_as) for stray in self.strays if stray.graded_as)
+        attempts = (standing(self._book.history(self._week, key)) for key in keys)
+        return [a.person.id for a in attempts if a and a.has_answers and a.person.bare]
+
     def other_record(self, person: Person) -> str:
         """What to do, if a record that has work and is off the roster may also be this person's."""
         others = (self._off_roster.get(clue) for clue in sorted(clues(person)))

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import json, msgpack
 from msgspec.structs import replace
 
+from autograder.formats.assignment_names import week_numbers
 from autograder.formats.people import Person, Roster
 from autograder.formats.worksheets import Worksheet
 from autograder.gradebook import database
@@ -41,10 +42,13 @@ def _attempt(student: str, record: str, blank: bool = False) -> Attempt:
     return replace(attempt, blank=True) if blank else attempt
 
 
-def is_blank(result: Result) -> bool:
-    """With no file to grade, an error says only that."""
+def is_blank(result: Result, week: str = "") -> bool:
+    """It tries nothing. Or it is another week's file, and merely shares an exercise with `week`."""
     untried = ("not_implemented", "needs_marking", *(() if result.file else ("error",)))
-    return all(e.status in untried and not (e.answer or e.figure) for e in result.exercises)
+    empty = [e.status in untried and not (e.answer or e.figure) for e in result.exercises]
+    named = week_numbers(result.file) if "week" in result.file.lower() else set()
+    elsewhere = week and named and int(week.removeprefix("week")) not in named
+    return sum(empty) > len(empty) / 2 if elsewhere else all(empty)
 
 
 class Gradebook(Register):
@@ -221,7 +225,7 @@ class Gradebook(Register):
         final = all(exercise.status != "grader_error" for exercise in result.exercises)
         self.db.execute(
             "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)",
-            (week, version, work, final, is_blank(result), _text(result)),
+            (week, version, work, final, is_blank(result, week), _text(result)),
         )
 
     def result(self, week: str, suite: SuiteVersion, work: str) -> Result | None:
@@ -235,6 +239,13 @@ class Gradebook(Register):
         """The works that need not be run again."""
         query = "SELECT work FROM results WHERE week = ? AND version = ? AND final"
         return {work for (work,) in self.db.execute(query, (week, version))}
+
+    def earns_nothing(self, week: str, attempt: Attempt) -> bool:
+        if attempt.has_answers or not attempt.readable:
+            return not attempt.readable
+        query = "SELECT record FROM results WHERE week = ? AND work = ? AND blank"
+        results = (_RESULT.decode(row[0]) for row in self.db.execute(query, (week, attempt.work)))
+        return not any(exercise.score for result in results for exercise in result.exercises)
 
     def is_finished(self, week: str, version: str, work: str) -> bool:
         query = "SELECT 1 FROM results WHERE week = ? AND version = ? AND work = ? AND final"

@@ -18,14 +18,14 @@ from autograder.formats.rosters import Lms
 from autograder.formats.table_writer import Cell, exercise_headings, write_table
 from autograder.formats.tables import read_table
 from autograder.gradebook.entries import Attempt
-from autograder.gradebook.marks import Mark
+from autograder.gradebook.marks import Mark, WeekMarks
 from autograder.intake.layouts import moodle
 from autograder.records import Scorecard, Standing
 from autograder.reports.scorecard import scorecard_html
 from autograder.reports.text_scorecard import scorecard_text
 from autograder.staff.decide import Desk
 from autograder.staff.worksheets import take_worksheet, wrong_worksheet
-from autograder.text import counted
+from autograder.text import counted, listed
 
 _MOODLE_ORDER = (
     "Upload the grades first, and the feedback zip second. Moodle silently skips a row whose grade "
@@ -54,6 +54,15 @@ class Sent:
         default_factory=set
     )  # it lists work of theirs that is not here
 
+    def wait_for_owners(self, marks: WeekMarks) -> None:
+        """Whoever seems to have handed in nothing may be the owner of work that has none."""
+        if self.zero_missing and (files := marks.loose_ends.ownerless):
+            self.zero_missing = False
+            self.notices.append(
+                f"--zero-missing gave no zeros, since some work has no owner: {listed(files[:8])}. "
+                "Use `gradebook assign` or `gradebook remove` on each."
+            )
+
     def score(self, mark: Mark) -> float | None:
         """What may go out. A student who is held back is noted."""
         if mark.state == "missing" and mark.person.id in self.not_downloaded:
@@ -75,6 +84,7 @@ def export_to_lms(
     rows = _worksheet_rows(desk, sent, export, by_name=column is not None)
     desk = Desk(desk.book, desk.course, desk.week, desk.author)  # which has not read the class yet
     marks = desk.final_marks()
+    sent.wait_for_owners(marks)
     grades = [
         Grade(
             person=rows.get(mark.person.id)
@@ -143,6 +153,7 @@ def _advice(desk: Desk, lms: Lms) -> list[str]:
 
 def export_table(desk: Desk, sent: Sent) -> None:
     marks = desk.final_marks()
+    sent.wait_for_owners(marks)
     outline = list(marks.suite.outline)
     rows: list[list[Cell]] = []
     for mark in marks:

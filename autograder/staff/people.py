@@ -9,6 +9,7 @@ from autograder.formats.people import Directory, Person, Roster, squashed
 from autograder.formats.worksheets import Listing, Worksheet
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.store import Gradebook
+from autograder.text import counted
 
 
 def recalled(roster: Roster, known: Sequence[Person]) -> tuple[Roster, list[str]]:
@@ -23,14 +24,20 @@ def recalled(roster: Roster, known: Sequence[Person]) -> tuple[Roster, list[str]
     return Roster(people), keys
 
 
-def with_teams(roster: Roster, keys: Sequence[str], teams: Mapping[str, str]) -> Roster:
-    """A team that has handed in a week keeps its members for that week. `teams` is by key."""
+def with_teams(
+    roster: Roster, keys: Sequence[str], teams: Mapping[str, str], known: Sequence[Person] = ()
+) -> Roster:
+    """A team that has handed in a week keeps its members for that week. `teams` is by key.
+
+    Any member in `known` who has since left the roster is added at its end.
+    """
     closed = set(map(squashed, teams.values()))
     people = []
     for person, key in zip(roster.people, keys, strict=True):
         group = teams.get(key, "" if squashed(person.group) in closed else person.group)
         people.append(person.updated(person.name, person.ids, group))
-    return Roster(people)
+    gone = {key for key, group in teams.items() if group} - set(keys)
+    return Roster(people + [person for person in known if person.id in gone])
 
 
 def sheet_with_teams(
@@ -97,3 +104,22 @@ def link(
             merges[other.id] = key
             taken |= own
     return merges
+
+
+def joiners(
+    week: Week, enrolled: list[Person], missing: list[Person], teams: dict[str, str]
+) -> list[str]:
+    without_work, closed = {person.id for person in missing}, set(teams.values()) - {""}
+    return [
+        f"{person.label} joined {person.group} after its work was taken in, and has no share in "
+        f'it. To give them one: `gradebook assign {week.id} "{person.group}" "{person.group}"`.'
+        for person in enrolled
+        if person.group in closed and person.id in without_work and person.id not in teams
+    ]
+
+
+def leavers(book: Gradebook, enrolled: Sequence[Person], merges: Mapping[str, str]) -> list[str]:
+    """One section's list, given in place of the class's, drops everyone else."""
+    gone = set(book.enrolled()) - {person.id for person in enrolled} - set(merges)
+    count = counted(len(gone), "student")
+    return [f"It replaces the last, so {count} left it. Their work is kept."] if gone else []

@@ -13,8 +13,7 @@ from autograder.formats.people import Person, Roster
 from autograder.formats.worksheets import Worksheet
 from autograder.gradebook.attempts import is_news, standing, standing_attempts, was_seen, week_teams
 from autograder.gradebook.entries import Attempt, Run, Stray
-from autograder.gradebook.ledger import charge_for, deadline
-from autograder.gradebook.policy.decisions import Decision, Rulings
+from autograder.gradebook.policy.decisions import Decision
 from autograder.gradebook.stamps import login, now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import known_people
@@ -22,14 +21,20 @@ from autograder.intake import Intake, Refused, Submission, collect
 from autograder.intake.collecting import time_of_download
 from autograder.intake.identity import identify
 from autograder.intake.layouts.base import Download
-from autograder.records import Files
 from autograder.staff.decide import Desk
-from autograder.staff.people import link, recalled, sheet_with_teams, unmasked, with_teams
+from autograder.staff.people import (
+    joiners,
+    leavers,
+    link,
+    recalled,
+    sheet_with_teams,
+    unmasked,
+    with_teams,
+)
+from autograder.staff.resubmissions import following
 from autograder.staff.uploads import may_hold_work
 from autograder.staff.worksheets import extensions, take_worksheet
 from autograder.text import printable
-
-_FOR_PEOPLE = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf", ".docx", ".md", ".html")
 
 
 @dataclass
@@ -82,7 +87,7 @@ def receive(
         source,
         week,
         course.zone,
-        with_teams(listed, keys, teams) if listed and teams else listed,
+        with_teams(listed, keys, teams, known) if listed and teams else listed,
         drop_folder=drop_folder,
         may_be_empty=regrade,
         known=known,
@@ -110,7 +115,7 @@ def receive(
                         history.append(old)
                 if is_news(attempt, history):
                     if before and all(old.work != attempt.work for old in history):
-                        attempt = _following(book, course, week, attempt, before, times)
+                        attempt = following(book, course, week, attempt, before, times)
                     news.append(attempt)
                     history.append(attempt)
                 received.students += 1
@@ -123,9 +128,9 @@ def receive(
         notices.append(f"{sheet.name} is another assignment's, so it gave only the class list.")
     enrolled = [  # with the roster's own teams again
         person.updated(person.name, person.ids, given.group)
-        for person, given in zip(intake.enrolled, listed.people if listed else (), strict=True)
+        for person, given in zip(intake.enrolled, listed.people if listed else (), strict=False)
     ]
-    notices += _joiners(week, enrolled, intake.missing, teams)
+    notices += joiners(week, enrolled, intake.missing, teams)
     merges = link(book, enrolled, known, book.run_weeks()) if roster else {}
     merges |= unmasked(book, week, (attempt.person for attempt in news), news)
     times += extensions(book, week, intake.deadlines)
@@ -156,6 +161,7 @@ def enrol(book: Gradebook, course: Course, roster: Roster) -> list[str]:
     found = identify(Download("roster", []), roster, known)
     merges = link(book, found.people, known, book.run_weeks())
     run = Run("a roster", login(), now(), merges=merges)
+    notices += leavers(book, found.people, merges)
     book.add_run("", run, [], Roster(found.people), worksheet=waiting)
     return notices + found.notices
 
@@ -168,41 +174,6 @@ def _changes_the_roster(book: Gradebook, enrolled: list[Person]) -> bool:
 
 def _says(run: Run) -> tuple[object, ...]:
     return run.strays, run.notices, run.absent
-
-
-def _following(
-    book: Gradebook, course: Course, week: Week, new: Attempt, old: Attempt, times: list[Decision]
-) -> Attempt:
-    """Work with no time of its own is as late as the work that it replaces, or later.
-
-    If only pictures and documents differ, a time that staff entered is added to `times` for it.
-    """
-    student, due = new.person.id, deadline(week, new.person, old)
-    if new.submitted_at or not new.work:
-        return new
-    rulings = Rulings(book.decisions(week.id, student).get(student, ()))
-    entered = rulings.get("time", old.work) if old.work else None
-    if entered and _substance(book.files(old.work)) == _substance(book.files(new.work)):
-        times.append(replace(entered, work=new.work))
-        return new
-    late = due and charge_for(old, due, rulings, 0, course.settings.late)
-    return replace(new, after_late=True) if late else new
-
-
-def _substance(files: Files) -> list[bytes]:
-    return sorted(data for name, data in files.items() if not name.lower().endswith(_FOR_PEOPLE))
-
-
-def _joiners(
-    week: Week, enrolled: list[Person], missing: list[Person], teams: dict[str, str]
-) -> list[str]:
-    without_work, closed = {person.id for person in missing}, set(teams.values()) - {""}
-    return [
-        f"{person.label} joined {person.group} after its work was taken in, and has no share in "
-        f'it. To give them one: `gradebook assign {week.id} "{person.group}" "{person.group}"`.'
-        for person in enrolled
-        if person.group in closed and person.id in without_work and person.id not in teams
-    ]
 
 
 def _attempts(

@@ -57,7 +57,7 @@ def test_a_roster_joins_the_records_that_two_systems_made(ta):
     ta("grade", 2, ta.timed("two", 2, **{"00417": (ESSAYS[0], "2027-01-27 12:00")}))
     ta.book("mark", 2, "00417", "why", 5)
     enrol(ta, "00417,aquill,Ada Quill", "00418,bf,Bo F", headings="Student ID,Username,Name")
-    assert list(term(ta).values())[0][:3] == ["Ada Quill", "10.0", "12.0"]
+    assert next(iter(term(ta).values()))[:3] == ["Ada Quill", "10.0", "12.0"]
     assert len(term(ta)) == 2
     assert "roster lists both" in ta.book("same", "aquill", "bf", expect=2)
 
@@ -78,7 +78,7 @@ def test_assign_takes_the_decisions_along_and_leaves_no_row(ta, listed):
     assert ta.exported(2) == {"ada": 10}
     assert list(term(ta)) == ["ada"]
     assert "no student" in ta.book("excuse", 2, "hw final", expect=2)
-    ta.book("undo", 2, [n.split()[0] for n in ta.book("runs", 2).splitlines() if "give" in n][0])
+    ta.book("undo", 2, next(n.split()[0] for n in ta.book("runs", 2).splitlines() if "give" in n))
     assert ta.exported(2)["hw final"] == 10
 
 
