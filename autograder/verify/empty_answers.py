@@ -17,16 +17,19 @@ def _zeros_like(value):
         return {{key: _zeros_like(item) for key, item in value.items()}}
     if isinstance(value, (list, tuple)):
         return [_zeros_like(item) for item in value]
-    return numpy.zeros(value.shape) if isinstance(value, numpy.ndarray) else 0
+    return numpy.zeros(value.shape) if getattr(value, "shape", ()) else 0
 
 def _zeros(real, args, kwargs):
-    import copy
+    import copy, sys
     if [a for a in args[{first}:] if callable(a)]:  # to call those would be to do something
         return _zeros_like(next((a for a in args if hasattr(a, "shape")), 0))
     try:
         return _zeros_like(real(*copy.deepcopy(args), **kwargs))
     except Exception:
         return 0
+    finally:  # to draw is to do something, too
+        if "matplotlib.pyplot" in sys.modules:
+            sys.modules["matplotlib.pyplot"].close("all")
 
 def _idle(real):
     def answer(*args, **kwargs):

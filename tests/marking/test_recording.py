@@ -1,3 +1,7 @@
+from pathlib import Path
+
+import pytest
+
 from autograder.course import load_course
 from autograder.marking.collection import with_suite
 from autograder.marking.exercise import Examiner
@@ -8,6 +12,7 @@ from autograder.marking.tasks import Task
 from autograder.sandbox.local import LocalHost
 
 TESTS = """
+import pandas as pd
 from autograder import exercise, expect
 
 @exercise("scale")
@@ -23,6 +28,14 @@ def test_callback(compare):
 @exercise("Box")
 def test_objects(student, reference):
     expect(student.Box(3).area(), reference.Box(3).area())
+
+@exercise("totals")
+def test_table(compare, student, reference, rng):
+    rows = pd.MultiIndex.from_tuples([("a", 1), ("b", 1), ("a", 3)])
+    table = pd.DataFrame({"n": pd.array([1, None, 3], "Int64"), "t": ["x", None, "z"]}, rows)
+    compare(table, pd.Timestamp("2020-05-01"), rng)
+    many = [1] * 2000
+    expect(student.totals(table, many, 0), reference.totals(table, many, 0))
 """
 REFERENCE = """
 def scale(v): return 2 * v
@@ -30,15 +43,22 @@ def twice(f, x): return f(f(x))
 class Box:
     def __init__(self, side): self.side = side
     def area(self): return self.side ** 2
+def totals(table, when, rng): return 2 * table["n"].groupby(level=0).sum(), str(when)[:9]
 """
 
 
-def test_a_replay_needs_neither_the_reference_nor_the_same_random_numbers(course):
+@pytest.mark.parametrize("stored", [None, "recording-v1.bin"])
+def test_a_replay_needs_neither_the_reference_nor_the_same_random_numbers(course, stored):
+    """The stored one is of these tests, in format 1."""
     week = load_course(course).week("1")
     week.reference.write_text(REFERENCE)
     week.public_tests.write_text(TESTS)
     (week.solution / "mistakes.py").unlink()
-    data = record(week, week.public_tests, "one seed")
+    data = (
+        Path(__file__).with_name(stored).read_bytes()
+        if stored
+        else record(week, week.public_tests, "one seed")
+    )
     week.reference.unlink()
 
     def statuses(code):
@@ -51,5 +71,5 @@ def test_a_replay_needs_neither_the_reference_nor_the_same_random_numbers(course
 
         return with_suite(week.public_tests, mark)
 
-    assert statuses(REFERENCE) == ["passed"] * 3
-    assert statuses(REFERENCE.replace("2", "3").replace("f(f(x))", "f(x)")) == ["failed"] * 3
+    assert statuses(REFERENCE) == ["passed"] * 4
+    assert statuses(REFERENCE.replace("2", "3").replace("f(f(x))", "f(x)")) == ["failed"] * 4

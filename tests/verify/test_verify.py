@@ -49,6 +49,18 @@ FAULTS = {
     "unknown fixture": (SUITE, "row(compare)", "row(compair)", "no fixture 'compair'"),
     "same name": (SUITE, "def test_one_row", "def test_floats", "line 14: test_floats replaces"),
     "not a test": (SUITE, "def test_one_row", "def one_row", "line 14: pytest does not run"),
+    "returns a score": (
+        SUITE,
+        "def test_one_row(compare):",
+        "def test_one_row(compare):\n    return float(compare(np.ones(1), np.ones(1)) is None)",
+        "line 13: test_one_row returns a value",
+    ),
+    "may return a score": (
+        SUITE,
+        "def test_one_row(compare):",
+        "def test_one_row(compare):\n    if not compare: return 0.5",
+        "line 14: test_one_row returns a value",
+    ),
     "no student": (SUITE, "row(compare)", "row(rng)", "line 14: test_one_row never calls"),
     "misspelt exercise": (SUITE, '"entropy"', '"entopy"', "Did you mean entropy?"),
     "reference raises": (REFERENCE, "np.mean", "np.meen", "The reference fails test_floats"),
