@@ -76,6 +76,10 @@ class Answer:
             # The first test will meet it again.
             with contextlib.suppress(Stopped, StudentError, msgspec.ValidationError):
                 loaded = msgspec.convert(connection.load(*request), Loaded)
+            # Staff hear of an experiment's refusals, but no failed test is blamed on them.
+            if how.whole:
+                self.refused += connection.refused
+                connection.refused = []
             yield Running(connection, loaded, stand_ins)
 
     def close(self) -> None:

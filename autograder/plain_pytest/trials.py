@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from autograder.child import server
+from autograder.child.loader.plan import Loaded
 from autograder.child.loader.prepare import prepare
 from autograder.course import load_course
 from autograder.errors import GraderError, InputError
@@ -29,6 +30,10 @@ from autograder.workspace.work import edited, gathered
 for _module in (server, connection, handles, local):
     vars(_module)["__tracebackhide__"] = True
 
+_PART_OF_THE_FILE = (
+    "pytest runs only the lines that this answer seems to need. If a test fails, "
+    "`autograder check` and the grader try your whole file too."
+)
 _weeks_around = functools.cache(find_assignments)
 _read_recording = functools.cache(Recording.from_bytes)
 
@@ -78,7 +83,8 @@ def _start(item: pytest.Item) -> Trial:
         item.addfinalizer(stack.close)
     student = Connection(local.LocalLink(server=_DebuggingServer))
     item.addfinalizer(student.link.close)
-    student.load(plan, exercise, week.libraries)
+    if Loaded(*student.load(plan, exercise, week.libraries)).left_out and public:
+        item.add_report_section("call", "note", _PART_OF_THE_FILE)
     oracle: Oracle
     if assignment.kit:
         recording = _read_recording(assignment.recording())

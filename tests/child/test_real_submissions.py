@@ -245,6 +245,27 @@ CLUTTERED = {
         "week01.py": script(before="from week02 import mse", mse=""),
         "week02.py": IMPORT + MSE,
     },
+    "helper renamed by Canvas": {
+        "week01-1.py": script(before="from util import mse", mse=""),
+        "util-1.py": WRONG_MSE,
+        "util-2.py": IMPORT + MSE,
+    },
+    "helper downloaded twice": {
+        "week01.py": script(before="from util import mse", mse=""),
+        "util (1).py": IMPORT + MSE,
+    },
+    "imported notebook": {"util.ipynb": notebook(IMPORT, MSE)}
+    | in_notebook("import import_ipynb\nfrom util import mse", script(mse="")),
+    "notebook that runs itself": in_notebook(script(), "%run week01.ipynb", "mse = mse"),
+    "nbconvert export": script(
+        before="# In[1]:\nget_ipython().run_line_magic('matplotlib', 'inline')",
+        mse=f"get_ipython().run_cell_magic('time', '', {MSE!r})",
+    ),
+    "made by exec, beside the stub": {"week01.py": STUB} | in_notebook(f"exec({script()!r})"),
+    "pasted table": script(after="DATA = [\n" + "[0.25, 1.5, 3],\n" * 60_000 + "]"),
+    "pasted table in use": needing("T = [\n" + "[0.25, 1.5, 3],\n" * 10_000 + "]", "T[-1]"),
+    "pasted output": script(before="step 1 loss 0.5\n" * 35_000),
+    "many lines": script(after="".join(f"print(mse({n}, 1))\n" for n in range(30_000))),
     "backup": {"week01_basics/week01.py": script(), "Backup/week01.py": script(mse=WRONG_MSE)},
 }
 
@@ -295,12 +316,17 @@ NETWORK_STUB = (REPOSITORY / "assignments/week12_neural_networks/week12.py").rea
 UNTRAINED, TRAIN = NETWORK.split("    def train(")
 TRAIN = textwrap.dedent("    def train(" + TRAIN)
 ADD_TO = "def add_to(cls):\n    return lambda f: setattr(cls, f.__name__, f)\n"
+INHERITED = NETWORK.replace("class Network", "class Base") + "class Network(Base):\n    pass"
 PREDICT = "        return np.where(np.array(self.tasks)"
 #: Each with the exercises that it must lose.
 CLASSES = {
     "stub after the work": (NETWORK + NETWORK_STUB, []),
     "method assigned": (f"{UNTRAINED}{TRAIN}Network.train = train\n{NETWORK_STUB}", []),
     "method by decorator": (f"{UNTRAINED}{ADD_TO}@add_to(Network)\n{TRAIN}", []),
+    "inherited, beside the stub": (
+        {"week12.py": NETWORK_STUB, "week12.ipynb": notebook(INHERITED)},
+        [],
+    ),
     "own subclass": (f"{UNTRAINED}class Network(Network):\n{textwrap.indent(TRAIN, '    ')}", []),
     "own subclass for a helper": (
         NETWORK.replace("np.tanh", "self.squash") + "class Network(Network):\n    squash = np.tanh",

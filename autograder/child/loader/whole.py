@@ -6,6 +6,7 @@ Nothing here guesses what an answer needs, so it makes up for any wrong guess in
 import ast
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 from autograder.child.clock import TimeUp
@@ -28,6 +29,7 @@ from autograder.child.rules.rewriting import watching
 
 #: These may not have happened on the student's computer: a missing file, no keyboard, a limit.
 _OF_THIS_PLACE = (OSError, ImportError, EOFError, MemoryError, TimeUp)
+_MOST_CALLS_LENT = 200
 
 
 class WholeProgram(Program):
@@ -35,6 +37,8 @@ class WholeProgram(Program):
         super().__init__(*arguments)
         self._started = False
         self._lazy = 0
+        self._calls_lent = 0
+        self._substitutes = {name: self._rationed(one) for name, one in self._substitutes.items()}
         self._running = {self.plan.main}  # a file that runs itself would never end
         self._finder: Any = Finder(self)
         self._real_main, self._real_sleep = sys.modules["__main__"], time.sleep
@@ -50,6 +54,17 @@ class WholeProgram(Program):
             sys.meta_path.remove(self._finder)
         sys.modules["__main__"], vars(time)["sleep"] = self._real_main, self._real_sleep
         super().close()
+
+    def _rationed(self, substitute: Callable[..., Any]) -> Callable[..., Any]:
+        """An experiment must not use up the time that the reference has for the tests."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            self._calls_lent += bool(self._loading_ends)
+            if self._loading_ends and self._calls_lent > _MOST_CALLS_LENT:
+                raise RuntimeError("too many calls to the reference")
+            return substitute(*args, **kwargs)
+
+        return call
 
     def _sleep(self, seconds: float) -> None:
         """Nobody is watching an experiment's animation."""

@@ -1,0 +1,117 @@
+"""A failed exercise also runs on the whole file: when, at what cost, and what is then said."""
+
+import pytest
+from desk import with_mse as right_but_for_mse
+from submissions import ENTROPY, GAIN, MSE, grade_class, notebook, scores, script, with_mse
+from support import SAMPLE_COURSE, run_pytest
+
+from autograder.child.clock import Clock
+from autograder.child.loader.plan import Plan
+from autograder.child.loader.prepare import prepare
+from autograder.child.loader.program import Program
+from autograder.course import load_course
+from autograder.kit.notebook import notebook as kit_notebook
+
+#: Only the whole file makes K 1.
+HIDDEN = "globals()['K'] = 1"
+SCALED = MSE.replace("** 2)", "** 2) * K")
+SLOW = "for i in range(10**9):\n    pass"
+NATS = ENTROPY.replace("log2", "log")
+CLASS = {
+    "after trouble": script(
+        mse=SCALED,
+        after=f"open('absent.csv')\ninput()\nimport time\ntime.sleep(20)\n{SLOW}\n{HIDDEN}",
+    ),
+    "after a wrong helper": script(
+        entropy=NATS,
+        gain=GAIN.replace("return ", "return K * "),
+        after=f"for i in range(10**6):\n    entropy(np.arange(3))\n{HIDDEN}",
+    ),
+    "wrong both ways": script(mse=SCALED.replace("* K", "* K + 1"), after=HIDDEN),
+    "fatal experiment": with_mse("if len(y_true) > 1: return -1", after="import os\nos._exit(0)"),
+    "refused experiment": script(
+        mse=SCALED.replace("* K", "* K + 1"), after=f"import os\nos.system('true')\n{HIDDEN}"
+    ),
+    "late constant": script(mse=SCALED, before="K = 1", after="K = 0.1"),
+    "late entry": script(mse=SCALED.replace("K", "T[0]"), before="T = [1]", after="T[0] = 2"),
+    "late, and harmless": script(mse=SCALED, before="K = 0", after="K = 1"),
+    "late, and never run": script(mse=SCALED, before="K = 2", after="if 0: K = 3\nK = 2"),
+    "library in use": with_mse("r2(y_true, y_pred)", before="from sklearn.metrics import r2"),
+    "library as a decorator": script(before="import numba", mse="@numba.njit(cache=True)" + MSE),
+    "library in a try": with_mse(
+        "sklearn.fit()", before="try:\n    import sklearn\nexcept ImportError:\n    pass"
+    ),
+    "library's constant": with_mse("y_true * scipy.pi", before="import scipy"),
+    "drawn and wrong": {
+        "week01.ipynb": notebook(
+            "import matplotlib.pyplot as plt", with_mse("plt.plot(y_true)\nreturn -1")
+        )
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def cards(module_course):
+    return grade_class(module_course, CLASS)
+
+
+def test_an_experiment_that_fails_or_hangs_does_not_stop_the_rest(cards):
+    assert scores(cards["after trouble"]) == [3, 3, 4]
+    notes = " ".join(cards["after trouble"]["notes"])
+    assert "FileNotFoundError" in notes
+    assert "It took too long" in notes
+
+
+def test_one_mistake_still_costs_once(cards):
+    assert scores(cards["after a wrong helper"]) == [3, 0, 4]
+
+
+@pytest.mark.parametrize("name", ["wrong both ways", "refused experiment", "drawn and wrong"])
+def test_a_wrong_answer_is_shown_its_own_mistake(cards, name):
+    assert scores(cards[name]) == [0, 3, 4]
+    assert cards[name]["mse"]["status"] == "failed"
+    assert "does not let" not in cards[name]["mse"]["feedback"]
+
+
+def test_the_second_run_can_only_help(cards):
+    assert scores(cards["fatal experiment"]) == [1, 3, 4]
+
+
+def test_a_later_line_is_named_if_it_changed_a_failed_answer(cards):
+    [note] = cards["late constant"]["notes"]
+    assert note == "week01.py, line 17 changes K after mse is defined, and mse uses it: K = 0.1"
+    assert cards["late entry"]["notes"][0].endswith("T[0] = 2")
+    assert cards["late, and harmless"]["notes"] == cards["late, and never run"]["notes"] == []
+
+
+@pytest.mark.parametrize("name", [name for name in CLASS if name.startswith("library")])
+def test_a_refused_library_is_named_where_it_is_used(cards, name):
+    assert scores(cards[name]) == [0, 3, 4]
+    library = next(word for word in ("sklearn", "numba", "scipy") if word in CLASS[name])
+    assert f"{library} is not among your files, nor a library" in cards[name]["mse"]["feedback"]
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        (script(), False),
+        (script(before="import os, pandas as pd\nK = 2 * 3\nprint('start')"), False),
+        (script(after="if __name__ == '__main__':\n    print(mse(1, 2))"), False),
+        (kit_notebook(load_course(SAMPLE_COURSE).week("1")).decode(), False),
+        (script(after="mse(1, 2)"), True),
+        (notebook(script(), "if __name__ == '__main__':\n    np = 1"), True),
+    ],
+    ids=["clean", "names alone", "script's main", "kit", "call", "notebook's main"],
+)
+def test_it_runs_again_only_if_that_could_matter(text, left_out):
+    plan = Plan.from_bytes(prepare({"week01.txt": text.encode()}, "week01", ["mse"]).plan)
+    program = Program(plan, ["numpy"], {}, Clock(own_process=False), {})
+    assert program.load("mse", 10).left_out == left_out
+    program.close()
+
+
+def test_check_keeps_the_first_result_if_the_whole_file_ends_it(desk):
+    output = desk.check(right_but_for_mse("return 17.5") + "import os\nos._exit(3)")
+    assert "17.5" in output
+    assert "exit code" not in output
+    assert "try your whole file too" in run_pytest(desk.week)
