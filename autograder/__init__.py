@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from autograder.sandbox.handles import observe as observe
     from autograder.sandbox.handles import repeat as repeat
     from autograder.student.live import check as check
+    from autograder.student.live import submit as submit
 
 _HOMES = {
     "authoring.choices": ("as_choice", "as_choices"),
@@ -34,7 +35,7 @@ _HOMES = {
     "properties": ("expect_frequency", "expect_gradient", "expect_repeatable"),
     "sandbox.handles": ("observe", "repeat"),
     "authoring.sketch": ("Sketch",),
-    "student.live": ("check",),
+    "student.live": ("check", "submit"),
     "authoring.decorators": ("alternative", "exercise", "mistake", "picture", "rules"),
     "notebook_weeks.authoring": ("Notebook",),
 }

@@ -1,4 +1,4 @@
-"""`autograder check` and `autograder submit`."""
+"""`autograder check`, `login` and `submit`."""
 
 import os
 import shutil
@@ -60,16 +60,39 @@ def check(
 
 
 @app.command()
+def login(
+    link: Annotated[
+        str | None, typer.Argument(metavar="[LINK]", help="Your personal link. [default: ask]")
+    ] = None,
+    course: CourseOption = None,
+) -> None:
+    """Sign this workspace in to the course server, so that `submit` delivers there."""
+    from autograder.student import course_server
+    from autograder.workspace.layout import find_assignments
+
+    kits = [one for one in find_assignments(course or Path.cwd()) if one.kit]
+    if not kits:
+        raise InputError("This is the course itself. `login` is for a student's workspace.")
+    workspace = Path(kits[0].week.root)
+    course_server.log_in(workspace, link) if link else course_server.ask_for_link(workspace)
+
+
+@app.command()
 def submit(
     week: WeekArgument,
     student: Annotated[
         str | None, typer.Option(metavar="ID", help="Your student id. It is remembered.")
     ] = None,
     file: FileOption = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do not ask before late work replaces an attempt.")
+    ] = False,
     course: CourseOption = None,
 ) -> None:
-    """Check your work, and pack it for handing in."""
+    """Hand your work in to the course server, or check it and pack it for handing in."""
+    from autograder.reports.terminal import result_text
     from autograder.student import check as checking
+    from autograder.student import course_server
     from autograder.student import submit as workflow
     from autograder.workspace import work
     from autograder.workspace.copies import hand_out
@@ -80,8 +103,14 @@ def submit(
         raise InputError("This is the course itself. `submit` is for a kit that `release` built.")
     notes = hand_out(assignment)
     chosen = work.located(assignment, file) if file else _choose(work.edited(assignment))
+    if server := course_server.saved_login(Path(assignment.week.root)):
+        print(printable("".join(f"{note}\n" for note in notes)), end="")
+        files = workflow.files_to_send(assignment, chosen)
+        if delivered := server.hand_in(assignment.week, files, yes):
+            typer.echo("\n" + result_text(delivered.result, *_look(), delivered.headline), nl=False)
+        return
     student = student or workflow.remembered_id(assignment) or _ask("Your student id: ")
-    student = workflow.remember_id(assignment, student) if student else _login()
+    student = workflow.remember_id(assignment, student) if student else _user_name()
     files = workflow.files_to_send(assignment, chosen)
     try:
         checked = checking.run(assignment, files)
@@ -97,15 +126,23 @@ def submit(
     if kit.drop_folder:
         workflow.deliver(archive, Path(kit.drop_folder))
         print(printable(f"Delivered to {kit.drop_folder}. You can submit again: the last counts."))
+    elif kit.server:
+        then = "or run `autograder login LINK` and submit again"
+        print(printable(f"It is not handed in yet: upload that file at {kit.server}, {then}."))
     else:
         print("It is not handed in yet: upload that file where your course asks for it.")
 
 
 def _show(assignment: "Assignment", checked: "Checked") -> None:
     week = assignment.week
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     print(printable(f"{week.title} ({checked.result.file or week.id})\n"))
-    typer.echo(checked.text(colour, min(shutil.get_terminal_size().columns, 100)), nl=False)
+    typer.echo(checked.text(*_look()), nl=False)
+
+
+def _look() -> tuple[bool, int]:
+    """Whether to use colour, and the width."""
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return colour, min(shutil.get_terminal_size().columns, 100)
 
 
 def _what_is_left(checked: "Checked", exercises: list[str], attempted: set[str]) -> str:
@@ -141,7 +178,7 @@ def _ask(question: str) -> str:
         return ""
 
 
-def _login() -> str:
+def _user_name() -> str:
     import getpass
 
     print("No id was given, so your login name stands for it. --student ID sets another.\n")

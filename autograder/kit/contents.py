@@ -46,7 +46,8 @@ def sources(course: Course, week: Week) -> Files:
 def contents(course: Course, week: Week, exercises: list[str]) -> KitContents:
     own, template = files_in(week.assignment), files_in(course.root / "student_template")
     own |= {name: original(week, name).read_bytes() for name in (*week.provided, *week.earlier)}
-    made = {} if week.files else {f"{week.id}.ipynb": notebook(week)}
+    server = course.settings.server.url
+    made = {} if week.files else {f"{week.id}.ipynb": notebook(week, server)}
     made["handout.html"] = handout_html(week, course.settings.title).encode()
     if clash := sorted(own.keys() & made.keys()):
         raise InputError(f"{week.assignment / clash[0]} is made by `release`. Remove or rename it.")
@@ -59,13 +60,14 @@ def contents(course: Course, week: Week, exercises: list[str]) -> KitContents:
     wheel_name, wheel = student_wheel()
     drop = course.settings.drop_folder
     kit = Kit(
-        week=msgspec.structs.replace(week, root="", release=None, due=None),
+        week=msgspec.structs.replace(week, root="", release=None, due=None, deadlines={}),
         exercises=exercises,
         tests=digest_of_tests(week),
         originals=originals,
         wheel=wheel_name,
         requirements=needed_packages(week, own),
         drop_folder=os.path.normpath(course.root / Path(drop).expanduser()) if drop else "",
+        server=server,
         given=[name for name in sorted(own) if not name.endswith((".py", ".ipynb"))],
     )
     hidden = {name: own.pop(name) for name in originals}

@@ -42,6 +42,11 @@ _ABOUT_CHECKING = """\
 
 Run your cells, and then this one, as often as you like.
 
+"""
+_ABOUT_THE_SERVER = """\
+To hand in, run all your cells and then `autograder.submit({number})` in a new one. It asks for \
+your personal link the first time. Or upload this notebook at {server}."""
+_ABOUT_UPLOADING = """\
 To hand in, save the notebook and run `autograder submit {number}` in a terminal. On Colab, choose \
 *File > Download > Download .ipynb*, and upload that file where your course asks for it."""
 
@@ -52,9 +57,10 @@ class KitCell(NamedTuple):
     metadata: Mapping[str, Any] = {}
 
 
-def notebook(week: Week) -> bytes:
+def notebook(week: Week, server: str = "") -> bytes:
     answers = [KitCell("code", reworded(text, week)) for text in stub_cells(week)]
-    answers += [KitCell("markdown", _ABOUT_CHECKING.format(number=week.number))]
+    about = _ABOUT_CHECKING + (_ABOUT_THE_SERVER if server else _ABOUT_UPLOADING)
+    answers += [KitCell("markdown", about.format(number=week.number, server=server))]
     answers += [KitCell("code", f"import autograder\n\nautograder.check({week.number})")]
     set_up = KitCell("code", _SET_UP.format(name=week.name, zip=f"{week.name}.zip"))
     return document([set_up, *lesson(week, reworded(readme(week), week), answers)])

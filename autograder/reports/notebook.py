@@ -5,8 +5,10 @@ from autograder.reports.pages import template
 from autograder.reports.wording import headline, next_to_fix
 
 
-def result_html(result: Result) -> str:
+def result_html(result: Result, title: str = "") -> str:
     """A fragment with no script, whose styles apply to itself alone."""
     return template("check.html").render(
-        result=result, headline=headline(result.exercises), first=next_to_fix(result.exercises)
+        result=result,
+        headline=title or headline(result.exercises),
+        first=next_to_fix(result.exercises),
     )

@@ -10,14 +10,14 @@ _BOLD, _RED, _GREEN, _YELLOW, _PLAIN = "1", "31", "32", "33", ""
 _TONES = {"passed": _GREEN, "failed": _RED, "error": _RED, "timeout": _RED, "grader_error": _YELLOW}
 
 
-def result_text(result: Result, colour: bool = False, width: int = 80) -> str:
+def result_text(result: Result, colour: bool = False, width: int = 80, title: str = "") -> str:
     """One exercise in full, then a line for each. There are no points here, only tests."""
     first = next_to_fix(result.exercises)
     out = _Lines(colour, width)
     for problem in result.attention:
         out.prose(problem, _YELLOW)
         out.gap()
-    out.prose(headline(result.exercises), _BOLD)
+    out.prose(title or headline(result.exercises), _BOLD)
     if first:
         _explain(out, first)
     for exercise in result.exercises:

@@ -1,13 +1,13 @@
 """The student's end of the course server: `login`, and handing in. It needs no web library."""
 
+import getpass
 import http.client
 import json
-import os
 import re
 import secrets
 import time
-from collections.abc import Callable
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -21,6 +21,7 @@ from autograder.files import write_files
 from autograder.formats import submit_archive
 from autograder.records import Files, Result, Scorecard
 from autograder.reports.wording import next_to_fix, points
+from autograder.text import listed, printable
 
 _FOLDER, _FILE = ".course-login", "link"
 _LINK = re.compile(r"(https?://[^\s/?#@]+)/join/([\w-]+)/?", re.ASCII)
@@ -28,16 +29,15 @@ _PATIENCE_SECONDS = 120
 
 
 class Delivered(NamedTuple):
-    lines: list[str]  # what changed, which attempt counts, and how many scorecards are left
-    card: Scorecard | None
+    card: Scorecard
+    remarks: list[str]  # what changed, which attempt counts, and how many scorecards are left
 
     @property
     def result(self) -> Result:
-        return Result(self.card.exercises, notes=self.card.notes) if self.card else Result([])
+        return Result(self.card.exercises, notes=self.card.notes, attention=self.remarks)
 
     @property
     def headline(self) -> str:
-        assert self.card
         score = f"{points(self.card.score)} of {points(self.card.max_score)}."
         first = next_to_fix(self.card.exercises)
         score = score if self.card.score is not None else "none yet."
@@ -56,35 +56,36 @@ class Login:
                 "Ask the staff for one that starts with https."
             )
 
-    def hand_in(
-        self, week: Week, files: Files, tell: Callable[[str], None], agree: Callable[[], bool]
-    ) -> Delivered:
-        """`agree` is asked before late work replaces an earlier attempt."""
+    def hand_in(self, week: Week, files: Files, agreed: bool = False) -> Delivered | None:
+        """Prints the receipt. Unless `agreed`, it asks before late work replaces an attempt."""
         try:
             state = self.ask(f"/api/weeks/{week.id}")
             if state["late"]:
-                tell(state["late"])
-                if state["has_work"] and not agree():
-                    raise InputError("Your earlier attempt still counts.")
+                _tell(state["late"])
+                if state["has_work"] and not agreed and not _agrees():
+                    raise InputError("Your earlier attempt still counts. To go on, answer yes.")
             archive = submit_archive.pack(files, week=week.id, student="")
             received = self.ask(f"/api/weeks/{week.id}/submissions", archive)
         except (InputError, GraderError) as error:
             raise type(error)(f"Your work was NOT handed in. {error}") from None
-        tell(f"Handed in at {received['received_at']}. Receipt: {received['receipt']}")
-        later = f"Your work is safe. Its scorecard will be at {self.url}/weeks/{week.id}"
+        at = datetime.fromisoformat(received["received_at"])
+        _tell(f"Handed in {listed(files)} at {at:%H:%M:%S %Z}. Receipt: {received['receipt']}")
         give_up, place = time.monotonic() + _PATIENCE_SECONDS, 0
         while time.monotonic() < give_up:
             try:
                 reply = self.ask(f"/api/submissions/{received['id']}?wait=1")
             except (InputError, GraderError):
                 break
+            if reply["scorecard"]:
+                return Delivered(msgspec.convert(reply["scorecard"], Scorecard), reply["remarks"])
             if reply["state"] == "graded":
-                card = msgspec.convert(reply["scorecard"], Scorecard | None)
-                return Delivered(reply["remarks"], card)
+                _tell("\n".join(reply["remarks"]))
+                return None
             if reply["place"] > 1 and not place:
-                tell(f"You are number {(place := reply['place'])} in the queue.")
+                _tell(f"You are number {(place := reply['place'])} in the queue.")
             time.sleep(0.5)
-        return Delivered([later], None)
+        _tell(f"Your work is safe. Its scorecard will be at {self.url}/weeks/{week.id}")
+        return None
 
     def ask(self, path: str, archive: bytes | None = None) -> dict[str, Any]:
         """No redirect is followed, so the token goes nowhere else."""
@@ -116,8 +117,16 @@ class Login:
         return reply
 
 
-def log_in(workspace: Path, link: str) -> str:
-    """Returns what to tell the student."""
+def ask_for_link(workspace: Path) -> Login:
+    """What is typed is not shown, and so is not saved in a notebook."""
+    try:
+        link = getpass.getpass("Paste your personal link for the course: ")
+    except (EOFError, NotImplementedError):  # nobody is at the keyboard
+        raise InputError("Nothing was handed in. First run `autograder login LINK`.") from None
+    return log_in(workspace, link)
+
+
+def log_in(workspace: Path, link: str) -> Login:
     login = Login(link)
     me = login.ask("/api/me")
     if me["role"] != "student":
@@ -125,10 +134,22 @@ def log_in(workspace: Path, link: str) -> str:
     folder = workspace / _FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
     write_files(folder, {".gitignore": "*\n", _FILE: login.link})
-    os.chmod(folder / _FILE, 0o600)
-    return f"Signed in to {me['course']} as {me['name']}."
+    (folder / _FILE).chmod(0o600)
+    _tell(f"Signed in to {me['course']} as {me['name']}.")
+    return login
 
 
 def saved_login(workspace: Path) -> Login | None:
     path = workspace / _FOLDER / _FILE
     return Login(path.read_text("utf-8-sig", "replace")) if path.exists() else None
+
+
+def _tell(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def _agrees() -> bool:
+    try:
+        return input("Hand it in? [y/N] ").strip().lower() in ("y", "yes")
+    except (EOFError, NotImplementedError):
+        return False

@@ -1,7 +1,8 @@
-"""`autograder.check()` in a notebook: test the live definitions, with no notebook file on disk."""
+"""`autograder.check()` and `submit()` in a notebook: the cells that were run, with no file."""
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from autograder.reports.terminal import result_text
 from autograder.student import check as terminal
 from autograder.student.live_host import LiveHost
 from autograder.student.public import PublicTests, with_public_tests
+from autograder.text import listed
 from autograder.workspace import work
 from autograder.workspace.layout import Assignment, find_assignments
 from autograder.workspace.named_data import with_named_data
@@ -21,40 +23,85 @@ from autograder.workspace.named_data import with_named_data
 class Shown:
     """What a notebook displays under the cell."""
 
-    def __init__(self, result: Result) -> None:
-        self.result = result
+    def __init__(self, result: Result, title: str = "") -> None:
+        self.result, self.title = result, title
 
     def _repr_html_(self) -> str:
-        return result_html(self.result)
+        return result_html(self.result, self.title)
 
     def __repr__(self) -> str:
-        return result_text(self.result)
+        return result_text(self.result, title=self.title)
 
 
 def check(week: int | str | None = None) -> None:
     """Run the week's public tests on the functions as they are now defined, and show the result."""
+    _in_a_notebook("check", week, lambda *facts: Shown(_check(*facts)))
+
+
+def submit(week: int | str | None = None) -> None:
+    """Hand the cells that have been run in to the course server, and show the scorecard."""
+    _in_a_notebook("submit", week, _submit)
+
+
+def _in_a_notebook(
+    name: str,
+    week: int | str | None,
+    command: Callable[[Assignment, dict[str, Any], list[str]], Shown | None],
+) -> None:
     ipython = sys.modules.get("IPython")
     shell = ipython and ipython.get_ipython()
     if not ipython or not shell:
-        print("autograder.check() is for notebooks. In a terminal, run: autograder check")
+        print(f"autograder.{name}() is for notebooks. In a terminal, run: autograder {name}")
         return
     try:
         wanted = None if week is None else str(week)
         assignment = work.current(find_assignments(Path.cwd()), wanted)
-        result = _check(assignment, shell.user_ns, shell.history_manager.input_hist_raw[1:])
+        shown = command(assignment, shell.user_ns, shell.history_manager.input_hist_raw[1:])
     except (InputError, GraderError) as error:
         print(f"error: {error}", file=sys.stderr)
     else:
-        ipython.display.display(Shown(result))
+        if shown:
+            ipython.display.display(shown)
+
+
+def _submit(assignment: Assignment, namespace: dict[str, Any], history: list[str]) -> Shown | None:
+    from autograder.student import course_server
+    from autograder.student.submit import files_to_send
+
+    week, kit = assignment
+    if not kit:
+        raise InputError("This is the course itself. `submit` is for a kit that `release` built.")
+    # After a restart, half of the work must not replace the whole.
+    wanted = [] if week.files else {name.partition(".")[0] for name in kit.exercises}
+    if unrun := sorted(name for name in wanted if name not in namespace):
+        raise InputError(f"Nothing was handed in. First run the cells that define {listed(unrun)}.")
+    login = course_server.saved_login(Path(week.root)) or course_server.ask_for_link(
+        Path(week.root)
+    )
+    if week.files:
+        files = files_to_send(assignment, week.stub)
+    else:
+        cells = [cell for cell in history if login.token not in cell]
+        files = with_named_data(assignment, _as_files(assignment, cells), Path.cwd())
+    delivered = login.hand_in(week, files)
+    return Shown(delivered.result, delivered.headline) if delivered else None
+
+
+def _as_files(assignment: Assignment, history: list[str]) -> Files:
+    unrun = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    about = {"metadata": {}, "nbformat": 4, "nbformat_minor": 4}  # so that Jupyter can open it
+    content = {"cells": [{**unrun, "source": cell} for cell in history], **about}
+    cells = json.dumps(content, indent=0).encode()
+    files = work.gathered(assignment.week, assignment.notebook.name, cells, Path.cwd())
+    files.pop(assignment.week.stub.name, None)  # a notebook is handed in without the script
+    return files
 
 
 def _check(assignment: Assignment, namespace: dict[str, Any], history: list[str]) -> Result:
     week = assignment.week
     if week.files:  # the answers are in the week's files, and not in this notebook
         return terminal.check(assignment).result
-    cells = json.dumps({"cells": [{"source": cell} for cell in history]}, indent=0).encode()
-    files = work.gathered(week, assignment.notebook.name, cells, Path.cwd())
-    files.pop(week.stub.name, None)  # a notebook is handed in without the script
+    files = _as_files(assignment, history)
 
     def mark(tests: PublicTests) -> Result:
         host = LiveHost(week.limits.cpu_seconds, namespace)

@@ -30,6 +30,7 @@ class Kit(msgspec.Struct):
     wheel: str
     requirements: list[str]  # the libraries that this week's files import
     drop_folder: str = ""
+    server: str = ""  # the course server's address, if course.yaml gives one
     given: list[str] | None = None  # the week's other files. Older kits do not say.
 
 

@@ -103,6 +103,7 @@ class Served:
             self._listener.trigger.pull_trigger(self._stop_listening)
             self._thread.join()
             self._listener.task_dispatcher.shutdown()
+            self._listener = None
         self.site.close()
 
     def _stop_listening(self):
