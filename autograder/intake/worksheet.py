@@ -54,7 +54,8 @@ class Join:
             return True
         # Groups last from week to week, and a hidden name confirms nothing. Times must decide.
         likely = any(
-            group or rows[0].person.anonymous or not u.people[0].name for u, rows, group in matched
+            group or not (rows[0].person.name and upload.people[0].name)
+            for upload, rows, group in matched
         )
         agree = self._clock.ahead_of_zip is not None
         return likely and (agree or is_dated_in(self._sheet, self._week, self._zone) is True)

@@ -183,6 +183,16 @@ def test_another_weeks_worksheet_is_only_a_class_list(take, tmp_path, grouped):
     assert intake.worksheet is None
 
 
+def test_a_worksheet_without_its_column_of_names(take, tmp_path):
+    uploads = [Upload(student, WORK) for student in make_class(2)]
+    path = worksheet(make_class(2), uploads, tmp_path / "sheet.csv")
+    path.write_bytes(path.read_bytes().replace(b"Full name", b"Notes"))
+    intake = take(moodle_download(uploads, tmp_path / "in.zip"), read_roster(path))
+    assert {key: s.submitted_at for key, s in intake.of.items()} == {
+        u.student.email: ON_TIME for u in uploads
+    }
+
+
 def test_a_date_that_reads_two_ways_is_refused(tmp_path):
     [ada] = make_class(1)
     path = worksheet([ada], [Upload(ada, WORK)], tmp_path / "sheet.csv")
