@@ -182,7 +182,7 @@ class Week(Struct, frozen=True):
 
     @property
     def reference(self) -> Path:
-        return self.solution / self.stub.name
+        return self.solution / self.answer_files[0]
 
     @property
     def public_tests(self) -> Path:

@@ -10,8 +10,10 @@ from autograder.child.loader.plan import DRAWING_LIBRARIES, Loaded, Loading
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Week
 from autograder.marking.data_files import find_data
+from autograder.marking.rules import Rules
 from autograder.marking.substitution import ConfinedReference, StandIn
 from autograder.marking.tasks import Task
+from autograder.marking.watching import start_watching
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import Host
@@ -54,7 +56,12 @@ class Answer:
 
     @contextlib.contextmanager
     def running(
-        self, name: str, how: Loading, replaced: Sequence[str] = (), share_of_time: float = 1.0
+        self,
+        name: str,
+        how: Loading,
+        replaced: Sequence[str] = (),
+        share_of_time: float = 1.0,
+        rules: Rules | None = None,
     ) -> Iterator[Running]:
         """The reference answers its calls to the exercises that are `replaced`."""
         week, prepared, files = self.week, self.prepared, self.task.files
@@ -71,7 +78,8 @@ class Answer:
             renamed = {n: found.content for n, found in find_data(week, files).items() if found}
             connection.link.provide(data_files(files, prepared.file, how.whole) | renamed)
             substitutes = {one.__name__: one for one in stand_ins}
-            request = prepared.plan, name, week.libraries, seconds, substitutes, how
+            plan = prepared.watched_plan if rules else prepared.plan
+            request = plan, name, week.libraries, seconds, substitutes, how
             loaded = None
             # The first test will meet it again.
             with contextlib.suppress(Stopped, StudentError, msgspec.ValidationError):
@@ -80,6 +88,8 @@ class Answer:
             if how.whole:
                 self.refused += connection.refused
                 connection.refused = []
+            if rules:
+                start_watching(connection, rules.watch(week, name))
             yield Running(connection, loaded, stand_ins)
 
     def close(self) -> None:

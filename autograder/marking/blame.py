@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 from autograder.authoring.comparison import ATOL, RTOL
 from autograder.child.loader.plan import Loading
-from autograder.marking.answer import Answer
+from autograder.marking.answer import Answer, Running
 from autograder.marking.collection import Exercise
+from autograder.marking.data_files import file_of
 from autograder.marking.exercise import Examiner
 from autograder.marking.retries import LoadedRun
+from autograder.marking.rules import Rules
+from autograder.marking.stubs import is_variable
 from autograder.marking.substitution import StandIn
 from autograder.marking.trial import Case, Trial
 from autograder.marking.verdict import judge
+from autograder.marking.watching import held_to_rules, may_be_the_watchers_doing
 from autograder.records import ExerciseResult
 from autograder.text import listed, shorten
 from autograder.wire import protocol
@@ -33,7 +37,7 @@ class Attempts:
     def with_failed_helpers_replaced(
         self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
     ) -> LoadedRun:
-        culprits = [r for r in self._helpers(earlier, exercise, how) if not r.is_fine]
+        culprits = [r for r in self._helpers(earlier, exercise, how, True) if not r.is_fine]
         names = [result.name for result in culprits]
         if not culprits or not self._answer.has_reference:
             own = self._attempt(exercise, how)[0]
@@ -67,7 +71,7 @@ class Attempts:
         if not suspects:
             return failed
         names = [*suspects, *(r.name for r in helpers if not r.is_fine)]
-        tests = zip(exercise.tests, result.checks, strict=True)
+        tests = zip(exercise.tests, result.checks, strict=False)  # the last may be for the rules
         first = exercise._replace(tests=[next(test for test, check in tests if not check.passed)])
         if self._attempt(first, how, names, _FIRST_LOOK_SHARE_OF_TIME)[0].run.problem:
             return failed
@@ -79,11 +83,22 @@ class Attempts:
         return helped
 
     def _helpers(
-        self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
+        self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading, widely: bool = False
     ) -> list[ExerciseResult]:
         owner = exercise.name.partition(".")[0]
         reached = {*self._answer.uses(exercise.name, how), owner}
-        return [r for r in earlier if r.name.partition(".")[0] in reached and r.name != owner]
+        if widely and self._answer.week.files:  # an object that a test builds can call any file
+            reached.update(result.name.partition(".")[0] for result in earlier)
+        helpers = (r for r in earlier if r.name.partition(".")[0] in reached and r.name != owner)
+        return [r for r in helpers if self._may_replace(r.name, exercise.name)]
+
+    def _may_replace(self, helper: str, exercise: str) -> bool:
+        week, rules = self._answer.week, self._examiner.rules
+        if exercise in rules and not rules[exercise].trusts(helper, rules.get(helper)):
+            return False
+        # A variable's right value is the answer itself, so it is never lent.
+        secret = self._answer.has_reference and is_variable(week, helper)
+        return not secret and not file_of(week, helper)
 
     def _attempt(
         self,
@@ -92,8 +107,25 @@ class Attempts:
         replaced: Sequence[str] = (),
         share_of_time: float = 1.0,
     ) -> tuple[LoadedRun, list[StandIn]]:
+        rules = self._examiner.rules.get(exercise.name)
+        attempt, running = self._run(exercise, how, replaced, share_of_time, rules)
+        if rules:
+            breach = running.connection.breach
+            if may_be_the_watchers_doing(attempt.run.result) and not (breach and rules.cost == 1):
+                attempt, running = self._run(exercise, how, replaced, share_of_time, None)
+            attempt = attempt._replace(run=held_to_rules(attempt.run, rules, breach))
+        return attempt, running.stand_ins
+
+    def _run(
+        self,
+        exercise: Exercise,
+        how: Loading,
+        replaced: Sequence[str],
+        share_of_time: float,
+        rules: Rules | None,
+    ) -> tuple[LoadedRun, Running]:
         task = self._answer.task
-        with self._answer.running(exercise.name, how, replaced, share_of_time) as running:
+        with self._answer.running(exercise.name, how, replaced, share_of_time, rules) as running:
             student = running.connection
             run = self._examiner.attempt(exercise, student, task.thorough)
             if task.timed and not student.stopped:
@@ -102,7 +134,7 @@ class Attempts:
             run.result.replaced = [one.__name__ for one in running.stand_ins if one.used]
         if run.asked:
             self._compared.add(exercise.name)
-        return LoadedRun(run, how, running.loaded), running.stand_ins
+        return LoadedRun(run, how, running.loaded), running
 
     def _gap(self, caller: str, used: list[StandIn], how: Loading) -> str:
         """Put to the student's own helpers the calls that the reference answered for them."""

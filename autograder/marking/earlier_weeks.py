@@ -31,9 +31,12 @@ def better(
     """`scripted` has the titles of the tests whose calls owe nothing to the answer."""
     earlier = list(week.earlier)
     fell_there = bool(own.failure and own.failure.location.partition(",")[0] in earlier)
-    if ((helped.score or 0.0), fell_there) <= ((own.score or 0.0), False):
-        return own
-    result = replace(helped, pictures=[], replaced=[*earlier, *helped.replaced])
+    hint = helped.hint if helped.mistake else ""  # any other may quote the answer
+    gained = ((helped.score or 0.0), fell_there) > ((own.score or 0.0), False)
+    if not gained or helped.data_of != own.data_of:
+        return replace(own, hint=hint, mistake=helped.mistake) if hint else own
+    result = replace(helped, feedback="", hint=hint, pictures=[])
+    result.replaced = [*earlier, *helped.replaced]
     if failure := helped.failure:
         what = "breaks a rule" if helped.broke_rule else "fails this test"
         message = (

@@ -9,6 +9,7 @@ from autograder.marking.collection import Exercise, Suite, Test
 from autograder.marking.credit import PartCredit
 from autograder.marking.data_files import DataFile
 from autograder.marking.oracle import Oracle
+from autograder.marking.rules import Rules
 from autograder.marking.transcripts import Transcript
 from autograder.marking.trial import Case, Trial
 from autograder.marking.verdict import Problem, judge
@@ -40,6 +41,7 @@ class Examiner(NamedTuple):
     #: By test number, once a test has run: see `Trial.script`. None to always run pytest.
     scripts: dict[int, list[Case]] | None = None
     before_test: BeforeTest | None = None
+    rules: Mapping[str, Rules] = {}  # by exercise
     data: Mapping[str, DataFile | None] = {}  # of the one submission that is being marked
 
     def attempt(

@@ -16,8 +16,10 @@ from autograder.marking.in_process import mark_here
 from autograder.marking.mistakes import transcript_of
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.recording import Exchange, RecordedMistake, Recording, ReplayingOracle, Tape
-from autograder.marking.tasks import Task, solution_files
+from autograder.marking.rules import Rules, hidden_rules
+from autograder.marking.tasks import Task, beside_reference, solution_files
 from autograder.marking.transcripts import Transcript
+from autograder.marking.watching import for_public_tests
 from autograder.sandbox.local import LocalLink
 from autograder.sandbox.supervise import serve_supervised, supervise
 from autograder.wire import protocol, values
@@ -43,12 +45,15 @@ def record(week: Week, tests: Path, seed: str) -> bytes:
 
 def main() -> NoReturn:
     def work(job: _Job, send: Callable[[object], None]) -> None:
-        send(with_suite(Path(job.tests), lambda suite: _record(job, suite)).to_bytes())
+        rules = hidden_rules(job.week)
+        with beside_reference(job.week):
+            recording = with_suite(Path(job.tests), lambda suite: _record(job, suite, rules))
+        send(recording.to_bytes())
 
     serve_supervised(_Job, work)
 
 
-def _record(job: _Job, suite: Suite) -> Recording:
+def _record(job: _Job, suite: Suite, rules: dict[str, Rules]) -> Recording:
     week, recording = job.week, Recording(libraries=job.week.libraries)
     seed = f"{job.seed} {week.id}"
     oracle = LiveOracle(week, list(suite.exercises))
@@ -56,6 +61,7 @@ def _record(job: _Job, suite: Suite) -> Recording:
         suite, _RecordingOracle(oracle, next(iter(suite.exercises), ""), recording), seed
     )
     replay = Examiner(suite, ReplayingOracle(recording), seed)
+    recording.rules = for_public_tests(week, Examiner(suite, oracle, seed), oracle, rules)
     task = Task(solution_files(week), "", explain=False)
     for name, exercise in suite.exercises.items():
         for examiner, when in ((live, ""), (replay, " when its answers are replayed")):

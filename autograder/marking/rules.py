@@ -46,6 +46,14 @@ class Rules(Struct, frozen=True):
         limits = self.loops, self.forbid, self.work is not None, self.most_steps
         return watcher.Watch(exercise, *limits, self.others, self.apart, list(week.provided))
 
+    def trusts(self, helper: str, its_rules: "Rules | None") -> bool:
+        """Whether the reference may stand in for it. That must be no way round these rules."""
+        if helper.rpartition(".")[2] in self.apart:
+            return True
+        if not its_rules or (its_rules.loops and not self.loops):
+            return False
+        return set(self.forbid) <= set(its_rules.forbid) and not (self.work and not its_rules.work)
+
     def __str__(self) -> str:
         parts = ["no Python loops"] * (not self.loops)
         parts += (

@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 from autograder.course import Week
 from autograder.errors import GraderError
-
-#: In a kit, the student edits copies, and the originals lie in this folder of the week's.
-KIT = ".kit"
+from autograder.projects import KIT
 
 Definition = ast.FunctionDef | ast.ClassDef
 

@@ -5,23 +5,27 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
 from autograder.child.loader.plan import Loading
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Question, Week
 from autograder.errors import GraderError
+from autograder.marking import earlier_weeks
 from autograder.marking.answer import Answer
 from autograder.marking.blame import Attempts
 from autograder.marking.collection import Exercise
+from autograder.marking.data_files import file_of, find_data
 from autograder.marking.exercise import Examiner, ExerciseRun
 from autograder.marking.explaining import Catalogue, explain
 from autograder.marking.feedback import grader_fault, with_feedback
 from autograder.marking.hints import Mistakes
 from autograder.marking.loading import ask_loader, code_only
+from autograder.marking.project import assemble
 from autograder.marking.retries import Retries
 from autograder.marking.tasks import Task
 from autograder.marking.transcripts import Transcript
+from autograder.marking.written import written_result
 from autograder.records import ExerciseResult, Failure, Result
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped, StudentError
@@ -49,7 +53,8 @@ class Marker:
     ) -> None:
         """Stand-ins for helpers need a `reference`, and hints need a `catalogue`."""
         self._week = week
-        self._examiner = examiner
+        self._examiner = examiner._replace(data=find_data(week, task.files))
+        self._may_mend = bool(week.earlier and reference)  # see earlier_weeks.py
         self._host = host
         self._task = task
         self._reference = reference
@@ -78,8 +83,11 @@ class Marker:
                     exercise = self._examiner.suite.exercises[name]
                     run = self._best_run(answer, attempts, exercise, results)
                     result, transcript = run.result, run.transcript
+                    if run.problem and self._may_mend and not file_of(self._week, name):
+                        result = self._with_earlier_weeks(result, results)
             except GraderError as error:
                 result = grader_fault(name, points[name], str(error))
+            result.bonus = name in self._week.bonus
             results.append(result := with_feedback(result))
             yield Marked(result, self._about, transcript, attempts.cpu_seconds if attempts else 0.0)
         if isinstance(answer, Answer):
@@ -88,33 +96,51 @@ class Marker:
     def _read(self, names: list[str], prepared: Prepared | None) -> Answer | Failure:
         """No student code runs in this step, so its child can go on to the first exercise."""
         week, task, connection = self._week, self._task, None
+        code = assemble(week, task.files)
         if not prepared:
             connection = Connection(self._host.start())
             try:
-                request = protocol.PREPARE, code_only(task.files), week.id, names, task.folder
-                prepared = Prepared(*ask_loader(connection, *request, week.written_names))
+                request = protocol.PREPARE, code_only(code.files), week.id, names, task.folder
+                how = week.written_names, bool(self._examiner.rules)
+                prepared = Prepared(*ask_loader(connection, *request, *how))
             except Stopped as stopped:
                 self._about.attention = [stopped.failure.message]
                 return stopped.failure
-            self._about.file = prepared.file
-            self._about.notes = [printable(note) for note in prepared.notes]
-            self._about.attention = [printable(note) for note in prepared.attention]
+            data = [file.path for file in self._examiner.data.values() if file]
+            self._about.file = (code.graded if week.files else prepared.file) or "".join(data[:1])
+            self._about.notes = [printable(note) for note in (*code.notes, *prepared.notes)]
+            if not all(file_of(week, name) for name in names):  # or else no code was asked for
+                self._about.attention = [*map(printable, (*code.attention, *prepared.attention))]
+        if week.files:  # the student's data files are found from here
+            prepared = prepared._replace(file=code.beside)
         return Answer(week, self._host, task, prepared, self._reference, connection)
 
     def _best_run(
         self, answer: Answer, attempts: Attempts, exercise: Exercise, earlier: list[ExerciseResult]
     ) -> ExerciseRun:
         best = self._retries.best(exercise, partial(attempts.with_failed_helpers_replaced, earlier))
-        if best.run.problem:
+        if best.run.problem and not best.run.result.broke_rule:
             best = attempts.with_all_helpers_replaced(earlier, exercise, best)
         _add(self._about.refused, answer.refused)
         _add(self._about.attention, attempts.gaps, 2000)
         if best.loaded:
             _add(self._about.notes, best.loaded.notes)
             _add(self._about.notes, best.loaded.late_changes if best.run.problem else [])
-        if best.run.problem and self._catalogue:
+        if best.run.problem and self._catalogue and not best.run.result.broke_rule:
             explain(answer, self._examiner, exercise, best, self._catalogue)
         return best.run
+
+    def _with_earlier_weeks(
+        self, own: ExerciseResult, earlier: list[ExerciseResult]
+    ) -> ExerciseResult:
+        week, examiner = self._week, self._examiner
+        task = replace(self._task, files=earlier_weeks.mended(week, self._task.files))
+        marker = Marker(week, examiner, self._host, task, self._reference, self._catalogue)
+        marker._may_mend = False
+        [helped] = marker.mark([own.name], earlier)
+        tests = examiner.suite.exercises[own.name].tests
+        scripted = [test.title for test in tests if test.number in (examiner.scripts or ())]
+        return earlier_weeks.better(week, own, helped.result, scripted)
 
     def _read_answer(self, code: Answer | Failure, question: Question) -> ExerciseResult:
         answer = None
@@ -124,12 +150,8 @@ class Marker:
                 contextlib.suppress(Stopped, StudentError),
             ):
                 answer = getattr(running.connection.module, question.name)
-        text = answer.strip() if isinstance(answer, str) else ""
-        feedback = "A person will mark this." if text else f"No text was found in {question.name}."
-        result = ExerciseResult(question.name, "needs_marking", None, question.points, feedback)
-        return msgspec.structs.replace(
-            result, answer=printable(shorten(text, protocol.MAX_ANSWER_CHARACTERS))
-        )
+        figure = self._examiner.data.get(question.figure)
+        return written_result(question, answer, figure, self._task.files)
 
 
 def mark_submission(

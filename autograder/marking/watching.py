@@ -1,7 +1,7 @@
 """Run an exercise's tests under its rules."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -10,13 +10,13 @@ from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.marking.collection import Exercise
 from autograder.marking.data_files import file_of, find_data
-from autograder.marking.exercise import Examiner
+from autograder.marking.exercise import Examiner, ExerciseRun
 from autograder.marking.oracle import LiveOracle
-from autograder.marking.retries import LoadedRun
 from autograder.marking.rules import Breach, Rules, apply_rules, breach_failure, unknown_name
 from autograder.marking.stubs import is_variable
 from autograder.marking.tasks import solution_files
 from autograder.marking.verdict import Problem
+from autograder.records import ExerciseResult
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.wire import protocol
@@ -31,22 +31,16 @@ def start_watching(answer: Connection, watch: Watch) -> None:
         pass  # the first test will meet it again
 
 
-def under_rules(
-    rules: Rules | None, run: Callable[[Rules | None], tuple[LoadedRun, Breach]]
-) -> LoadedRun:
-    attempt, breach = run(rules)
-    if not rules:
-        return attempt
-    failure = attempt.run.result.failure
-    too_deep = failure and failure.message.startswith("RecursionError")
-    # Watching takes time and stack, which must never cost a point.
-    if (attempt.run.result.status == "timeout" or too_deep) and not (breach and rules.cost == 1):
-        attempt = run(None)[0]
-    result, transcript, problem = attempt.run
-    if apply_rules(result, rules, breach) and not problem:
-        # Its outputs are right, so they match no mistake.
-        transcript, problem = [], Problem(AssertionError(), [], "")
-    return attempt._replace(run=attempt.run._replace(transcript=transcript, problem=problem))
+def may_be_the_watchers_doing(result: ExerciseResult) -> bool:
+    """Watching takes time and stack. That must cost nothing, so the tests are then run without."""
+    too_deep = result.failure and result.failure.message.startswith("RecursionError")
+    return result.status == "timeout" or bool(too_deep)
+
+
+def held_to_rules(run: ExerciseRun, rules: Rules, breach: Breach) -> ExerciseRun:
+    if apply_rules(run.result, rules, breach) and not run.problem:
+        return run._replace(problem=Problem(AssertionError(), [], ""))
+    return run
 
 
 def tried_on_reference(

@@ -9,8 +9,10 @@ from autograder.marking.exercise import BeforeTest, Examiner
 from autograder.marking.hints import Known
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.recording import Recording, ReplayingOracle, known
+from autograder.marking.rules import Rules, hidden_rules
 from autograder.marking.submission import Marked, mark_submission, outline
 from autograder.marking.tasks import PUBLIC_SEED, Task
+from autograder.marking.watching import for_public_tests
 from autograder.records import ExerciseResult
 from autograder.sandbox.host import Host
 from autograder.workspace.layout import UNPACK_AGAIN, Assignment
@@ -19,12 +21,21 @@ T = TypeVar("T")
 
 
 class PublicTests:
-    def __init__(self, assignment: Assignment, suite: Suite, recording: Recording | None) -> None:
+    def __init__(
+        self,
+        assignment: Assignment,
+        suite: Suite,
+        recording: Recording | None,
+        rules: dict[str, Rules],
+    ) -> None:
         self._week = week = assignment.week
         self._recording = recording
         self.names = list(outline(week, suite.exercises))
         oracle = ReplayingOracle(recording) if recording else LiveOracle(week, self.names)
         self._examiner = Examiner(suite, oracle, f"{PUBLIC_SEED} {week.id}")
+        if isinstance(oracle, LiveOracle):
+            rules = for_public_tests(week, self._examiner, oracle, rules)
+        self._examiner = self._examiner._replace(rules=rules)
 
     def mark(
         self,
@@ -54,7 +65,10 @@ def with_public_tests(assignment: Assignment, use: Callable[[PublicTests], T]) -
     try:
         recording = Recording.from_bytes(assignment.recording()) if assignment.kit else None
         tests = assignment.week.public_tests
-        return with_suite(tests, lambda suite: use(PublicTests(assignment, suite, recording)))
+        rules = recording.rules if recording else hidden_rules(assignment.week)
+        return with_suite(
+            tests, lambda suite: use(PublicTests(assignment, suite, recording, rules))
+        )
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}. {UNPACK_AGAIN}") from None
     except GraderError as error:

@@ -14,6 +14,8 @@ from autograder.marking.feedback import grader_fault, with_feedback
 from autograder.marking.in_process import mark_here
 from autograder.marking.mistakes import KnownMistakes
 from autograder.marking.oracle import LiveOracle
+from autograder.marking.project import assemble
+from autograder.marking.rules import rules_in
 from autograder.marking.submission import Marked, Marker, outline
 from autograder.marking.tasks import Outcome, Task
 from autograder.marking.watchdog import WatchedExaminer
@@ -60,6 +62,7 @@ class Grader:
         self._oracle.known.clear()
         self._faults: dict[str, str] = {}
         examiner = Examiner(self._suite, self._oracle, f"{seed} {self._week.id}", scripts={})
+        examiner = examiner._replace(rules=rules_in(self._week, self._suite))
         self._examiner = WatchedExaminer(self._week, self._tests, examiner)
         mistakes = KnownMistakes(self._week, self._examiner, self._oracle.prepared)
         self._catalogue = Catalogue(mistakes, self._examiner.learnt, mistakes.of_helpers)
@@ -91,7 +94,8 @@ class Grader:
     def _mark_here(self, task: Task, names: list[str]) -> list[Marked]:
         files = tuple(task.files.items())
         if files not in self._prepared:
-            self._prepared[files] = prepare(task.files, self._week.id, list(self.outline))
+            code, watch = assemble(self._week, task.files).files, bool(self._examiner.bare.rules)
+            self._prepared[files] = prepare(code, self._week.id, list(self.outline), watch=watch)
         ready, catalogue = self._prepared[files], self._catalogue if task.explain else None
         return mark_here(self._week, self._examiner.bare, task, names, ready, catalogue)
 

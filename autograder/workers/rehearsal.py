@@ -1,18 +1,21 @@
 """Run the tests on the reference first: one that it fails is our fault, and no student's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from autograder.course import Week
+from autograder.errors import GraderError
 from autograder.marking.collection import Exercise, describe_fault, place_of
 from autograder.marking.credit import PartCredit
 from autograder.marking.data_files import find_data
 from autograder.marking.exercise import Examiner
 from autograder.marking.oracle import LiveOracle
+from autograder.marking.rules import Rules, place_of_rules
 from autograder.marking.tasks import solution_files
 from autograder.marking.trial import Case
 from autograder.marking.verdict import Problem
 from autograder.marking.watchdog import WatchedExaminer
+from autograder.marking.watching import tried_on_reference
 from autograder.sandbox.faults import StudentError
 
 
@@ -22,14 +25,15 @@ class _Learnt(NamedTuple):
     fault: str
     replies: dict[bytes, bytes]
     scripts: dict[int, list[Case]]
+    rules: Mapping[str, Rules] = {}
 
 
 def rehearse(
     week: Week, watched: WatchedExaminer, oracle: LiveOracle, names: list[str]
 ) -> dict[str, str]:
     """Each exercise's fault, or "". The oracle keeps the replies, and the examiner the scripts."""
-    scripts = watched.bare.scripts
-    assert scripts is not None
+    scripts, rules = watched.bare.scripts, watched.bare.rules
+    assert scripts is not None and isinstance(rules, dict)
 
     def produce(examiner: Examiner, done: list[_Learnt]) -> Iterator[_Learnt]:
         examiner = examiner._replace(data=find_data(week, solution_files(week)))
@@ -40,7 +44,13 @@ def rehearse(
             # A reference that falls short on a scale is for `verify`: the test still works.
             broken = problem and not isinstance(problem.error, PartCredit)
             fault = _fault(week, exercise, problem) if problem and broken else result.fault
-            yield _Learnt(fault, oracle.known, scripts)
+            own = {}
+            if name in rules and not fault:
+                try:
+                    own[name] = tried_on_reference(week, examiner, oracle, exercise, rules[name])
+                except GraderError as error:
+                    fault = f"{place_of_rules(exercise)}: {error}"
+            yield _Learnt(fault, oracle.known, scripts, own)
 
     def lost(place: int, error: BaseException) -> _Learnt:
         return _Learnt(f"On the reference: {error}", {}, {})
@@ -49,6 +59,7 @@ def rehearse(
     for one in learnt:
         oracle.known.update(one.replies)
         scripts.update(one.scripts)
+        rules.update(one.rules)
     return {name: one.fault for name, one in zip(names, learnt, strict=True)}
 
 
