@@ -99,7 +99,9 @@ def report(
     with editing(loaded, say_waiting) as book:
         written = publish(book, loaded, [loaded.week(week)] if week else loaded.weeks, out)
     if not written:
-        raise InputError("There is nothing to report. Run `autograder grade WEEK SOURCE` first.")
+        raise InputError(
+            "There is nothing to report until `autograder grade WEEK SOURCE` has finished."
+        )
     say(change_summary(written))
     if faults := [fault_summary(each) for each in written if each.faults]:
         raise GraderError("\n".join(faults))

@@ -81,7 +81,14 @@ def use_attempt(desk: Desk, wanted: str, number: int) -> str:
     if not 1 <= number <= len(attempts):
         see = f"See `gradebook attempts {desk.week.id} {student}`."
         raise InputError(f"{student} has no attempt {number}. {see}")
-    return _record(desk, f"use attempt {number} of {student}", [_chosen(attempts[number - 1])])
+    wanted_one = attempts[number - 1]
+    chosen = [
+        _chosen(attempt)
+        for member in (desk.partners(student) if wanted_one.group else [student])
+        for attempt in _attempts_of(desk.book, desk.week, member)[0]
+        if (attempt.work, attempt.group) == (wanted_one.work, wanted_one.group)
+    ]
+    return _record(desk, f"use attempt {number} of {student}", chosen)
 
 
 def remove(desk: Desk, wanted: str) -> str:
@@ -184,11 +191,13 @@ def _holders(desk: Desk, wanted: str) -> list[Attempt]:
 
 
 def _is_student(desk: Desk, key: str) -> bool:
-    """Rather than the name of a stray file."""
+    """Rather than a stray file's name. With no roster, a student is whoever has other work."""
     if desk.book.has_roster():
         return desk.book.is_enrolled(key)
     histories = (desk.book.history(w, key) for w in desk.book.weeks_of(key) if w != desk.week.id)
-    return any(map(standing, histories))
+    own = desk.book.history(desk.week.id, key)
+    sources, works = {attempt.source for attempt in own}, {attempt.work for attempt in own}
+    return any(map(standing, histories)) or (len(sources) > 1 and len(works) > 1)
 
 
 def _tied_to(desk: Desk, attempt: Attempt, is_student: bool) -> list[Decision]:

@@ -10,6 +10,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.course import Course, Week
 from autograder.formats.people import Roster
 from autograder.gradebook.attempts import standing_attempts
@@ -155,7 +157,7 @@ class Service:
         seed, version = self.seed(practice), self.version(week, practice)
         with self.reading() as book:
             if known := book.suite(week.id, version):
-                return known
+                return replace(known, other_seed=seed != self.course.settings.seed)
         with nullcontext(pool) if pool else self._pool(week) as workers:
             suite = SuiteVersion(
                 version=version,
@@ -197,7 +199,9 @@ class Service:
 
     def pending(self, week: Week, practice: bool = False) -> list[Attempt]:
         """The attempts that count and have no result yet, or only a grader's error."""
-        version = self.version(week, practice)
+        return self._pending(week, self.version(week, practice))
+
+    def _pending(self, week: Week, version: str) -> list[Attempt]:
         with self.reading() as book:
             done = {"", *book.finished(week.id, version)}
             return [a for a in standing_attempts(book, week.id, version) if a.work not in done]
@@ -239,14 +243,16 @@ class Service:
 
         Grades move only at the end, and only if `apply`.
         """
-        suite, seed, tried = self.suite(week), self.seed(), set[str]()
-        done = 0
-        # Again, since an attempt that turns out to hold no answers gives way to an earlier one.
-        while works := choose(
-            list(dict.fromkeys(a.work for a in self.pending(week) if a.work not in tried))
-        ):
-            tried.update(works)
-            with self._pool(week) as pool, self._connections.borrow() as book:
+        seed, tried, done = self.seed(), set[str](), 0
+        # One pool and one version throughout, even if the tests are edited meanwhile.
+        with self._pool(week) as pool, self._connections.borrow() as book:
+            suite = self.suite(week, pool=pool)
+            # Repeated, as an attempt that turns out to hold no answers gives way to an earlier one.
+            while True:
+                pending = dict.fromkeys(a.work for a in self._pending(week, suite.version))
+                if not (works := choose([work for work in pending if work not in tried])):
+                    break
+                tried.update(works)
                 for work, outcome in pool.run((w, Task(book.files(w), seed)) for w in works):
                     with self._writer:
                         book.add_result(week.id, suite.version, work, outcome.result)

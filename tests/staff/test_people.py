@@ -82,10 +82,12 @@ def test_assign_takes_the_decisions_along_and_leaves_no_row(ta, listed):
     assert ta.exported(2)["hw final"] == 10
 
 
-def test_work_given_away_leaves_a_student_their_own(ta):
-    enrol(ta, "ada,,,", "bo,,,")
+@pytest.mark.parametrize("listed", [True, False])
+def test_work_given_away_leaves_a_student_their_own(ta, listed):
+    if listed:
+        enrol(ta, "ada,,,", "bo,,,")
+    ta("grade", 1, ta.timed("in", ada=(SIX, TWO_DAYS), bo=(FOUR, ON_TIME)))
     ta.book("extend", 1, "ada", "--days", 2)
-    ta("grade", 1, ta.timed("in", ada=(SIX, TWO_DAYS)))
     ta("grade", 1, ta.folder("misnamed", ada=TEN))
     ta.book("submitted", 1, "ada", TWO_DAYS)
     ta.book("assign", 1, "ada", "bo")
@@ -104,6 +106,14 @@ def test_a_week_keeps_its_teams_until_staff_give_the_work_anew(ta):
     ta.book("assign", 1, "Wren", "Wren")
     ta("grade", 1, source)
     assert ta.exported() == {"ada": 10, "bo": 6, "cy": 10, "di": 6, "ed": 10}
+
+
+def test_a_groups_attempt_is_chosen_for_all_of_it(ta):
+    enrol(ta, "ada,,,Heron", "bo,,,Heron")
+    ta("grade", 1, ta.folder("first", Heron=TEN))
+    ta("grade", 1, ta.folder("second", Heron=SIX))
+    ta.book("use", 1, "ada", 1)
+    assert ta.exported() == {"ada": 10, "bo": 10}
 
 
 def test_a_later_upload_with_no_answers_costs_nothing(ta):
@@ -144,6 +154,7 @@ def test_only_a_score_from_the_courses_own_tests_goes_out(ta):
     ta.book("override", 1, "bo", 9.5, "--reason", "Appeal")
     ta("grade", 1, "--seed", 7, "--jobs", 1)
     assert ta.exported()["ada"] == "stale"
+    ta.edit("course.yaml", "seed: tiny", "seed: '7'")
     ta("grade", 1)
     assert ta.exported() == {"ada": 10, "bo": 9.5}
     ta.edit(HIDDEN, "points=4", "points=3")
