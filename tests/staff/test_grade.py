@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from classroom import ESSAYS, FOUR, SIX, TEN, answer, rows
+from classroom import ESSAYS, FOUR, SIX, SUITE, TEN, answer, rows
 from support import autograder
 
 from autograder.course import load_course
@@ -70,6 +70,8 @@ def test_a_suite_that_cannot_start_leaves_the_last_results_standing(ta):
     ta("grade", 1, ta.folder("in", ada=TEN))
     ta.write(HIDDEN, "def (")
     ta("grade", 1, expect=1)
+    assert ta.exported() == {"ada": "stale"}
+    ta.write(HIDDEN, SUITE)
     assert ta.scores() == ta.exported() == {"ada": 10}
 
 
