@@ -117,7 +117,9 @@ class Server(End):
         try:
             try:
                 (operation, *arguments), generators = self.decode(request)
+                del request  # a large data set must not take the answer's memory twice
                 value = self._operations[operation](*arguments)
+                del arguments
                 reply = self.encode((protocol.RETURNED, value, tuple(map(get_state, generators))))
                 if self._clock.expired:
                     raise TimeUp

@@ -41,8 +41,10 @@ def serve(server: Server, channel: Channel) -> NoReturn:
 
 def answer(server: Server, channel: Channel) -> None:
     kind, message = channel.receive()
-    for request in _decode_series(message) if kind == SERIES else [message]:
-        reply, returned = server.attempt(request)
+    requests = _decode_series(message)[::-1] if kind == SERIES else [message]
+    del message  # it may be huge, and it counts against the answer's memory
+    while requests:
+        reply, returned = server.attempt(requests.pop())
         channel.send(REPLY, reply)
         if not returned:
             break

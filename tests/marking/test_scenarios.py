@@ -14,6 +14,7 @@ from autograder.authoring.scenario_source import scenario_of
 from autograder.errors import GraderError
 
 SUITE = """
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -27,7 +28,8 @@ def changed(answer, values):
 
 @exercise("centre")
 def test_in_place(compare, rng):
-    unused = "CANARY-TEST"
+    with open(Path(__file__).parents[4] / "runs", "a") as runs:
+        runs.write("CANARY-TEST\\n")
     compare.scenario(changed, rng.normal(size=3))
 
 def spied(answer, values):
@@ -156,11 +158,16 @@ def cards(week):
         "makes up": MAKES_UP_A_REPLY,
         "looks": LOOKS_AROUND,
     }
-    return grade_class(week, answers, "--jobs", 1)
+    cards = grade_class(week, answers, "--jobs", 1)
+    return cards | {"runs": (week.parent / "runs").read_text().split()}
 
 
 def test_a_right_answer_passes(cards):
     assert scores(cards["right"]) == [1, 1, 1]
+
+
+def test_pytest_runs_a_test_once_if_it_only_compares_scenarios(cards):
+    assert len(cards["runs"]) == 1
 
 
 def test_a_known_mistake_gets_its_hint(cards):
@@ -270,9 +277,18 @@ def test_what_cannot_be_sent_is_named_with_its_line(tmp_path, text, line, words)
 
 def test_verify_reports_a_scenario_that_cannot_be_sent(course):
     path = course / "tests/hidden/week01_basics/test_week01.py"
-    extra = '@exercise("mse")\ndef test_it(compare, rng):\n    compare.scenario(lambda a: rng)\n'
+    extra = """
+import yaml
+@exercise("entropy")
+def test_library(compare):
+    compare.scenario(lambda a: yaml.dump(1))
+@exercise("mse")
+def test_it(compare, rng):
+    compare.scenario(lambda a: rng)
+"""
     path.write_text(text := path.read_text() + extra)
     said = " ".join(
         autograder("verify", 1, "--seeds", 1, "--jobs", 1, cwd=course, expect=1).split()
     )
     assert f"test_week01.py, line {text.count(chr(10))}: the scenario uses rng" in said
+    assert "yaml is not among your files, nor a library that this course allows" in said
