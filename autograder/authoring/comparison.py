@@ -89,7 +89,7 @@ def _compare_plain(actual: Any, expected: Any, what: str, rules: _Rules) -> None
         actual = as_dict(actual, what)
         _compare_keys(actual.keys(), expected.keys(), what, "key")
         for key, value in expected.items():
-            _compare(actual[key], value, f"{what}[{brief(key)}]", rules)
+            _compare(actual[key], value, name_at(what, (brief(key),)), rules)
     elif isinstance(expected, set | frozenset):
         is_set = isinstance(actual, set | frozenset)
         items = actual if is_set else as_list(actual, len(expected), what)
@@ -107,7 +107,7 @@ def _compare_plain(actual: Any, expected: Any, what: str, rules: _Rules) -> None
     elif isinstance(expected, list | tuple | np.ndarray):
         pairs = zip(as_list(actual, len(expected), what), expected, strict=True)
         for index, (item, wanted) in enumerate(pairs):
-            _compare(item, wanted, f"{what}[{index}]", rules)
+            _compare(item, wanted, name_at(what, (index,)), rules)
     elif is_sparse(expected):
         raise wrong_type(actual, what, "a sparse matrix")
     elif not _same_scalar(actual, expected, what, rules):
@@ -148,7 +148,7 @@ def _compare_tables(actual: Any, expected: Any, what: str, rules: _Rules) -> Non
             if expected.ndim == 1:
                 return _compare_cells(table, expected, what, rules, expected.index)
             for place, (name, column) in enumerate(expected.items()):
-                named = f"{what}[{brief(name)}]"
+                named = name_at(what, (brief(name),))
                 _compare_cells(table.iloc[:, place], column, named, rules, expected.index)
             return None
         except Mismatch as failure:
@@ -174,7 +174,7 @@ def _compare_cells(actual: Any, expected: Any, what: str, rules: _Rules, names: 
             try:
                 _compare(one, wanted, what, rules)
             except Mismatch:  # writing out every label would take longer than comparing
-                _compare(one, wanted, f"{what}[{brief(names[place])}]", rules)
+                _compare(one, wanted, name_at(what, (brief(names[place]),)), rules)
 
 
 def _compare_sparse(actual: Any, expected: Any, what: str, rules: _Rules) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -140,7 +141,13 @@ def wrong_type(value: Any, what: str, wanted: str) -> Mismatch:
     kinds = {str: "text", dict: "a dictionary", set: "a set", np.ndarray: "an array"}
     kind = kinds.get(type(value), f"a {type(value).__name__}")
     if isinstance(value, list | tuple | np.ndarray) and wanted.startswith("an array"):
-        kind += " that holds something else"
+        noun = wanted.rpartition(" ")[2].removesuffix("s")
+        for place, cell in np.ndenumerate(np.asarray(value, dtype=object)):
+            try:
+                _label_or_number(cell, noun == "label")
+            except TypeError:
+                problem = f"{name_at(what, place)} is {brief(cell)}, but should be a {noun}."
+                return Mismatch(problem, brief(value))
     elif isinstance(value, numbers.Number | np.generic) or callable(value):
         kind = brief(value)
     return Mismatch(f"{what} is {kind}, but should be {wanted}.", brief(value))
@@ -170,5 +177,14 @@ def first_place(flags: Array) -> tuple[int, ...]:
     return tuple(int(i) for i in np.unravel_index(np.argmax(flags), np.shape(flags)))
 
 
-def name_at(what: str, place: tuple[int, ...]) -> str:
-    return f"{what}[{', '.join(map(str, place))}]" if place else what
+def name_at(what: str, place: tuple[int | str, ...]) -> str:
+    """`w[0]`. A phrase, such as "the labels from your model", takes no brackets."""
+    if not place:
+        return what
+    inside = ", ".join(map(str, place))
+    is_name = re.fullmatch(r"(your )?[\w.]+(\[.*\])?", what)
+    if is_name:
+        return f"{what}[{inside}]"
+    outer = re.fullmatch(r"the entry (\[.*?\]) of (.*)", what)
+    before, whole = outer.groups() if outer else ("", what)
+    return f"the entry {before}[{inside}] of {whole}"

@@ -68,7 +68,12 @@ def _float(value: float, exact: bool) -> str:
         return (
             repr(value).replace("inf", "np.inf").replace("nan", "np.nan") if exact else repr(value)
         )
-    return repr(value if exact else float(f"{value:.6g}") + 0.0)
+    if exact:
+        return repr(value)
+    if abs(value) >= 1e12:
+        return f"{value:.6g}"
+    # Never fewer digits than stand before the point: 4108729 is not 4108730.0.
+    return repr(round(value, 1) if abs(value) >= 1e5 else float(f"{value:.6g}") + 0.0)
 
 
 def _array(array: np.ndarray[Any, Any], exact: bool) -> str:

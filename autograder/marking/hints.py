@@ -8,7 +8,7 @@ from autograder.marking.diagnosis.calls import AskReference, SeenCall, seen_call
 from autograder.marking.diagnosis.exceptions import meaning
 from autograder.marking.diagnosis.misreadings import misreading
 from autograder.marking.diagnosis.nearby import nearby
-from autograder.marking.diagnosis.patterns import pattern, right_parts
+from autograder.marking.diagnosis.patterns import direction, pattern, right_parts
 from autograder.marking.exercise import ExerciseRun
 from autograder.marking.stubs import Signature
 from autograder.marking.transcripts import Behaviour, behaviour
@@ -72,10 +72,10 @@ def _observations(
     if enquiry and not crashed:
         yield _joined(misreading(calls, enquiry.ask_reference), part)
     error = meaning(result.failure)
-    if enquiry and any(call.right for call in calls):
+    if enquiry:
         yield _joined(nearby(calls, enquiry.ask_student, enquiry.ask_reference), error or part)
     yield error or part
-    yield pattern(calls, signature.parts) if crashed else ""
+    yield "" if crashed else direction(calls)
 
 
 def _joined(finding: str, more: str) -> str:

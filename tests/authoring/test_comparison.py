@@ -44,7 +44,7 @@ def test_right_values_pass_in_any_container(actual, expected):
         (np.nan, 1.0, "nan comes from"),
         (1e308, np.inf, "should be inf"),
         (100_001, 100_000, "should be 100000"),
-        (["1"], [1], "should be an array of numbers"),
+        (["1"], [1], "is '1', but should be a number"),
         (["a", 1], np.array(["a", "1"]), "is 1, but should be '1'"),
         ((1, 2, 3), (1, 2), "has 3 items, but should have 2"),
         ({"a": 1}, {"a": 1, "b": 2}, "lacks the key 'b'"),

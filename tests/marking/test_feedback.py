@@ -43,8 +43,8 @@ def test_a_known_mistake_gets_its_hint_however_it_is_written(cards):
     assert cards["summed"]["mse"]["score"] == 1
 
 
-def test_an_unknown_mistake_gets_no_hint(cards):
-    assert "hint" not in cards["absolute"]["mse"]
+def test_an_unknown_mistake_gets_no_other_mistakes_hint(cards):
+    assert "added the squares" not in cards["absolute"]["mse"]["feedback"]
 
 
 def test_the_smallest_failing_call_can_be_pasted(cards):

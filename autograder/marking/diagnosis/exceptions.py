@@ -70,7 +70,7 @@ _MEANINGS = {
         "`float`, `int` and the `math` functions take one number, and here they get an array. "
         "numpy's own, such as `np.exp`, take either."
     ),
-    r"KeyError: (.{1,40})": "That line looks up {0} in a dictionary that has no such key.",
+    r"KeyError: (?:np\.\w+\()?([^()]{1,40})\)?$": "That line looks up {0}, which is not a key.",
     r"'list' object has no attribute|can't multiply sequence|'list' and|and 'list'": (
         "That line treats a list as an array. `np.array(...)` makes one from it."
     ),

@@ -18,8 +18,9 @@ _WHOLE: dict[str, Callable[[Any], Any]] = {
     "were always 1": lambda n: 1,
 }
 _REAL: dict[str, Callable[[Any], Any]] = {
-    "were 0: it has no effect on yours": lambda x: 0.0,
-    "were 1: it has no effect on yours": lambda x: 1.0,
+    "were 0. Check that you use it": lambda x: 0.0,
+    "were 1. Check that you use it": lambda x: 1.0,
+    "were infinite. Check that you use it": lambda x: float("inf"),
     "were twice as large": lambda x: 2 * x,
     "were half as large": lambda x: x / 2,
     "had the opposite sign": lambda x: -x,
@@ -30,9 +31,14 @@ _REAL: dict[str, Callable[[Any], Any]] = {
     "were 1.414 times as large, and so its square twice": lambda x: x * 2**0.5,
     "were 0.707 times as large, and so its square half": lambda x: x / 2**0.5,
 }
+_FLAG: dict[str, Callable[[Any], Any]] = {
+    "were always False. Check that you use it": lambda flag: False,
+    "were always True. Check that you use it": lambda flag: True,
+    "were the opposite": lambda flag: not flag,
+}
 _ARRAY: dict[str, Callable[[Any], Any]] = {
-    "were all zeros: it has no effect on yours": np.zeros_like,
-    "were all ones: it has no effect on yours": np.ones_like,
+    "were all zeros. Check that you use it": np.zeros_like,
+    "were all ones. Check that you use it": np.ones_like,
     "had the opposite sign": np.negative,
     "had its rows and columns swapped": np.transpose,
 }
@@ -54,10 +60,16 @@ def misreading(calls: list[SeenCall], ask: AskReference) -> str:
         return ""
     # A middling call goes first: it is quick, and seldom agrees by luck.
     tried = [wrong.pop(len(wrong) // 2), *wrong, *spread([c for c in calls if c.right], 5)]
-    for text, change in _changes(tried[0].arguments):
+    for text, change in _changes(_as_meant(tried)):
         if all(_explains(change, call, ask) for call in tried):
             return f"In the {len(tried)} calls tried, your result would be right if {text}."
     return ""
+
+
+def _as_meant(calls: list[SeenCall]) -> _Arguments:
+    """The first call's arguments. One that is a float in any call is no count."""
+    floats = {n: v for call in calls for n, v in call.arguments.items() if isinstance(v, float)}
+    return calls[0].arguments | floats
 
 
 def _explains(change: _Change, call: SeenCall, ask: AskReference) -> bool:
@@ -72,7 +84,7 @@ def _changes(arguments: _Arguments) -> Iterator[tuple[str, _Change]]:
     arrays = [name for name, v in arguments.items() if isinstance(v, np.ndarray) and v.ndim]
     for name, value in arguments.items():
         if isinstance(value, bool):
-            yield f"`{name}` were the opposite", _one(name, lambda flag: not flag)
+            yield from ((f"`{name}` {text}", _one(name, how)) for text, how in _FLAG.items())
         elif isinstance(value, int | float | np.integer | np.floating):
             table = _WHOLE if isinstance(value, int | np.integer) else _REAL
             yield from ((f"`{name}` {text}", _one(name, how)) for text, how in table.items())

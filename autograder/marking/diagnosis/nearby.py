@@ -2,10 +2,11 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from autograder.authoring.comparison import Mismatch, expect
 from autograder.marking.diagnosis.calls import AskReference, SeenCall, spread, value_in
 from autograder.marking.diagnosis.misreadings import same_length
 
@@ -17,40 +18,59 @@ _NUDGE = 1e-3
 class _Probe(NamedTuple):
     text: str
     change: Callable[[_Arguments], _Arguments]  # empty if the call lacks what it would change
-    keeps_result: bool = False  # the expected value is that of the call itself
+    kind: Literal["condition", "nudge", "same numbers"] = "condition"
 
 
 def nearby(calls: list[SeenCall], put: Callable[[bytes], bytes], ask: AskReference) -> str:
     """The first change that every wrong call admits, and that mends those which are tried."""
-    wrong = [call for call in calls if not call.right]
-    if not wrong or not all(call.repeats for call in wrong):
+    wrong, right = [c for c in calls if not c.right], [c for c in calls if c.right]
+    if not wrong or not right or not all(call.repeats for call in wrong):
         return ""
-    for probe in _probes(wrong[0].arguments, some_right=len(wrong) < len(calls)):
+    for probe in _probes(wrong[0].arguments):
         with contextlib.suppress(LookupError, TypeError, ValueError), np.errstate(all="ignore"):
-            possible = all(probe.change(c.arguments) for c in wrong)
-            if possible and all(_mends(probe, call, put, ask) for call in spread(wrong, 4)):
+            if (
+                all(probe.change(call.arguments) for call in wrong)
+                and _is_telling(probe, right, ask)
+                and all(_mends(probe, call, put, ask) for call in spread(wrong, 4))
+            ):
                 return probe.text
     return ""
 
 
+def _is_telling(probe: _Probe, right: list[SeenCall], ask: AskReference) -> bool:
+    """Any change can mend a call by luck, or by making nonsense of it."""
+    if probe.kind == "condition":  # the calls that are right must mostly lack it
+        return 4 * sum(bool(probe.change(call.arguments)) for call in right) <= len(right)
+    if probe.kind == "nudge":  # as it would not, on numbers that stand for categories
+        tried = spread([call for call in right if call.repeats], 4)
+        return 2 * sum(_barely_moves(probe, call, ask) for call in tried) > len(tried)
+    return True
+
+
+def _barely_moves(probe: _Probe, call: SeenCall, ask: AskReference) -> bool:
+    answered, value = value_in(ask(call.request_with(probe.change(call.arguments))))
+    with contextlib.suppress(Mismatch):
+        expect(value, call.expected, rtol=0.1, atol=0.1)
+        return answered
+    return False
+
+
 def _mends(probe: _Probe, call: SeenCall, put: Callable[[bytes], bytes], ask: AskReference) -> bool:
     request = call.request_with(probe.change(call.arguments))
-    wanted = ask(request) if not probe.keeps_result else call.case.wanted
-    return value_in(wanted)[0] and call.same(put(request), wanted)
+    wanted = call.case.wanted if probe.kind == "same numbers" else ask(request)
+    answered, value = value_in(wanted)
+    trivial = probe.kind == "condition" and isinstance(value, float) and value == 0
+    return answered and not trivial and call.same(put(request), wanted)
 
 
-def _probes(arguments: _Arguments, some_right: bool) -> Iterator[_Probe]:
+def _probes(arguments: _Arguments) -> Iterator[_Probe]:
     arrays = [name for name, v in arguments.items() if isinstance(v, np.ndarray) and v.ndim]
-    integers = (
-        "An array of integers cannot hold a fraction, and `zeros_like` and `copy` keep the type."
-    )
+    integers = "Look for where the type matters: an array of integers holds no fraction."
     for name in arrays:
         text = f"Your code is right when `{name}` holds the same numbers as floats. {integers}"
-        yield _Probe(text, _each([name], _as_floats), keeps_result=True)
+        yield _Probe(text, _each([name], _as_floats), "same numbers")
     text = f"Your code is right when the arrays hold the same numbers as floats. {integers}"
-    yield _Probe(text, _each(arrays, _as_floats), keeps_result=True)
-    if not some_right:
-        return
+    yield _Probe(text, _each(arrays, _as_floats), "same numbers")
     yield _Probe(
         "Your code is right when the same numbers are made smaller. Look for what overflows, "
         "underflows or outgrows a starting value.",
@@ -68,6 +88,7 @@ def _probes(arguments: _Arguments, some_right: bool) -> Iterator[_Probe]:
         "Your code is right when the numbers are nudged by about 0.001, so that no two are equal "
         "and none is exactly on a boundary. Read what the docstring says of ties and exact zeros.",
         _nudged,
+        "nudge",
     )
     for name, value in arguments.items():
         if isinstance(value, int | float) and not isinstance(value, bool):

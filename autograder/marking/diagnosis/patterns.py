@@ -23,8 +23,32 @@ def pattern(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
     parts = _parts(calls, part_names)
     if len(parts) == 2 and _swapped(calls):
         return f"You return `{parts[1].name}` first, and `{parts[0].name}` second: swap them."
-    found = (_relation_in(calls, part) for part in parts)
-    return " ".join([text for text in found if text][:2])
+    subjects: dict[str, list[str]] = {}
+    for part in parts:
+        if text := _relation_in(calls, part):
+            subjects.setdefault(text, []).append(f"`{part.name}`" if part.name else "result")
+    sentences = []
+    for text, names in list(subjects.items())[:2]:
+        subject = f"each of your {listed(names)}" if names[1:] else f"your {names[0]}"
+        lead = "In every wrong call" if sum(not c.right for c in calls) > 1 else "In this call"
+        lead = "Wherever it is wrong" if len(subjects) < len(parts) or len(subjects) > 1 else lead
+        sentences.append(f"{lead}, {subject} {text}{'' if text.endswith('?') else '.'}")
+    return " ".join(sentences)
+
+
+def direction(calls: list[SeenCall]) -> str:
+    """The least that can be said of a wrong number."""
+    wrong = [call for call in calls if not call.right]
+    pairs = [as_numbers(call.actual, call.expected) if call.returned else None for call in wrong]
+    if len(wrong) < 4 or not all(pair and pair[0].shape == pair[1].shape for pair in pairs):
+        return ""
+    actual, expected = (np.concatenate([p[side].ravel() for p in pairs if p]) for side in (0, 1))
+    apart = ~np.isclose(actual, expected)
+    if len(np.unique(expected)) > 3 and expected.min() >= 0:
+        for word, holds in (("large", actual > expected), ("small", actual < expected)):
+            if holds[apart].all():
+                return f"In all {len(wrong)} wrong calls, every value that is wrong is too {word}."
+    return ""
 
 
 def right_parts(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
@@ -74,8 +98,7 @@ def _relation_in(calls: list[SeenCall], part: _Part) -> str:
             (right if is_right else wrong).append(Compared(*numbers, call.arguments))
         elif not is_right:
             return ""
-    subject = f"your `{part.name}`" if part.name else "your result"
-    return relation(wrong, right, subject) if wrong else ""
+    return relation(wrong, right) if wrong else ""
 
 
 def as_numbers(actual: Any, expected: Any) -> tuple[Array, Array] | None:

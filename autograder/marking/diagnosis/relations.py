@@ -82,14 +82,9 @@ _SHAPES: list[tuple[str, _Holds]] = [
 ]
 _VALUES: list[tuple[str, _Holds]] = [
     ("has the opposite sign to the expected one", _is(np.negative)),
-    ("is 1 more than the expected one. Counting starts at 0", _is(lambda e: e + 1)),
+    ("is 1 more than the expected one", _is(lambda e: e + 1)),
     ("is 1 less than the expected one", _is(lambda e: e - 1)),
     ("is 1 minus the expected one", _is(lambda e: 1 - e)),
-    (
-        "is the expected one with its fractions cut off. An array of integers drops the "
-        "fraction of whatever is stored in it, and so do `//` and `int`",
-        lambda a, e: _near(a, np.trunc(e + 1e-9 * e)) or _near(a, np.floor(e + 1e-9)),
-    ),
     ("is the expected one without its signs", _is(np.abs)),
     ("has 0 wherever the expected value is negative", _is(lambda e: np.maximum(e, 0))),
     ("goes below zero where the expected value stops at 0", _gives(lambda a: np.maximum(a, 0))),
@@ -157,12 +152,10 @@ _FORMS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def relation(wrong: list[Compared], right: list[Compared], subject: str) -> str:
-    """A sentence about every one of the `wrong` pairs, or else ""."""
+def relation(wrong: list[Compared], right: list[Compared]) -> str:
+    """What holds in every one of the `wrong` calls, as words that follow "your result"."""
     with np.errstate(all="ignore"):
-        text = next(filter(None, _findings(wrong, right)), "")
-    lead = "In every wrong call" if len(wrong) > 1 else "In this call"
-    return text and f"{lead}, {subject} {text}{'' if text.endswith('?') else '.'}"
+        return next(filter(None, _findings(wrong, right)), "")
 
 
 def _findings(wrong: list[Compared], right: list[Compared]) -> Iterator[str]:
@@ -172,16 +165,16 @@ def _findings(wrong: list[Compared], right: list[Compared]) -> Iterator[str]:
         return
     yield _not_finite(wrong)
     yield _unmoved(wrong + right)
-    expected = _joined([pair.expected for pair in wrong + right])
-    labels = len(np.unique(expected)) <= _FEW_VALUES
-    whole = bool((expected == expected.round()).all())
-    # Labels and positions go wrong in few ways, so the right calls must bear a relation out too.
-    pairs = wrong + right if labels or whole else wrong
-    if sum(pair.expected.size for pair in pairs) >= 2:
-        yield _first(_VALUES, pairs)
-    if labels:
-        yield _relabelled(wrong + right)
+    yield _truncated(wrong)
+    every = wrong + right
+    if len(np.unique(_joined([pair.expected for pair in every]))) <= _FEW_VALUES:
+        yield _relabelled(every)
+        yield _first(_VALUES, every)
         return
+    # A few calls can share a relation by luck, so then the right calls must bear it out too.
+    values = len(np.unique(_joined([pair.expected for pair in wrong])))
+    pairs = wrong if len(wrong) >= len(right) and values > 2 * _FEW_VALUES else every
+    yield _first(_VALUES, pairs)
     yield _scaled(pairs)
     yield _shifted(pairs)
     yield _first(_LOOSE, wrong)
@@ -210,6 +203,20 @@ def _not_finite(wrong: list[Compared]) -> str:
     if np.isinf(_joined(lost)).all():
         return "holds inf, which comes from an overflow, a division by 0, or the log of 0"
     return "holds nan, which comes from 0 / 0, 0 * log(0), inf - inf or inf / inf"
+
+
+def _truncated(wrong: list[Compared]) -> str:
+    def holds(actual: Array, expected: Array) -> bool:
+        whole = np.trunc(expected * (1 + 1e-9)), np.floor(expected + 1e-9), np.trunc(expected)
+        return any((actual == one).all() for one in whole)
+
+    # An answer that gives 0 for all small values may have any fault at all.
+    if all(holds(*pair[:2]) for pair in wrong) and any(pair.actual.any() for pair in wrong):
+        return (
+            "is the expected one with its fractions cut off. An array of integers drops the "
+            "fraction of whatever is stored in it, and so do `//` and `int`"
+        )
+    return ""
 
 
 def _unmoved(pairs: list[Compared]) -> str:
@@ -243,8 +250,10 @@ def _scaled(pairs: list[Compared]) -> str:
     pairs = [pair for pair in pairs if pair.expected.any() or pair.actual.any()]
     ratios = np.array([(p.actual * p.expected).sum() / np.square(p.expected).sum() for p in pairs])
     fits = all(_near(p.actual, r * p.expected) for p, r in zip(pairs, ratios, strict=True))
-    if not fits or not ratios.all() or not (law := _law(ratios, pairs)):
+    if not fits or not ratios.all():
         return ""
+    if not (law := _law(ratios, pairs)):
+        return _per_call("times", pairs)
     constant, formula = law
     if formula:
         return f"is the expected one times {_times(constant, formula)}"
@@ -256,8 +265,10 @@ def _shifted(pairs: list[Compared]) -> str:
     pairs = [pair for pair in pairs if pair.expected.size]
     offsets = np.array([(pair.actual - pair.expected).mean() for pair in pairs])
     fits = all(_near(p.actual - o, p.expected) for p, o in zip(pairs, offsets, strict=True))
-    if not fits or not (law := _law(offsets, pairs)):
+    if not fits:
         return ""
+    if not (law := _law(offsets, pairs)):
+        return _per_call("plus", pairs)
     constant, formula = law
     amount = _times(abs(constant), formula) if formula else _number(abs(constant))
     return f"is the expected one {'plus' if constant > 0 else 'minus'} {amount}"
@@ -271,14 +282,21 @@ def _law(numbers: Array, pairs: list[Compared]) -> tuple[float, str] | None:
         return (float(numbers[0]), "") if len(pairs) > 1 else None
     measures = [_measures(pair) for pair in pairs]
     shared = [name for name in measures[0] if all(name in one for one in measures)]
-    for form, function in _FORMS.items():
-        for name in shared:
-            terms = function(np.array([one[name] for one in measures], dtype=float))
-            constant = float((numbers * terms).sum() / np.square(terms).sum())
-            borne_out = len(np.unique(terms)) > 2 or _near(abs(constant), 1.0)
-            if borne_out and _near(numbers, constant * terms):
-                return constant, form.format(name)
+    table = np.array([[one[name] for one in measures] for name in shared], dtype=float)
+    for form, function in _FORMS.items() if shared else ():
+        terms = function(table)
+        constants = (terms * numbers).sum(1) / np.square(terms).sum(1)
+        fitted = constants[:, None] * terms
+        for row in np.flatnonzero((abs(numbers - fitted) <= 1e-7 + _RTOL * abs(fitted)).all(1)):
+            if len(np.unique(terms[row])) > 2 or _near(abs(constants[row]), 1.0):
+                return float(constants[row]), form.format(shared[row])
     return None
+
+
+def _per_call(operation: str, pairs: list[Compared]) -> str:
+    if max(len(np.unique(pair.expected)) for pair in pairs) < 3:
+        return ""
+    return f"is the expected one {operation} a single number, which differs from call to call"
 
 
 def _measures(pair: Compared) -> dict[str, float]:
@@ -290,6 +308,9 @@ def _measures(pair: Compared) -> dict[str, float]:
             found[f"len({name})"] = len(value)
             if value.ndim > 1:
                 found[f"{name}.shape[1]"], found[f"{name}.size"] = value.shape[1], value.size
+            elif value.dtype.kind in "iuf":
+                found[f"{name}.sum()"] = value.sum(dtype=float)
+                found[f"np.linalg.norm({name})"] = float(np.linalg.norm(value))
     return found
 
 
