@@ -15,7 +15,7 @@ from autograder.records import Files
 MAX_FILES = 32  # and as many folders
 TOO_MANY = f"keep more than {MAX_FILES} files, or as many folders"
 _MOST_LINKS = 200  # a larger folder is linked whole, and so cannot be added to
-_MOST_DEPTH = 8
+_MOST_DEPTH = 16  # far short of what could not be removed
 
 
 def is_data(name: str) -> bool:
@@ -70,7 +70,7 @@ class Scratch:
         for name, content in files.items():
             self.in_use, path = True, self.path / name
             with contextlib.suppress(OSError, ValueError):
-                if self._may_change(path) and name.count("/") < _MOST_DEPTH:
+                if self._may_change(path):
                     for folder in reversed(path.parents[: name.count("/")]):
                         _make_folder(folder, exist_ok=True)
                     path.write_bytes(content)
@@ -84,12 +84,14 @@ class Scratch:
             for name, path in zip(names, paths, strict=True):
                 if operation == "mkdir" and os.path.lexists(path):
                     return errno.EEXIST
+                if self._depth(path) > _MOST_DEPTH:
+                    return errno.ENAMETOOLONG
                 if not self._may_change(path):
                     return f"change the week's own {name}"
             return self._change(operation, open_files, *paths)
         except OSError as error:
             return error.errno or errno.EINVAL
-        except (ValueError, TypeError):
+        except (ValueError, IndexError):
             return errno.EINVAL
 
     def empty(self, regardless: bool = False) -> None:
@@ -109,18 +111,19 @@ class Scratch:
     def _may_change(self, path: Path) -> bool:
         """The only links are those to the week's files, and `..` does not resolve to itself."""
         inside = self.path in path.parents and Path(os.path.realpath(path)) == path
-        return inside and path not in self._weeks_own
+        return inside and path not in self._weeks_own and self._depth(path) <= _MOST_DEPTH
+
+    def _depth(self, path: Path) -> int:
+        return len(path.parts) - len(self.path.parts)
 
     def _change(self, operation: str, open_files: list[int], path: Path, *to: Path) -> int | str:
         if operation == "write":
             return self._admit(path, open_files)
-        # A moved folder counts again, or moves could nest folders too deeply to be removed.
-        if operation == "mkdir" or (operation == "rename" and path.is_dir()):
+        if operation == "mkdir":
             if self._folders >= MAX_FILES:
                 return TOO_MANY
             path.parent.stat()
             self._folders += 1
-        if operation == "mkdir":
             if self.guarded:
                 _make_folder(path)
             return 0
@@ -132,6 +135,9 @@ class Scratch:
                 path.rmdir()
             self._folders = max(self._folders - 1, 0)
         elif operation == "rename" and path != to[0]:
+            moved = (to[0] / inner.relative_to(path) for inner in path.rglob("*"))
+            if any(self._depth(inner) > _MOST_DEPTH for inner in moved):
+                return errno.ENAMETOOLONG
             if path.is_file() and to[0].is_file():
                 self._retire(to[0])
             if self.guarded:

@@ -1,11 +1,13 @@
 """A link to a child process, over a socket, with a deadline on every read and write."""
 
+import contextlib
 import os
 import select
 import signal
 import socket
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from autograder.course import Limits
@@ -21,7 +23,6 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 _TICK_SECONDS = 0.05
-_LEAST_WAIT_SECONDS = 0.001
 _SHARE_IF_UNKNOWN = 1 / 3  # where the system does not say, assume a busy machine
 _MOST_SERIES_BYTES = 1 << 20
 
@@ -33,6 +34,7 @@ class Ending(NamedTuple):
 
 class StreamLink:
     def __init__(self, stream: socket.socket, limits: Limits, scratch: Scratch) -> None:
+        stream.setblocking(False)
         self.cpu_seconds = limits.cpu_seconds
         self._stream = stream
         self._wall_seconds = limits.wall_seconds
@@ -41,7 +43,7 @@ class StreamLink:
         self._next_look = _TICK_SECONDS
         self._ended = self.hung_up = False
         self._channel = Channel(
-            self._patient(stream.recv), self._patient(stream.send), MAX_MESSAGE_BYTES
+            self._patient(stream.recv, True), self._patient(stream.send, False), MAX_MESSAGE_BYTES
         )
 
     def end_child(self, report: bool) -> Ending | None:
@@ -74,30 +76,29 @@ class StreamLink:
         self._stream.close()
         self._scratch.empty()
 
-    def _patient(self, operation: Callable[[A], R]) -> Callable[[A], R]:
+    def _patient(self, operation: Callable[[A], R], reading: bool) -> Callable[[A], R]:
         """Only time in which the child is seen to sleep counts, so a busy machine costs nothing."""
+        stream = [self._stream]
+        ready = partial(select.select, stream * reading, stream * (not reading), [])
 
         def attempt(argument: A) -> R:
             while True:
-                self._stream.settimeout(max(self._next_look, _LEAST_WAIT_SECONDS))
                 started = time.monotonic()
-                try:
-                    result = operation(argument)
-                except TimeoutError:
-                    self._look(reading=isinstance(argument, int))
-                else:
-                    self._next_look -= time.monotonic() - started
-                    return result
+                if not any(ready(max(self._next_look, 0))):
+                    self._look(lambda: any(ready(0)))
+                    continue
+                self._next_look -= time.monotonic() - started
+                with contextlib.suppress(BlockingIOError):
+                    return operation(argument)
 
         return attempt
 
-    def _look(self, reading: bool) -> None:
+    def _look(self, awaits_us: Callable[[], bool]) -> None:
         # At uneven times, so that no rhythm of sleeping goes unseen.
         self._next_look = _TICK_SECONDS * (0.5 + os.urandom(1)[0] / 255)
         asleep = self.child_is_asleep()
-        ready = select.select([self._stream] * reading, [self._stream] * (not reading), [], 0)
-        if asleep is False or any(ready):
-            return  # it is at work, or it is waiting for us
+        if asleep is False or awaits_us():
+            return
         self.slept += _TICK_SECONDS * (1 if asleep else _SHARE_IF_UNKNOWN)
         if self.slept > self._wall_seconds:
             raise asleep_too_long(self._wall_seconds)

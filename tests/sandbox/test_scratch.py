@@ -3,10 +3,16 @@
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from submissions import grade_class, scores, with_mse, write_class
+
+from autograder.sandbox.scratch import Scratch
 
 IMPORTS = """
 import glob, io, logging, os, pathlib, pickle, shutil, socket, subprocess, sys, tempfile
@@ -136,3 +142,32 @@ def test_check_says_so_first(desk, outside):
     said = " ".join(desk.check(with_mse(caught + lines[0], before=IMPORTS)).split())
     assert [words for words in REFUSED if words.format(outside=outside) not in said] == []
     assert os.listdir(outside) == ["own.csv"]
+
+
+NAMES = st.lists(
+    st.sampled_from(["a", "b", "..", "/", "data", "table.csv", "a/" * 9, "\0"]), max_size=3
+).map("/".join)
+OPERATIONS = st.sampled_from(["write", "mkdir", "remove", "rmdir", "rename", "nonsense"])
+
+
+@given(st.lists(st.tuples(OPERATIONS, st.lists(NAMES, min_size=1, max_size=2)), max_size=30))
+def test_no_request_reaches_beyond_the_folder(tmp_path_factory, requests):
+    """A child can send what it likes. Absolute names are kept within this test's own folder."""
+    top = tmp_path_factory.mktemp("requests").resolve()
+    write_class(top, {"week": {"table.csv": "1", "data/table.csv": "2"}})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(top))
+        scratch = Scratch(top / "week")
+    scratch.guarded = True
+
+    def everything():
+        return {path: path.is_file() and path.read_bytes() for path in top.rglob("*")}
+
+    before = everything()
+    scratch.provide({"a/a/b": b"3", "table.csv": b"4", "../b": b"5"})
+    for operation, names in requests:
+        names = [f"{top}{name}" if name.startswith("/") else name for name in names]
+        if all(Path(os.path.normpath(scratch.path / name)).is_relative_to(top) for name in names):
+            scratch.change(operation, names, [])
+    scratch.empty()
+    assert everything() == before
