@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from browser import chromium, visit  # noqa: F401
 from classroom import ESSAYS, FOUR, SIX, TEN, Classroom
-from desk import Desk
+from desk import StudentFolder
 from hypothesis import settings
 from lms_downloads import ZONE
 from support import SAMPLE_COURSE, autograder
@@ -74,7 +74,7 @@ def kits(tmp_path_factory):
 
 @pytest.fixture
 def desk(kits, tmp_path):
-    return Desk(tmp_path / "my workspace").unpack(kits / "week01_basics.zip")
+    return StudentFolder(tmp_path / "my workspace").unpack(kits / "week01_basics.zip")
 
 
 @pytest.fixture

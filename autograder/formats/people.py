@@ -59,6 +59,8 @@ class Person(Struct, frozen=True, omit_defaults=True):
 
     def learning(self, other: "Person", *, prevails: bool) -> "Person":
         """With what `other` shows of the same person. What is overruled becomes `former`."""
+        if (self.name, self.ids) == (other.name, other.ids) and other.former in ((), self.former):
+            return self
         first, second = (other, self) if prevails else (self, other)
         passing = {kind: other.ids[kind] for kind in PASSING if kind in other.ids}
         ids = {**second.ids, **first.ids, **passing}

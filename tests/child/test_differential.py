@@ -10,7 +10,7 @@ import sys
 
 import habits
 import pytest
-from desk import Desk
+from desk import StudentFolder
 from messy import ANYWHERE, messy
 from submissions import grade_class, write_class
 from support import REPOSITORY, autograder
@@ -63,5 +63,5 @@ def test_grade_gives_each_full_marks(course):
 
 def test_check_passes_each(course, tmp_path):
     autograder("release", 1, "--out", tmp_path, "--jobs", 1, cwd=course)
-    desk = Desk(tmp_path / "workspace").unpack(tmp_path / "week01_basics.zip")
+    desk = StudentFolder(tmp_path / "workspace").unpack(tmp_path / "week01_basics.zip")
     assert_none(faults_in("check", course, desk.root))

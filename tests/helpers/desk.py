@@ -23,7 +23,7 @@ def unpacked(data):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-class Desk:
+class StudentFolder:
     """The sample course's first week, unpacked."""
 
     def __init__(self, root):

@@ -8,7 +8,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from desk import Desk
+from desk import StudentFolder
 from own_weeks import code, edit, write_course
 from submissions import grade_class, notebook
 from support import autograder
@@ -243,7 +243,7 @@ def test_a_figure_is_shown_to_its_marker(course, cards):
 def test_a_kit_checks_and_packs_the_data(course, tmp_path):
     autograder("release", 1, "--out", tmp_path / "kits", "--jobs", 1, cwd=course)
     home = tmp_path / "home"
-    Desk(home).unpack(tmp_path / "kits/week01.zip")
+    StudentFolder(home).unpack(tmp_path / "kits/week01.zip")
     folder = home / "assignments/week01"
     (folder / "week01.py").write_text(answer("ann", "return x / 2", "raise NotImplementedError"))
     assert "There is no predictions.csv" in autograder("check", cwd=home, expect=1)

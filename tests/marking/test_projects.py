@@ -3,7 +3,7 @@
 import zipfile
 
 import pytest
-from desk import Desk
+from desk import StudentFolder
 from own_weeks import code, write_course
 from submissions import grade_class, read_cards, scores
 from support import autograder
@@ -178,7 +178,7 @@ def test_the_kit_keeps_the_students_files(course, tmp_path):
         autograder("release", week, "--out", tmp_path / "kits", "--jobs", 1, cwd=course)
     kit = zipfile.ZipFile(tmp_path / "kits/week02.zip")
     assert not any(b"CANARY" in kit.read(name) for name in kit.namelist())
-    desk = Desk(home := tmp_path / "home").unpack(tmp_path / "kits/week01.zip")
+    desk = StudentFolder(home := tmp_path / "home").unpack(tmp_path / "kits/week01.zip")
     first, second = home / "assignments/week01", home / "assignments/week02"
     (first / "mini/ops.py").write_text(ADDS)
     (first / "mini/stats.py").write_text(STATS)

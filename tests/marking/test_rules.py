@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from desk import Desk
+from desk import StudentFolder
 from own_weeks import code, edit, write_course
 from submissions import grade_class, notebook
 from support import autograder
@@ -239,7 +239,7 @@ def test_a_helper_in_another_file(cards):
 
 def test_check_shows_the_line(course, tmp_path):
     autograder("release", 1, "--out", tmp_path / "kits", "--jobs", 1, cwd=course)
-    Desk(home := tmp_path / "home").unpack(tmp_path / "kits/week01.zip")
+    StudentFolder(home := tmp_path / "home").unpack(tmp_path / "kits/week01.zip")
     (home / "assignments/week01/week01.py").write_text(UNFAIR["plainly"][2])
     printed = autograder("check", cwd=home, expect=1)
     assert "This line uses `sorted`" in printed

@@ -6,7 +6,7 @@ import sys
 import textwrap
 
 import pytest
-from desk import Desk
+from desk import StudentFolder
 from submissions import grade_class, scores
 from support import autograder
 
@@ -207,7 +207,7 @@ def test_nothing_else_of_the_suite_is_in_the_sandbox(cards):
 
 def test_a_kit_checks_scenarios_without_the_reference(week, tmp_path):
     autograder("release", 1, "--out", tmp_path, "--jobs", 1, cwd=week)
-    desk = Desk(tmp_path / "desk").unpack(tmp_path / "week01_basics.zip")
+    desk = StudentFolder(tmp_path / "desk").unpack(tmp_path / "week01_basics.zip")
     desk.check(REFERENCE, expect=0)
     said = desk.check(COPIES)
     assert "Change the array itself." in said and "def changed(answer, values):" in said

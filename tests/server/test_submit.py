@@ -5,13 +5,13 @@ import zipfile
 
 import nbformat
 from classroom import SIX, TEN
-from desk import Desk, run_in_a_kernel
+from desk import StudentFolder, run_in_a_kernel
 from support import autograder
 
 
 def workspace(served, tmp_path):
     kit = served.client("ada").get("/weeks/week01/kit.zip").data
-    return Desk(tmp_path / "my workspace").unpack(io.BytesIO(kit))
+    return StudentFolder(tmp_path / "my workspace").unpack(io.BytesIO(kit))
 
 
 def test_login_then_submit_prints_the_scorecard(served, tmp_path):
