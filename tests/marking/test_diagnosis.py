@@ -140,7 +140,7 @@ def cards(module_course):
         (module_course / path).write_text(text)
     students = {student: answer(**{name: body}) for student, (name, body, _) in WRONG.items()}
     students["helper"] = answer(counts=SKIPS_NEGATIVES)
-    students["both"] = answer(counts=SKIPS_NEGATIVES, commonest="return counts(labels).argmax()")
+    students["both"] = answer(counts=SKIPS_NEGATIVES, commonest="return counts(labels).argmin()")
     students["none"] = answer(sides="return [1 if s >= 0 else None for s in scores]")
     students["odd"] = answer(residuals="return np.sin(X @ w * 9) * y")
     return grade_class(module_course, students, "--jobs", 1, env={"AUTOGRADER_DEBUG": "1"})

@@ -294,7 +294,7 @@ def _law(numbers: Array, pairs: list[Compared]) -> tuple[float, str] | None:
 
 
 def _per_call(operation: str, pairs: list[Compared]) -> str:
-    if max(len(np.unique(pair.expected)) for pair in pairs) < 3:
+    if sum(len(np.unique(pair.expected)) > 2 for pair in pairs) < 3:
         return ""
     return f"is the expected one {operation} a single number, which differs from call to call"
 
