@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from autograder.errors import InputError
 from autograder.formats.people import Person, Roster, names_disagree
 from autograder.formats.tables import Row, Table, heading_key, read_table
@@ -26,10 +28,11 @@ _NAME = ("name", "full name", "student name", "display name")
 _FIRST_NAME = ("first name", "given name", "given names", "forename", "forenames", "first")
 _LAST_NAME = ("last name", "surname", "family name", "last")
 _GROUP = ("team", "team name", "group name", "group", "groups")
+_SECTION = ("section", "sections", "section name", "class section", "lab section")
 HEADINGS = (
     *("student id", "name", "email", "username", "student"),
     *(heading for headings in _ID_HEADINGS.values() for heading in headings),
-    *(*_NAME, *_FIRST_NAME, *_LAST_NAME, *_GROUP),
+    *(*_NAME, *_FIRST_NAME, *_LAST_NAME, *_GROUP, *_SECTION),
 )
 
 #: The id that an LMS's download has too, or that all of its exports share.
@@ -67,6 +70,8 @@ def _each_once(table: Table) -> list[tuple[Row, Person]]:
             fix = "Give each student one row, with an id of their own."
             message = f"{person.id!r} is also in row {first_row.number}. {fix}"
             raise table.error(row, column, message)
+        sections = ", ".join(dict.fromkeys(filter(None, (first.section, person.section))))
+        people[person.id] = first_row, replace(first, section=sections)
     if not people:
         raise InputError(f"{table.path} lists no students below its header.")
     return list(people.values())
@@ -100,6 +105,7 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
     lms = exported_by(table)
     columns = {kind: table.column(*headings) for kind, headings in _ID_HEADINGS.items()}
     name, group = table.column(*_NAME), table.column(*_GROUP)
+    section = table.column(*_SECTION)
     first, last = table.column(*_FIRST_NAME), table.column(*_LAST_NAME)
     if lms == "Canvas":
         columns["canvas"] = columns.pop("id")
@@ -131,7 +137,8 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
         if not own:
             at = next((c for c in (*columns.values(), name, last) if c is not None), 0)
             raise table.error(row, at, "this row has no id or name. Add one, or remove the row.")
-        people.append((row, Person(own, full_name, ids, _tidy(row[group]))))
+        person = Person(own, full_name, ids, _tidy(row[group]), section=_tidy(row[section]))
+        people.append((row, person))
     return people
 
 

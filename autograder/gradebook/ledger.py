@@ -1,24 +1,46 @@
 """Every student's late days, spent in the order in which their weeks fall due."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from autograder.course import Course, LatePolicy, Week
+from autograder.deadlines import Deadline, section_keys
 from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.policy.lateness import Charge, charge, days_late
 from autograder.gradebook.store import Gradebook
+from autograder.text import listed
 
 #: By week, then by student. Work that was on time has no entry.
 Ledger = dict[str, dict[str, Charge]]
 
 
 def deadline(week: Week, person: Person, attempt: Attempt | None = None) -> datetime | None:
-    """Before any extension. A change of section does not reach work that is already in."""
-    return week.due_for((attempt and attempt.person.section) or person.section)
+    """Before any extension."""
+    return week.due_for(_section(person, attempt))
+
+
+def _section(person: Person, attempt: Attempt | None) -> str:
+    """A change of section does not reach work that is already in."""
+    return (attempt.person.section if attempt else "") or person.section
+
+
+def empty_sections(book: Gradebook, weeks: Iterable[Week]) -> list[str]:
+    """A notice for each section with a date and no students, since its name may be misspelt."""
+    named = {key for week in weeks for key in week.deadlines} - {""}
+    cells = book.sections() if named else []
+    has = (
+        f"Its sections are {listed(sorted(cells)[:20])}." if cells else "It has no Section column."
+    )
+    return [
+        f"`section_due` names {key!r}, but nobody on the roster is in that section. {has}"
+        for key in sorted(named.difference(*map(section_keys, cells)))
+    ]
 
 
 def charge_for(
@@ -36,23 +58,27 @@ def late_ledger(
 ) -> Ledger:
     """For the class, or one `student`. `versions` names any week's suite that is not in use."""
     policy = course.settings.late
-    late: dict[str, list[tuple[datetime, str, Attempt, Rulings]]] = defaultdict(list)
+    late: dict[str, list[tuple[Deadline, str, Attempt, Rulings]]] = defaultdict(list)
     for week in course.weeks:
         if not week.due:
             continue
-        decisions, by_section = book.decisions(week.id, student), len(week.deadlines) > 1
+        decisions = book.decisions(week.id, student)
         for key, history in book.histories(week.id, student, versions.get(week.id)):
             attempt, rulings = standing(history), Rulings(decisions.get(key, ()))
             if not attempt or book.earns_nothing(week.id, attempt) or rulings.get("excusal"):
                 continue
-            due = deadline(week, (by_section and book.person(key)) or attempt.person, attempt)
-            if due and charge_for(attempt, due, rulings, 0, policy):
-                late[key].append((due, week.id, attempt, rulings))
+            person = (book.person(key) if week.deadlines.keys() - {""} else None) or attempt.person
+            dates = week.deadline(_section(person, attempt))
+            if dates and charge_for(attempt, dates.due, rulings, 0, policy):
+                late[key].append((dates, week.id, attempt, rulings))
     ledger: Ledger = {week.id: {} for week in course.weeks}
     for key in sorted(late):
         pool = policy.free_days
-        for due, week_id, attempt, rulings in sorted(late[key], key=lambda line: line[:2]):
-            if cost := charge_for(attempt, due, rulings, pool, policy):
+        for dates, week_id, attempt, rulings in sorted(late[key], key=lambda x: (x[0].due, x[1])):
+            if cost := charge_for(attempt, dates.due, rulings, pool, policy):
+                last, at = rulings.late_until(dates), cost.submitted_at
+                if last and at and days_late(at, last, policy.grace_minutes):
+                    cost = replace(cost, free=0, left=pool, percent=100.0, missed=last)
                 ledger[week_id][key], pool = cost, cost.left
     return ledger
 

@@ -50,6 +50,11 @@ class Register:
     def off_roster(self) -> list[Person]:
         return self._select("enrolled = 0")
 
+    def sections(self) -> list[str]:
+        """Each different cell in the roster's section column."""
+        query = "SELECT DISTINCT json_extract(record, '$.section') FROM people WHERE enrolled = 1"
+        return [section for (section,) in self.db.execute(query) if section]
+
     def team(self, group: str) -> list[Person]:
         """The members that the latest roster gives a group."""
         return self._select("team = ? AND team != ''", group)
@@ -73,10 +78,12 @@ class Register:
         """A roster has the last word on those whom it lists. On others, the latest source has."""
         if roster:
             self.db.execute("UPDATE people SET enrolled = 0, team = '' WHERE enrolled = 1")
+            has_sections = any(listed.section for listed in roster.people)
             for listed in roster.people:
                 known = self.person(listed.id) or listed
                 person = known.learning(listed, prevails=True)
-                self._put(replace(person, group=listed.group, section=listed.section), True)
+                section = listed.section if has_sections else known.section
+                self._put(replace(person, group=listed.group, section=section), True)
         for seen in (*run.absent, *shown):
             old, enrolled = self._row(self.key(seen.id))
             new = old.learning(seen, prevails=not enrolled) if old else seen

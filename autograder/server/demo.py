@@ -65,7 +65,7 @@ def populate(site: Site, size: int, progress: Progress) -> None:
     ]
     site.service.enrol(Roster(people))
     begun = [week for week in site.course.weeks if week.release and week.release <= now()]
-    for week in begun:
+    for week in reversed(begun):  # so that the open week's scorecards come first
         _hand_in(site, week, people)
         site.declare_sound(week, site.service.suite(week).outline)
         if week is begun[0] and week is not begun[-1]:

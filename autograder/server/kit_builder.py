@@ -27,7 +27,7 @@ def main() -> None:
 
     order: KitOrder = pickle.load(sys.stdin.buffer)  # from the server, which started us
     die_with_parent(order.parent)
-    os.nice(15)
+    os.nice(5)
     try:
         _build(order.course, order.course.week(order.week), Path(order.out))
     except (InputError, GraderError) as error:

@@ -10,6 +10,7 @@ from functools import partial
 
 from autograder.course import Course, Week
 from autograder.errors import GraderError, InputError
+from autograder.gradebook.ledger import empty_sections
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.server.facts import recall, remember
@@ -80,7 +81,8 @@ class Site:
                 found.append(f"Week {week.number} {effect}. {problem}")
             if fault := self.grading.faults.get(week.id):
                 found.append(f"Week {week.number} takes uploads, but cannot be graded. {fault}")
-        return found
+        with self.service.reading() as book:
+            return found + empty_sections(book, self.course.weeks)
 
     def health(self) -> list[str]:
         """Anyone may read these, so they give no detail."""

@@ -13,7 +13,7 @@ from autograder.course import Course, Week
 from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.database import is_locked, locked, make_private
 from autograder.gradebook.entries import Publication
-from autograder.gradebook.ledger import Ledger, late_ledger
+from autograder.gradebook.ledger import Ledger, empty_sections, late_ledger
 from autograder.gradebook.marks import Mark, WeekMarks
 from autograder.gradebook.store import Gradebook
 from autograder.records import Standing
@@ -119,7 +119,7 @@ def _write(
     before = last.scores if last else {}
     out = (out or last_out(book, course, week)).resolve()
     marks = WeekMarks(book, course, week, ledger)
-    notices = list(marks.loose_ends.notices)
+    notices = [*marks.loose_ends.notices, *empty_sections(book, [week])]
     if marks.suite.other_seed:
         notices.append("Graded with --seed. No grade is exported until you `grade` without it.")
     strays = [stray.message for stray in marks.loose_ends.strays]

@@ -11,6 +11,11 @@ from autograder.gradebook.policy.lateness import Charge, penalty
 from autograder.records import Adjustment, ExerciseResult
 from autograder.text import counted, listed
 
+_MISSED = (
+    "Handed in after the last date, so it scores 0. `gradebook extend` accepts it, and "
+    "`gradebook use` takes an earlier attempt."
+)
+
 
 class Adjusted(Struct):
     score: float | None
@@ -52,6 +57,8 @@ def adjust(
 
     if due and rulings.get("extension"):
         adjustments.append(Adjustment(f"Extension until {clock(rulings.due(due))}.", 0.0))
+    if late and late.missed and not whole:
+        attention.append(_MISSED)
     if late:
         lost = penalty(late.percent, total(), max_score)
         adjustments.append(Adjustment(_lateness(late), round(-lost, 6) + 0.0))
@@ -111,6 +118,8 @@ def _doubts(rulings: Rulings, exercises: list[ExerciseResult], work: str) -> lis
 def _lateness(late: Charge) -> str:
     if late.days is None or late.submitted_at is None:
         return "Handed in late. Staff have yet to enter how late, so this score may change."
+    if late.missed:
+        return f"Handed in after the last date for late work, {clock(late.missed)}."
     effects = []
     if late.free:
         effects.append(f"uses {counted(late.free, 'free late day')} ({late.left} left)")

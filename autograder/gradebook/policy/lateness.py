@@ -16,6 +16,7 @@ class Charge(Struct, frozen=True):
     free: int  # of `days`, those that the pool paid for
     left: int  # in the pool afterwards
     percent: float  # of the week's points
+    missed: datetime | None = None  # the last date for late work, if it came after that
 
 
 def days_late(submitted_at: datetime, due: datetime, grace_minutes: int) -> int:
