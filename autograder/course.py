@@ -54,6 +54,7 @@ class MailSettings(Struct, frozen=True, forbid_unknown_fields=True):
     sender: str = field(name="from")
     port: Annotated[int, Meta(ge=1, le=65535)] = 587
     user: str = ""
+    alerts: str = ""  # the address that hears of what staff must put right
 
 
 class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -53,6 +53,7 @@ CREATE TABLE accounts (id INTEGER PRIMARY KEY, staff INTEGER NOT NULL, name TEXT
 CREATE TABLE uploads (id TEXT PRIMARY KEY, week TEXT NOT NULL, work TEXT NOT NULL,
     owner TEXT NOT NULL, size INTEGER NOT NULL, shown_at TEXT, free INTEGER NOT NULL,
     version TEXT, practice TEXT);
+CREATE INDEX waiting_uploads ON uploads (week) WHERE version IS NULL;
 CREATE INDEX free_uploads ON uploads (week) WHERE free;
 CREATE INDEX measured_uploads ON uploads (week) WHERE instr(practice, 'metrics');
 CREATE TABLE releases (id INTEGER PRIMARY KEY, week TEXT NOT NULL, record TEXT NOT NULL);

@@ -36,6 +36,7 @@ class Grading:
         self._lanes = Lanes(service, most=jobs + _WARM_WEEKS + 1)
         self._looked_at: dict[str, float] = {}
         self._settled: dict[str, object] = {}  # by week: what it held when last it was all graded
+        self._last_fault = float("-inf")
         self._closed = threading.Event()
         self._waiters = threading.Semaphore(8)  # each holds one of the web server's threads
 
@@ -100,6 +101,7 @@ class Grading:
                 self.faults.pop(week.id, None)
                 self.line.stop_week(week.id, False)
         self._lanes.rest()
+        self.resume()
 
     def settle(self, week: Week) -> None:
         """Work out the week's grades, giving way to live work. A released week's do not move."""
@@ -154,9 +156,11 @@ class Grading:
         fault = str(error) if isinstance(error, GraderError | InputError) else repr(error)
         if self.faults.get(week) != fault and not self._closed.is_set():
             log.error("%s cannot be graded: %s", week, fault)
-            self.wanted.set()
         self.faults[week] = fault
         self.line.stop_week(week, True)
+        if time.monotonic() - self._last_fault > 5:  # the first may be a passing one
+            self.wanted.set()
+        self._last_fault = time.monotonic()
 
 
 def _has(result: Result, *statuses: Status) -> bool:

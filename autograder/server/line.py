@@ -52,7 +52,8 @@ class WaitingLine:
             del self._running[upload.owner]
             if again:
                 self._waiting[again][upload.id] = upload
-            self._last_busy = time.monotonic()
+            if upload.shown_at:
+                self._last_busy = time.monotonic()
             self._changed.notify_all()
 
     def place(self, upload: str) -> int | None:
@@ -68,10 +69,10 @@ class WaitingLine:
             self._changed.wait_for(lambda: self._closed or self.place(upload) is None, seconds)
 
     def is_quiet(self, seconds: float) -> bool:
-        """Whether nothing that can run has been in the line for so long."""
+        """Whether nobody has waited for a scorecard for so long."""
         with self._changed:
-            weeks = {upload.week for one in self._waiting.values() for upload in one.values()}
-            busy = self._running or weeks - self._stopped_weeks
+            jobs = (job for one in (self._running, *self._waiting.values()) for job in one.values())
+            busy = any(job.shown_at and job.week not in self._stopped_weeks for job in jobs)
             return not busy and time.monotonic() - self._last_busy >= seconds
 
     def stop_week(self, week: str, stopped: bool) -> None:

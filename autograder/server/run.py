@@ -16,6 +16,7 @@ from autograder.errors import GraderError, InputError
 from autograder.gradebook.database import locked
 from autograder.sandbox.availability import best_confinement
 from autograder.server import handing_in
+from autograder.server.alerts import mail_notices
 from autograder.server.app import all_areas, create_app
 from autograder.server.facts import remember
 from autograder.server.site import Site
@@ -82,6 +83,7 @@ def serve(site: Site, host: str, port: int, ready: Callable[[], None]) -> None:
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it names paths, which hold tokens
     server = listen(site, host, port)
     site.start()
+    site.repeat(partial(mail_notices, site), seconds=30)
     for area in all_areas():
         for chore in area.chores:
             site.repeat(partial(chore, site))
