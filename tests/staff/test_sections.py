@@ -22,7 +22,7 @@ def test_grade_honours_sections_and_the_last_date(ta):
     ta.edit("course.yaml", "free_days: 0", "free_days: 1")
     ta.book("roster", ta.write("roster.csv", ROSTER))
     ta.book("roster", ta.write("plain.csv", "id\nmon\neve\ntwo\nend\n"))  # this forgets no section
-    work = {name: (TEN, "2027-01-20 17:00") for name in ("mon", "eve", "two")}
+    work = dict.fromkeys(("mon", "eve", "two"), (TEN, "2027-01-20 17:00"))
     said = ta("grade", 1, ta.timed("in", **work, end=(TEN, "2027-01-22 19:00")), "--jobs", 1)
     assert ta.scores() == {"mon": 9, "eve": 10, "two": 10, "end": 0}
     assert "names 'evenign', but nobody" in said and "after the last date" in said
