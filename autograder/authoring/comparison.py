@@ -212,7 +212,9 @@ def _close(actual: Any, expected: Any, rtol: float, atol: float) -> Any:
 
 def _same_number(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
     try:
-        close = isinstance(expected, complex) and np.isclose(complex(actual), expected, rtol, atol)
+        close = isinstance(expected, complex) and np.isclose(
+            complex(actual), expected, rtol, atol, equal_nan=True
+        )
         return bool(close or actual == expected)
     except OverflowError:
         return False

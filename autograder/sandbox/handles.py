@@ -9,6 +9,7 @@ import numpy as np
 from autograder.authoring.comparison import Mismatch, as_list
 from autograder.authoring.scenario_source import scenario_of
 from autograder.wire import protocol
+from autograder.wire.pickled import SecretSeeds
 from autograder.wire.references import Seeded
 
 
@@ -112,4 +113,4 @@ class SecretGenerator(np.random.Generator):
 
 def seeded_generator(*parts: str) -> SecretGenerator:
     digest = hashlib.sha256("\0".join(parts).encode()).digest()
-    return SecretGenerator(np.random.PCG64(np.frombuffer(digest, "<u4")))
+    return SecretGenerator(np.random.PCG64(SecretSeeds(np.frombuffer(digest, "<u4"))))

@@ -166,10 +166,13 @@ def _is_arrow(pd: Any, dtype: Any) -> bool:
 
 
 def _arrow_array(pd: Any, cells: Any, name: str) -> Any:
+    arrow = importlib.import_module("pyarrow")
+    if name == "string[pyarrow]":  # pandas keeps that name for another type
+        return pd.array(cells, dtype=pd.ArrowDtype(arrow.string()))
     try:
         return pd.array(cells, dtype=pd.ArrowDtype.construct_from_string(name))
     except (TypeError, NotImplementedError):  # a nested type has no name, but its cells show it
-        return pd.arrays.ArrowExtensionArray(importlib.import_module("pyarrow").array(cells))
+        return pd.arrays.ArrowExtensionArray(arrow.array(cells))
 
 
 def _values(column: Any) -> Any:

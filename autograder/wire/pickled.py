@@ -17,6 +17,10 @@ _NOT_A_LIBRARY = re.compile(
 )
 
 
+class SecretSeeds(np.random.SeedSequence):
+    """Those of a test's own `rng`."""
+
+
 def pickle_object(value: object, libraries: Collection[str]) -> tuple[Any, ...] | None:
     """How to show it, its pickle, and what inside it must cross in its own way.
 
@@ -57,7 +61,8 @@ class _Pickler(pickle.Pickler):
 
     def persistent_id(self, item: Any) -> int | None:
         """The test's functions stay with the test, and the state of its `rng` stays secret."""
-        if isinstance(item, np.random.PCG64 | np.random.SeedSequence):
+        seeds = item.seed_seq if isinstance(item, np.random.BitGenerator) else item
+        if isinstance(seeds, SecretSeeds):
             raise TypeError("pass `rng` itself: its inner parts would give the test's data away")
         if not isinstance(item, np.random.Generator):
             if item is tensors.put_together or not _is_the_tests(item):
