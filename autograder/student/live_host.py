@@ -6,8 +6,9 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
+from autograder.child.loader.errors import Missing, calls_to_blame
 from autograder.child.loader.plan import Loaded, Plan
-from autograder.child.loader.program import Missing, Program
+from autograder.child.loader.program import Program
 from autograder.sandbox.local import LocalHost, LocalLink, LocalServer
 
 _UNSET = object()
@@ -78,14 +79,11 @@ class _LiveProgram(Program):
         """An old cell's fault says nothing of the names as they are now."""
 
     def locate(self, error: BaseException) -> tuple[str, int] | None:
-        found, entry = None, error.__traceback__
-        while entry:
-            code = entry.tb_frame.f_code
-            if entry.tb_frame.f_globals is self.namespace:
-                found = f"the cell of {code.co_name}", entry.tb_lineno or 1
-                self._line = linecache.getline(code.co_filename, found[1]).strip()
-            entry = entry.tb_next
-        return found
+        for frame, line in calls_to_blame(error):
+            if frame.f_globals is self.namespace:
+                self._line = linecache.getline(frame.f_code.co_filename, line or 1).strip()
+                return f"the cell of {frame.f_code.co_name}", line or 1
+        return None
 
     def source_line(self, place: str, line: int) -> str:
         return self._line

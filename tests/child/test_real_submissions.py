@@ -266,11 +266,29 @@ CLUTTERED = {
     "pasted table in use": needing("T = [\n" + "[0.25, 1.5, 3],\n" * 10_000 + "]", "T[-1]"),
     "pasted output": script(before="step 1 loss 0.5\n" * 35_000),
     "many lines": script(after="".join(f"print(mse({n}, 1))\n" for n in range(30_000))),
+    "helper with every answer": {
+        "helpers.py": script(),
+        "week01.py": "import helpers as h\nmse, entropy = h.mse, h.entropy\n"
+        "information_gain = h.information_gain",
+    },
     "backup": {"week01_basics/week01.py": script(), "Backup/week01.py": script(mse=WRONG_MSE)},
 }
 
 MARGIN_ENTROPY = ENTROPY.replace("):\n", '):\n    """\nbits\n"""\n', 1)
 ONE_MISTAKE = {
+    "magics and a mistake": (in_notebook("!ls", "%time 1", "%store -r", script(mse=WRONG_MSE)), [0, 3, 4]),
+    "in a Markdown cell": (
+        in_notebook(STUB, {"cell_type": "markdown", "source": MSE}, ENTROPY, GAIN),
+        [0, 3, 4],
+    ),
+    "runaway recursion": (
+        script(
+            before="def leaf(n):\n    return np.unique([n]).size\n"
+            "def grow(n):\n    leaf(n)\n    return [grow(n) for _ in (0, 1)]",
+            mse="def mse(a, b):\n    return grow(1)",
+        ),
+        [0, 3, 4],
+    ),
     "wrong draft last": (script(after=WRONG_MSE), [0, 3, 4]),
     "right draft that loads late": (
         script(mse=MSE.replace("y_pred):", "y_pred, k=K):") + WRONG_MSE, after="K = 1"),
@@ -403,7 +421,8 @@ def test_a_class_is_graded_method_by_method(class_cards, name):
         ("loop over a needed value", "It took too long"),
         ("broken draft last", "Left out: week01.py, line 17. SyntaxError"),
         ("backup", "Backup/week01.py was taken for a backup"),
-        ("magics", "Magics and shell lines left out: week01.ipynb, cells 1, 2, 3"),
+        ("magics and a mistake", "Magics and shell lines left out: week01.ipynb, cells 1, 3"),
+        ("in a Markdown cell", "mse is in a Markdown or raw cell, which is never run: week01.ipynb"),
         ("cells duplicated", "more than once, last at week01.ipynb, cell 3"),
         ("broken draft before the work", "cell 1, line 1. SyntaxError"),
     ],
@@ -412,9 +431,15 @@ def test_what_was_left_out_is_noted(cards, name, words):
     assert words in " ".join(cards[name]["notes"])
 
 
-@pytest.mark.parametrize("name", ["workspace", "stub beside the notebook", "sibling"])
-def test_a_tidy_choice_needs_no_attention(cards, name):
-    assert "equally likely" not in " ".join(cards[name]["notes"])
+@pytest.mark.parametrize("name", ["workspace", "stub beside the notebook", "sibling", "helper with every answer", "made by exec, beside the stub", "magics", "input"])
+def test_right_work_needs_no_note(cards, name):
+    assert cards[name]["notes"] == []
+
+
+def test_runaway_recursion_is_shown_at_the_recursive_call(cards):
+    failure = cards["runaway recursion"]["mse"]["failure"]
+    assert "RecursionError: grow goes on calling itself" in failure["message"]
+    assert failure["source_line"] == "return [grow(n) for _ in (0, 1)]"
 
 
 @pytest.mark.parametrize("name", NOTHING_TO_GRADE)

@@ -27,6 +27,9 @@ CLASS = {
         gain=GAIN.replace("return ", "return K * "),
         after=f"for i in range(10**6):\n    entropy(np.arange(3))\n{HIDDEN}",
     ),
+    "too slow to set up": script(
+        mse=SCALED, after="globals()['K'] = 2\nglobals()['K'] = max(1 for _ in range(10**9))"
+    ),
     "wrong both ways": script(mse=SCALED.replace("* K", "* K + 1"), after=HIDDEN),
     "fatal experiment": with_mse("if len(y_true) > 1: return -1", after="import os\nos._exit(0)"),
     "refused experiment": script(
@@ -57,9 +60,8 @@ def cards(module_course):
 
 def test_an_experiment_that_fails_or_hangs_does_not_stop_the_rest(cards):
     assert scores(cards["after trouble"]) == [3, 3, 4]
-    notes = " ".join(cards["after trouble"]["notes"])
-    assert "FileNotFoundError" in notes
-    assert "It took too long" in notes
+    assert cards["after trouble"]["notes"] == []
+    assert "It took too long" in " ".join(cards["too slow to set up"]["notes"])
 
 
 def test_one_mistake_still_costs_once(cards):

@@ -14,12 +14,14 @@ from autograder.child.loader.sources import (
     files_for,
     is_notebook,
     may_hold_code,
+    module_for,
     read_cells,
     written_modules,
 )
 from autograder.child.loader.typed_text import as_typed
 
 SHOWN = 8
+_DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+) *[(:]")
 _BACKUP_FOLDER = re.compile(
     r"(?i)(?<![a-z])(back.?ups?|bak|old(er)?|archived?|drafts?|previous)(?![a-z])[^/]*/"
 )
@@ -103,6 +105,7 @@ class SubmittedFiles:
         work = {source.name: self._work(source) for source in sources}
         sources = [s for s in sources if work[s.name] or self._is_for_week(s.name) or s.stubs]
         sources.sort(key=lambda s: self._rank(s, len(work[s.name])))
+        self._look_in_text_cells(work[sources[0].name] if sources else ())
         if not sources or not (work[sources[0].name] or self._may_hide_work(sources[0])):
             self.attention.append(self._why_there_is_no_work(sources))
             return sources[0] if sources else None
@@ -112,9 +115,10 @@ class SubmittedFiles:
             current = (s for s in sources if work[s.name] and not _BACKUP_FOLDER.search(s.name))
             best = next((s for s in current if self._is_for_week(s.name)), best)
         sources.remove(best)
+        imported = {a.name for _, n in best.nodes if isinstance(n, ast.Import) for a in n.names}
         for other in sources[: SHOWN - 1]:
             ours, theirs = work[best.name], work[other.name]
-            if all(_same(ours.get(name), node) for name, node in theirs.items()):
+            if module_for(other.name) in imported or all(_same(ours.get(name), node) for name, node in theirs.items()):
                 continue
             if _BACKUP_FOLDER.search(other.name) and not _BACKUP_FOLDER.search(best.name):
                 told = self.attention if len(theirs) > len(ours) else self.notes
@@ -127,6 +131,19 @@ class SubmittedFiles:
             else:
                 self.notes.append(f"{best.name} was graded. {other.name} answers fewer exercises.")
         return best
+
+    def _look_in_text_cells(self, attempted: Collection[str]) -> None:
+        """One key turns a cell into Markdown, where it looks much the same and never runs."""
+        missing = set(self._roots) - {name.partition(".")[0] for name in attempted}
+        for name in filter(is_notebook, self._parsed) if missing else ():
+            for cell in read_cells(name, self._files[name], code=False):
+                found = missing.intersection(_DEFINITION.findall(cell.text))
+                for root in sorted(found) if "```" not in cell.text else ():
+                    missing.remove(root)
+                    self.attention.append(
+                        f"{root} is in a Markdown or raw cell, which is never run: {cell.place}. "
+                        "Change that cell's type to Code."
+                    )
 
     def _work(self, source: SourceFile) -> dict[str, ast.stmt | None]:
         """Its own attempts and, for the week's file, those that it imports from a helper."""

@@ -26,7 +26,7 @@ from autograder.child.loader.statements import (
 _INDIRECT = (
     *("globals", "locals(", "vars(", "dir()", "eval(", "exec(", "sys.modules", "import modules"),
     *("import __main__", "from __main__", "import_module", "__import__"),
-    *("signature(", "__annotations__", "type_hints"),
+    *("signature(", "__annotations__", "type_hints", "getattr("),
 )
 
 

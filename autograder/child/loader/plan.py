@@ -42,6 +42,12 @@ class Module(NamedTuple):
     cells: tuple[str, ...] = ()  # its keys in the plan's texts
     is_notebook: bool = False
     rearranged: bool = False  # its statements are not simply those of the file
+    magics: str = ""  # a note on those that are never run
+
+    def is_all_in(self, ran: list[Statement]) -> bool:
+        """Whether running just these of its statements is as good as running the file."""
+        acting = (sum(not s.dispensable for s in some) for some in (ran, self.statements))
+        return len(set(acting)) == 1 and not (self.rearranged or any(s.doubtful for s in ran))
 
     def needed_for(self, names: Iterable[str], supplied: Iterable[str] = ()) -> list[int]:
         """The statements that seem to build `names`, in order, given the names in `supplied`."""

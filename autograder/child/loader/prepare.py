@@ -68,6 +68,9 @@ def _compile(
     for module in pending:
         source = sources[module]
         modules[module] = source.compile(folder)
+        if source.magic_lines:
+            note = f"Magics and shell lines left out: {_places(source.magic_lines)}."
+            modules[module] = modules[module]._replace(magics=note)
         package = module if source.name.endswith("__init__.py") else module.rpartition(".")[0]
         wanted = {name for statement in modules[module].statements for name in statement.imports}
         wanted |= source.files_run
@@ -128,11 +131,7 @@ def _libraries(statement: Statement) -> set[str]:
 
 
 def _notes(source: SourceFile) -> list[str]:
-    notes = (
-        [f"Magics and shell lines left out: {_places(source.magic_lines)}."]
-        if source.magic_lines
-        else []
-    )
+    notes = []
     for error in source.syntax_errors[:SHOWN]:
         notes.append(f"Left out: {error.place}, line {error.line}. {error.message}.")
     for name, (place, line) in source.repeated.items():

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from autograder.child.clock import Clock, TimeUp
+from autograder.child.loader.errors import Missing, NotLoaded, calls_to_blame, explain
 from autograder.child.loader.imports import Importer
 from autograder.child.loader.plan import (
     ALWAYS,
@@ -20,17 +21,6 @@ from autograder.child.loader.sources import PROJECT_MAIN
 
 _LEAST_SECONDS_PER_STATEMENT = 0.1
 _PLAINLY = Loading()
-
-
-class Missing(AttributeError):
-    """The student's module has no such name."""
-
-
-class NotLoaded(Exception):
-    """A name that the student wrote, but that could not be loaded."""
-
-    def __init__(self, problem: LoadProblem) -> None:
-        self.problem = problem
 
 
 class Program(Importer):
@@ -70,17 +60,17 @@ class Program(Importer):
             f"uses it: {self.source_line(self._place(statement), statement.line)[:100]}"
             for changed, statement in self._changed_late.items()
         ]
-        acting = sum(not s.dispensable for s in main.statements)
-        as_written = (
-            acting == sum(not s.dispensable for s in needed)
-            and not (main.rearranged or self.notes or len(self.plan.modules) > 1)
-            and not any(statement.doubtful for statement in needed)
-        )
-        for other, helper in self.plan.modules.items():
-            if other != self.plan.main and other in self._modules:
-                needed += [helper.statements[i] for i in helper.needed_for(helper.exports)]
-        draws = any(not DRAWING_LIBRARIES.isdisjoint(_packages(s)) for s in needed)
-        return Loaded(self.notes, changes, self._too_slow, not as_written, draws)
+        as_written = not self.notes
+        imports: set[str] = set()
+        for other, module in self.plan.modules.items():
+            ran = needed if module is main else []
+            if module is not main and other in self._modules:
+                ran = [module.statements[index] for index in module.needed_for(module.exports)]
+            as_written &= module.is_all_in(ran)
+            imports.update(name.partition(".")[0] for s in ran for name in s.imports)
+        draws = not imports.isdisjoint(DRAWING_LIBRARIES)
+        if_failed = [*changes, *filter(None, [main.magics])]
+        return Loaded(self.notes, if_failed, self._too_slow, not as_written, draws)
 
     def get(self, name: str) -> Any:
         root, _, attribute = name.partition(".")
@@ -97,12 +87,10 @@ class Program(Importer):
 
     def locate(self, error: BaseException) -> tuple[str, int] | None:
         """The innermost line of the student's own in a traceback."""
-        found, entry = None, error.__traceback__
-        while entry:
-            if text := self.plan.texts.get(entry.tb_frame.f_code.co_filename):
-                found = text[0], entry.tb_lineno or 1
-            entry = entry.tb_next
-        return found
+        for frame, line in calls_to_blame(error):
+            if text := self.plan.texts.get(frame.f_code.co_filename):
+                return text[0], line or 1
+        return None
 
     def source_line(self, place: str, line: int) -> str:
         text = next((text for shown, text in self.plan.texts.values() if shown == place), "")
@@ -243,19 +231,6 @@ class Program(Importer):
         ):
             self._problems.setdefault(name, problem)
         return problem
-
-
-def explain(error: BaseException) -> str:
-    """`ValueError: the message`."""
-    try:
-        message = str(error)[:1000].rstrip(".")
-    except Exception:
-        message = ""
-    return type(error).__name__ + (f": {message}" if message else "")
-
-
-def _packages(statement: Statement) -> set[str]:
-    return {name.partition(".")[0] for name in statement.imports}
 
 
 def _was_changed(old: object, new: object) -> bool:

@@ -61,7 +61,8 @@ def may_hold_code(name: str) -> bool:
     return bool(_CODE_FILE.search(name))
 
 
-def read_cells(name: str, data: bytes) -> list[Cell]:
+def read_cells(name: str, data: bytes, code: bool = True) -> list[Cell]:
+    """Unless `code`, a notebook's other cells."""
     text = decoded(data)
     if is_notebook(name) or text.lstrip().startswith("{"):
         notebook = notebook_as(_Notebook, text)
@@ -69,11 +70,11 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
         cells = [
             Cell(f"{name}, cell {number}", tidy("".join(cell.source or cell.input)))
             for number, cell in enumerate(found, 1)
-            if cell.cell_type == "code"
+            if (cell.cell_type == "code") == code
         ]
     else:
         cells = [Cell(name, tidy(exported_cells(_COLAB_TIMED_CELL.sub(_uncomment, tidy(text)))))]
-    check_size(cell.text for cell in cells)
+    check_size(cell.text for cell in cells if code)
     return cells
 
 

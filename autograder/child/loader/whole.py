@@ -13,7 +13,7 @@ from autograder.child.clock import TimeUp
 from autograder.child.loader.imports import Finder
 from autograder.child.loader.magics import RUN, as_python
 from autograder.child.loader.parsing import parse
-from autograder.child.loader.plan import ALWAYS, Statement
+from autograder.child.loader.plan import ALWAYS, Loaded, Statement
 from autograder.child.loader.program import Program
 from autograder.child.loader.sources import module_for, written_file
 from autograder.child.loader.statements import (
@@ -48,6 +48,11 @@ class WholeProgram(Program):
         if self.plan.modules[self.plan.main].is_notebook:
             self.namespace["__name__"] = "__main__"
             sys.modules["__main__"] = self._modules[self.plan.main]
+
+    def load(self, name: str, seconds: float) -> Loaded:
+        """An experiment that could not run is of interest only if the answer then fails."""
+        loaded = super().load(name, seconds)
+        return loaded._replace(notes=[], late_changes=[*loaded.late_changes, *loaded.notes])
 
     def close(self) -> None:
         if self._finder in sys.meta_path:
