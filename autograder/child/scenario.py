@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from autograder.child.loader.program import Missing, NotLoaded, Program
+from autograder.child.loader.errors import Missing, NotLoaded
+from autograder.child.loader.program import Program
 
 _FILE = "the test's steps"
 

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from autograder.child.clock import Clock, TimeUp
+from autograder.child.loader.errors import Missing, NotLoaded, explain
 from autograder.child.loader.plan import Loading, Plan
 from autograder.child.loader.prepare import prepare
-from autograder.child.loader.program import Missing, NotLoaded, Program, explain
+from autograder.child.loader.program import Program
 from autograder.child.loader.whole import WholeProgram
 from autograder.child.rules.watcher import Watch
 from autograder.child.scenario import place_in_scenario, run_scenario

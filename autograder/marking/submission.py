@@ -125,7 +125,7 @@ class Marker:
         _add(self._about.attention, attempts.gaps, 2000)
         if best.loaded:
             _add(self._about.notes, best.loaded.notes)
-            _add(self._about.notes, best.loaded.late_changes if best.run.problem else [])
+            _add(self._about.notes, best.loaded.if_failed if best.run.problem else [])
         if best.run.problem and self._catalogue and not best.run.result.broke_rule:
             explain(answer, self._examiner, exercise, best, self._catalogue)
         return best.run

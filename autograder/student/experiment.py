@@ -8,8 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autograder.child.loader.errors import Missing, NotLoaded
 from autograder.child.loader.prepare import prepare
-from autograder.child.loader.program import Missing, NotLoaded
 from autograder.errors import InputError
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.local import LocalLink

@@ -127,7 +127,7 @@ def _differences(assignment: Assignment, live: Result, files: Files) -> list[str
             line = f" At: `{failure.source_line}`." if failure and failure.source_line else ""
             warnings.append(
                 f"`{loaded.name}` passes here, but would fail when graded. The grader starts "
-                "afresh, and runs no magics, shell lines or experiments. It finds: "
+                "afresh, and runs no shell lines and few magics. It finds: "
                 f"{(failure.message if failure else loaded.feedback).rstrip('.')}.{line} "
                 "Define all that it needs with plain Python, in this notebook."
             )

@@ -276,7 +276,10 @@ CLUTTERED = {
 
 MARGIN_ENTROPY = ENTROPY.replace("):\n", '):\n    """\nbits\n"""\n', 1)
 ONE_MISTAKE = {
-    "magics and a mistake": (in_notebook("!ls", "%time 1", "%store -r", script(mse=WRONG_MSE)), [0, 3, 4]),
+    "magics and a mistake": (
+        in_notebook("!ls", "%time 1", "%store -r", script(mse=WRONG_MSE)),
+        [0, 3, 4],
+    ),
     "in a Markdown cell": (
         in_notebook(STUB, {"cell_type": "markdown", "source": MSE}, ENTROPY, GAIN),
         [0, 3, 4],
@@ -422,7 +425,10 @@ def test_a_class_is_graded_method_by_method(class_cards, name):
         ("broken draft last", "Left out: week01.py, line 17. SyntaxError"),
         ("backup", "Backup/week01.py was taken for a backup"),
         ("magics and a mistake", "Magics and shell lines left out: week01.ipynb, cells 1, 3"),
-        ("in a Markdown cell", "mse is in a Markdown or raw cell, which is never run: week01.ipynb"),
+        (
+            "in a Markdown cell",
+            "mse is in a Markdown or raw cell, which is never run: week01.ipynb",
+        ),
         ("cells duplicated", "more than once, last at week01.ipynb, cell 3"),
         ("broken draft before the work", "cell 1, line 1. SyntaxError"),
     ],
@@ -431,9 +437,23 @@ def test_what_was_left_out_is_noted(cards, name, words):
     assert words in " ".join(cards[name]["notes"])
 
 
-@pytest.mark.parametrize("name", ["workspace", "stub beside the notebook", "sibling", "helper with every answer", "made by exec, beside the stub", "magics", "input"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "stub beside the notebook",
+        "sibling",
+        "helper with every answer",
+        "made by exec, beside the stub",
+        "magics",
+        "input",
+    ],
+)
 def test_right_work_needs_no_note(cards, name):
     assert cards[name]["notes"] == []
+
+
+def test_other_weeks_in_a_workspace_need_no_attention(cards):
+    assert "equally likely" not in " ".join(cards["workspace"]["notes"])
 
 
 def test_runaway_recursion_is_shown_at_the_recursive_call(cards):

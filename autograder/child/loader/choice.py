@@ -118,7 +118,9 @@ class SubmittedFiles:
         imported = {a.name for _, n in best.nodes if isinstance(n, ast.Import) for a in n.names}
         for other in sources[: SHOWN - 1]:
             ours, theirs = work[best.name], work[other.name]
-            if module_for(other.name) in imported or all(_same(ours.get(name), node) for name, node in theirs.items()):
+            if module_for(other.name) in imported or all(
+                _same(ours.get(name), node) for name, node in theirs.items()
+            ):
                 continue
             if _BACKUP_FOLDER.search(other.name) and not _BACKUP_FOLDER.search(best.name):
                 told = self.attention if len(theirs) > len(ours) else self.notes

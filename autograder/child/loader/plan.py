@@ -126,7 +126,7 @@ class Loaded(NamedTuple):
     """How it went. The student's code has run by now, so none of this can be trusted."""
 
     notes: list[str]
-    late_changes: list[str]  # notes for an exercise that then fails
+    if_failed: list[str]  # notes that matter only if the exercise then fails
     too_slow: list[str]
     left_out: bool  # whether the whole file might give another result
     draws: bool  # whether the answer uses matplotlib

@@ -136,7 +136,9 @@ class Program(Importer):
         while pending:
             for index in pending:
                 for hidden in everything[index].may_hide:
-                    if callable(value := namespace.get(hidden, self._builtins.get(hidden))):
+                    # An exercise may share a built-in's name, and must not be answered by it.
+                    built_in = None if hidden in self.plan.exercises else self._builtins.get(hidden)
+                    if callable(value := namespace.get(hidden, built_in)):
                         functions[hidden] = value
                 failures.pop(index, None)
                 if error := self._execute(everything[index], namespace):

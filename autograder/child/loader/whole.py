@@ -52,7 +52,7 @@ class WholeProgram(Program):
     def load(self, name: str, seconds: float) -> Loaded:
         """An experiment that could not run is of interest only if the answer then fails."""
         loaded = super().load(name, seconds)
-        return loaded._replace(notes=[], late_changes=[*loaded.late_changes, *loaded.notes])
+        return loaded._replace(notes=[], if_failed=[*loaded.if_failed, *loaded.notes])
 
     def close(self) -> None:
         if self._finder in sys.meta_path:

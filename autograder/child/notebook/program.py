@@ -9,8 +9,9 @@ from types import ModuleType
 from typing import Any
 
 from autograder.child.clock import Clock, TimeUp
+from autograder.child.loader.errors import Missing, explain
 from autograder.child.loader.plan import LoadProblem, Module, Plan
-from autograder.child.loader.program import Missing, Program, explain
+from autograder.child.loader.program import Program
 from autograder.child.loader.sources import Cell, written_modules
 from autograder.child.notebook import names, stand_ins
 from autograder.child.notebook.schedule import ScheduledStep
