@@ -24,6 +24,19 @@ def recalled(roster: Roster, known: Sequence[Person]) -> tuple[Roster, list[str]
     return Roster(people), keys
 
 
+def class_list(sheet: Worksheet, known: Sequence[Person]) -> Roster:
+    """A worksheet has no sections, and groups only for group work. Students keep those they had."""
+    has_groups = any(listing.group for listing in sheet.listings)
+    people = []
+    for person, match in zip(
+        sheet.people, Directory(known, strict=True).match(sheet.people), strict=True
+    ):
+        earlier = person if match.found is None else known[match.found]
+        group = person.group if has_groups else earlier.group
+        people.append(replace(person, group=group, section=earlier.section))
+    return Roster(people)
+
+
 def with_teams(
     roster: Roster, keys: Sequence[str], teams: Mapping[str, str], known: Sequence[Person] = ()
 ) -> Roster:

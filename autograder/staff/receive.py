@@ -23,6 +23,7 @@ from autograder.intake.identity import identify
 from autograder.intake.layouts.base import Download
 from autograder.staff.decide import Desk
 from autograder.staff.people import (
+    class_list,
     joiners,
     leavers,
     link,
@@ -69,9 +70,10 @@ def receive(
     if sheet and any(row.group for row in sheet.listings) and not book.team_members(week.id):
         # Any group that was taken for a student hands its work over to its members.
         take_worksheet(Desk(book, course, week, login()), sheet, named_for_it=False)
-    roster = None if sheet and sheet.anonymous else roster
     everyone = list(known_people(book, week).values())
     known = [person for person in everyone if not person.anonymous]
+    if sheet:
+        roster = None if sheet.anonymous else class_list(sheet, known)
     listed = book.roster()
     keys = [person.id for person in listed.people] if listed else []
     if roster:
@@ -158,7 +160,7 @@ def enrol(book: Gradebook, course: Course, roster: Roster) -> list[str]:
             book.add_run("", Run("a worksheet", login(), now()), worksheet=sheet)
         return [*notices, "It has no names, so the roster is as it was."]
     known = [person for person in known_people(book).values() if not person.anonymous]
-    found = identify(Download("roster", []), roster, known)
+    found = identify(Download("roster", []), class_list(sheet, known) if sheet else roster, known)
     merges = link(book, found.people, known, book.run_weeks())
     run = Run("a roster", login(), now(), merges=merges)
     notices += leavers(book, found.people, merges)

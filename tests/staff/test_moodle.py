@@ -161,6 +161,18 @@ def test_groups_from_a_roster_are_told_apart_by_punctuation(ta):
     assert ta.scores() == {"00417": 10, "00418": 6}
 
 
+@pytest.mark.parametrize("way", ["--roster", "roster first"])
+def test_a_worksheet_as_the_roster_leaves_sections_and_teams_alone(ta, way):
+    ta.edit("course.yaml", "weeks:", "section_due: {Evening: +2 days}\nweeks:")
+    people = f"name,email,section,team\n{LARS.name},{LARS.email},Evening,Heron\n"
+    ta.book("roster", ta.write("roster.csv", people))
+    sheet = worksheet([LARS], [PLAIN[4]], ta.root / "s.csv")
+    take_in(ta, way, moodle_download([PLAIN[4]], ta.root / "in.zip"), sheet)
+    assert ta.exported() == {LARS.email: 9}
+    ta.book("excuse", 1, "Heron")
+    assert ta.exported() == {LARS.email: "excused"}
+
+
 def test_a_student_whose_address_differs_on_the_roster(ta):
     people = ta.write("roster.csv", f"id,name,email\n7,{LARS.name},lars.late@example.edu\n")
     source = moodle_download([PLAIN[4]], ta.root / "in.zip")
