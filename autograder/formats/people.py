@@ -138,7 +138,17 @@ def _lasting_ids(person: Person) -> Iterator[tuple[str, str]]:
 
 
 def clues(person: Person) -> set[str]:
-    """Two records that share one of these may be of one person, whatever else they say."""
+    """Two records that `may_be_one` share one of these."""
+    return _known_as(person) | set(_words(person.name))
+
+
+def may_be_one(old: Person, new: Person) -> bool:
+    """They share an id or a whole name. Or a new surname may have brought a new email and login."""
+    other_ids = (old.ids.keys() & new.ids.keys()) - {*PASSING, "email", "login"}
+    return bool(_known_as(old) & _known_as(new)) or (not other_ids and _share_a_name(old, new))
+
+
+def _known_as(person: Person) -> set[str]:
     ids = {_loose(value) for kind, value in person.ids.items() if kind not in PASSING}
     return ids | set(map(_unaccented, _name_keys(person)))
 

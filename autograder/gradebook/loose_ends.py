@@ -1,11 +1,14 @@
 """What a week's sources left open: work that matched nobody, and students who may own it."""
 
+from collections import defaultdict
 from functools import cached_property
 
-from autograder.formats.people import Person, clues
+from autograder.formats.people import Person, clues, may_be_one
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Run, Stray
 from autograder.gradebook.store import Gradebook
+
+_MOST_ALIKE = 20  # after another class's roster, hundreds who have left may share a first name
 
 
 class LooseEnds:
@@ -60,19 +63,32 @@ class LooseEnds:
 
     def other_record(self, person: Person) -> str:
         """What to do, if a record that has work and is off the roster may also be this person's."""
-        others = (self._off_roster.get(clue) for clue in sorted(clues(person)))
-        if other := next((other for other in others if other and other.id != person.id), None):
-            return (
-                f"{other.label} has work, and may be the same person. If so, run `gradebook same "
-                f'"{other.id}" "{person.id}"`. If not, run '
-                f'`gradebook remove {self._week} "{other.id}"`.'
-            )
+        for clue in sorted(clues(person)) if self._off_roster else ():
+            for other in self._off_roster.get(clue, [])[:_MOST_ALIKE]:
+                alike = other.id != person.id and may_be_one(other, person)
+                if alike and not self._classmates(other, person):
+                    return (
+                        f"{other.label} has work, and may be the same person. If so, run "
+                        f'`gradebook same "{other.id}" "{person.id}"`. If not, `excuse` or '
+                        f"`override` {person.id} for {self._week}."
+                    )
         return ""
 
+    def _classmates(self, one: Person, other: Person) -> bool:
+        """Two whom one roster has listed are two people."""
+        return any(one.id in keys and other.id in keys for keys in self._rosters)
+
     @cached_property
-    def _off_roster(self) -> dict[str, Person]:
-        others = self._book.off_roster() if self._book.has_roster() else []
-        return {clue: p for p in others if self._unclaimed(p.id) for clue in clues(p)}
+    def _rosters(self) -> list[set[str]]:
+        return self._book.past_rosters()
+
+    @cached_property
+    def _off_roster(self) -> dict[str, list[Person]]:
+        found = defaultdict(list)
+        for person in self._book.off_roster() if self._book.has_roster() else []:
+            for clue in clues(person) if self._unclaimed(person.id) else ():
+                found[clue].append(person)
+        return found
 
     def _unclaimed(self, key: str) -> bool:
         key = self._book.key(key)

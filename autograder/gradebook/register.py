@@ -38,6 +38,11 @@ class Register:
     def has_roster(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM people WHERE enrolled = 1").fetchone())
 
+    def past_rosters(self) -> list[set[str]]:
+        """The keys on each roster so far."""
+        rows = self.db.execute("SELECT roster FROM runs WHERE roster IS NOT NULL AND NOT undone")
+        return [{person.id for person in json.decode(row, type=Roster).people} for (row,) in rows]
+
     def people(self) -> dict[str, Person]:
         """Everyone who has been on a roster or in a source, by key."""
         return {person.id: person for person in self._select("1")}

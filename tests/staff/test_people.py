@@ -51,6 +51,14 @@ def test_a_wholly_new_name_is_held_until_staff_say_and_they_can_take_it_back(ta)
     assert ta.exported(1, "--zero-missing") == apart
 
 
+def test_a_new_surname_with_no_number_is_held_but_a_classmate_is_not(ta):
+    enrol(ta, "Ada Quill,aq@x.edu", "Ada Roe,ar@x.edu", headings="name,email")
+    ta("grade", 1, ta.folder("in", **{"aq@x.edu": TEN}))
+    enrol(ta, "Ada Marsh,am@x.edu", "Ada Roe,ar@x.edu", headings="name,email")
+    sent = ta.exported(1, "--zero-missing")
+    assert sent == {"aq@x.edu": 10, "am@x.edu": "unmatched", "ar@x.edu": 0}
+
+
 def test_a_roster_joins_the_records_that_two_systems_made(ta):
     ta.edit("course.yaml", "free_days: 0", "free_days: 2")
     ta("grade", 1, ta.timed("one", aquill=(TEN, TWO_DAYS)))
