@@ -1,5 +1,6 @@
 """A test's requests, written out as Python that the student can paste."""
 
+import re
 from typing import Any
 
 from autograder.authoring.display import Source, brief, literal
@@ -14,6 +15,14 @@ _CALLS = (*_SINGLE_CALLS, protocol.REPEAT, protocol.USE)
 _USES = {"getitem": "{}[{}]", "setitem": "{}[{}] = {}", "delitem": "del {}[{}]"}
 #: The student's module, wherever the steps are pasted: below their code, or in their notebook.
 _THIS_MODULE = Source("sys.modules[__name__]")
+#: What a student's own file may not have imported.
+_IMPORTS = {
+    _THIS_MODULE: "import sys",
+    "datetime.": "import datetime",
+    "pd.": "import pandas as pd",
+    "scipy.sparse.": "import scipy.sparse",
+    "torch.": "import torch",
+}
 
 
 def last_call(log: list[Step]) -> list[Step]:
@@ -62,6 +71,7 @@ class _Script:
         self._lines: list[tuple[int | None, str]] = []  # each with the object that it builds
         self._involved: set[int | None] = set()
         self._comments: dict[str, str] = {}
+        self._preamble: dict[str, None] = {}  # lines that a library's objects need
         self._scenarios: dict[str, str] = {}  # the source that a line needs, by that line
 
     def add(self, step: Step, last: bool) -> None:
@@ -104,13 +114,16 @@ class _Script:
         calls = "\n".join([*built, last])
         # The source goes first, so that its lines have the numbers that an error gives.
         sources = dict.fromkeys(self._scenarios.get(line) for line in (last, *built))
-        imports = ["import sys"] * (_THIS_MODULE in calls)
+        imports = [
+            line for use, line in _IMPORTS.items() if re.search(rf"\b{re.escape(use)}", calls)
+        ] + [*self._preamble]
         return "\n\n".join([*filter(None, sources), "\n".join([*comments, *imports, calls])])
 
     def _name(self, fields: list[Any]) -> Source:
         tag, number, *details = fields
         if tag == PICKLED:
-            return Source(details[0])
+            self._preamble.update(dict.fromkeys(details[0][1:]))
+            return Source(details[0][0])
         if tag == SEEDED:
             return Source(f"np.random.default_rng({number})")
         if tag == GENERATOR:

@@ -12,6 +12,7 @@ import numpy as np
 
 from autograder.wire import tensors
 
+_NAMED = (type, FunctionType, BuiltinFunctionType)
 _NOT_A_LIBRARY = re.compile(
     r"__main__$|autograder\b|_pytest\b|(.*\.)?(test_\w*|\w*_test|conftest)$"
 )
@@ -42,8 +43,32 @@ def pickle_object(value: object, libraries: Collection[str]) -> tuple[Any, ...] 
         if callable(value):
             return None
         raise TypeError(f"this {type(value).__name__} cannot be copied: {error}") from None
-    shown = getattr(value, "__name__", "") or re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-    return str(shown)[:2000], file.getvalue(), *pickler.inside
+    return _shown(value, pickler), file.getvalue(), *pickler.inside
+
+
+def _shown(value: object, pickler: "_Pickler") -> tuple[str, ...]:
+    """An expression, and then the lines that go above it."""
+    text = getattr(value, "__name__", "") or re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+    text = " ".join(str(text).split())[:2000]
+    words = set(re.findall(r"\w+", text))
+    lines = [
+        f"from {_public(one)} import {one.__name__}"
+        for one in pickler.named
+        if one.__name__ in words
+    ]
+    if pickler.holds_numbers:
+        lines.append(
+            f"# The test's {type(value).__name__} holds weights or data that are not shown."
+        )
+    return text, *lines
+
+
+def _public(definition: Any) -> str:
+    """The shortest path that leads to it: `torch.nn`, not `torch.nn.modules.linear`."""
+    parts = _home(definition).split(".")
+    paths = (".".join(parts[: n + 1]) for n in range(len(parts)))
+    names = ((path, getattr(sys.modules.get(path), "__dict__", {})) for path in paths)
+    return next((p for p, there in names if there.get(definition.__name__) is definition), parts[0])
 
 
 def unpickle_object(data: bytes, inside: list[object]) -> object:
@@ -58,6 +83,8 @@ class _Pickler(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, protocol=5)
         self.inside: list[object] = []
+        self.named: list[Any] = []  # classes and functions
+        self.holds_numbers = False
 
     def persistent_id(self, item: Any) -> int | None:
         """The test's functions stay with the test, and the state of its `rng` stays secret."""
@@ -73,6 +100,9 @@ class _Pickler(pickle.Pickler):
         return len(self.inside) - 1
 
     def reducer_override(self, item: Any) -> Any:
+        if isinstance(item, _NAMED):
+            self.named.append(item)
+        self.holds_numbers |= isinstance(item, np.ndarray) or tensors.is_tensor(item)
         # torch's own pickle holds addresses, so one test would never give the same bytes twice.
         if tensors.is_tensor(item) and type(item).__name__ in ("Tensor", "Parameter"):
             return tensors.put_together, tensors.take_apart(item)
@@ -80,8 +110,7 @@ class _Pickler(pickle.Pickler):
 
 
 def _home(value: object) -> str:
-    named = isinstance(value, type | FunctionType | BuiltinFunctionType)
-    return str((value if named else type(value)).__module__ or "builtins")
+    return str((value if isinstance(value, _NAMED) else type(value)).__module__ or "builtins")
 
 
 def _is_the_tests(value: object) -> bool:

@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from submissions import grade_class
 from support import REPOSITORY
@@ -78,6 +79,19 @@ def test_a_mistake_in_scikit_learn_costs_once(sklearn_cards, student, exercise, 
     card = sklearn_cards[student]
     assert (list(lost(card)), card[exercise]["score"]) == ([exercise], score)
     assert words in card[exercise]["feedback"]
+
+
+def test_a_call_with_an_estimator_can_be_pasted(sklearn_cards):
+    failure = sklearn_cards["training rows"]["fold_scores"]["failure"]
+    *above, call = failure["call"].split("\n")
+    scope = {"np": np, "__name__": __name__}
+    exec("\n".join(above), scope)
+    model = eval(call[call.index("(") :], scope)[-4 if call.startswith("fold") else 1]
+    assert type(model).__name__ == "Ridge"
+    assert (
+        "weights or data that are not shown"
+        in sklearn_cards["wrong picture"]["plot_residuals"]["feedback"]
+    )
 
 
 @pytest.fixture(scope="module")
