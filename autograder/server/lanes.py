@@ -5,11 +5,12 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from autograder.course import Week
 from autograder.errors import GraderError
+from autograder.marking import variants
 from autograder.marking.tasks import Task, solution_files
 from autograder.records import Result
 from autograder.staff.service import Service
@@ -49,6 +50,14 @@ class Lane:
             self.week, work, self._practice, self.pool, self._share, self.suite
         )
 
+    def learn_mistakes(self) -> None:
+        """A worker runs an exercise's known mistakes when it first meets a wrong answer to it."""
+        seed, known = self._service.seed(practice=True), variants.mistakes(self.week)
+        for name, mistake in {one.exercise: one for one in reversed(known)}.items():
+            if name in self.suite.outline:
+                files = variants.files_with(self.week, mistake)
+                self.pool.submit(Task(files, seed, [name], share_of_time=self._share)).result()
+
     def probe(self) -> None:
         """A worker that has died is replaced by this, and not while a student waits."""
         task = Task({}, self._service.seed(self._practice), list(self.suite.outline)[:1])
@@ -60,6 +69,8 @@ class Lane:
         """On Linux a thread has a priority of its own, and all that it starts inherits it."""
         if self.duty != "quick":
             os.nice(10)
+        with suppress(GraderError):  # it may have been killed, so it gets a second try
+            self.pool.outline()
         self.pool.outline()
 
 
@@ -119,8 +130,9 @@ class Lanes:
             with self.lease(week, "quick") as lane:
                 lane.probe()
         for _ in range(count - len(own)):
-            with self.lease(week, "quick", fresh=True):
-                pass
+            with self.lease(week, "quick", fresh=True) as lane:
+                if not week.notebooks:
+                    lane.learn_mistakes()
 
     def rest(self) -> None:
         """Free the memory of those that nobody has wanted for a while."""

@@ -151,9 +151,10 @@ class Site:
         while built:
             self.reload()
             course = self.course
-            built = any(self._build(course, week) for week in sorted(course.weeks, key=urgency))
+            built = any(self.build_kit(course, week) for week in sorted(course.weeks, key=urgency))
 
-    def _build(self, course: Course, week: Week) -> bool:
+    def build_kit(self, course: Course, week: Week) -> bool:
+        """Returns False if nothing had changed."""
         built = self.kits.refresh(course, week)
         outline = self.kits.outline(week) or self.outline(week)
         if self.kits.problem(week) and not self.is_open(week):
