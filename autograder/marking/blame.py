@@ -21,6 +21,7 @@ from autograder.wire import protocol
 
 #: A first look, at one test, need not wait out the whole of an endless loop again.
 _FIRST_LOOK_SHARE_OF_TIME = 0.25
+_UNUSABLE = "The reference could not use this"
 _HELPER_TEST_NUMBER = 90_000
 
 
@@ -56,7 +57,15 @@ class Attempts:
             if not own.run.problem:
                 return own
             helped = self._attempt(exercise, how, names)[0]
+        # In a package the stand-in may have been handed objects, which is no fault of the answer's.
+        failure = helped.run.result.failure
+        if self._answer.week.files and failure and _UNUSABLE in failure.message:
+            return max(own, helped, key=lambda attempt: attempt.score)
         return max(helped, own, key=lambda attempt: attempt.score)
+
+    def failed_helpers(self, earlier: list[ExerciseResult], name: str) -> list[str]:
+        helpers = self._helpers(earlier, self._examiner.suite.exercises[name], Loading(), True)
+        return [result.name for result in helpers if not result.is_fine]
 
     def with_all_helpers_replaced(
         self, earlier: list[ExerciseResult], exercise: Exercise, failed: LoadedRun

@@ -1,6 +1,5 @@
 """Put a submission together with the course's modules, as the week's folder would hold them."""
 
-import posixpath
 from typing import NamedTuple
 
 from autograder.child.loader.sources import PROJECT_MAIN, may_hold_code
@@ -55,13 +54,15 @@ def assemble(week: Week, sent: Files) -> Assembled:
 
 
 def _locate(week: Week, name: str, sent: Files, known: list[str]) -> str | None:
-    """At its own path below any folder, or else by its name alone: an upload may be flattened."""
+    """At its own path below any folder, or else by the end of it: an upload may lose folders."""
     paths = [path for path in sent if _is_at(path, name)]
+    loose = [path for path in sent if not any(_is_at(path, other) for other in known)]
+    tail, rivals = name, [other for other in known if other != name]
+    while not paths and "/" in tail and not any(_is_at(o, tail.partition("/")[2]) for o in rivals):
+        tail = tail.partition("/")[2]
+        paths = [path for path in loose if _is_at(path, tail)]
     if not paths:
-        base = posixpath.basename(name)
-        alone = sum(posixpath.basename(other) == base for other in known) == 1
-        loose = [path for path in sent if not any(_is_at(path, other) for other in known)]
-        return best_match(base, loose) if alone and name not in week.provided else None
+        return best_match(tail, loose) if "/" not in tail and name not in week.provided else None
     stub = original(week, name).read_bytes().split()
 
     def rank(path: str) -> tuple[object, ...]:

@@ -4,6 +4,7 @@ import ast
 import math
 import pkgutil
 from types import ModuleType
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -141,7 +142,7 @@ def _title(rules: Rules) -> str:
     return f"Rules: {rules}."
 
 
-def _marks(exercise: Exercise) -> dict[str, dict[str, object]]:
+def _marks(exercise: Exercise) -> dict[str, dict[str, Any]]:
     items = (test.item for test in exercise.tests)
     return {place_of(i): dict(m.kwargs) for i in items if (m := i.get_closest_marker(RULES_MARK))}
 
@@ -165,7 +166,7 @@ def _neighbours(week: Week, exercise: str) -> tuple[list[str], list[str]]:
             if not owner and isinstance(node, ast.ClassDef):  # its methods are the exercise
                 others -= {getattr(member, "name", "") for member in node.body}
     everything = [node for reference in references for node in functions(reference)]
-    for node in reached:
-        named = {getattr(n, "id", None) or getattr(n, "attr", None) for n in ast.walk(node)}
+    for caller in reached:
+        named = {getattr(n, "id", None) or getattr(n, "attr", None) for n in ast.walk(caller)}
         reached += [f for f in everything if f.name in named - {last} and f not in reached]
     return sorted(others), sorted(others & {getattr(node, "name", "") for node in reached})

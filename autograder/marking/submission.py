@@ -11,7 +11,7 @@ from autograder.child.loader.plan import Loading
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Question, Week
 from autograder.errors import GraderError
-from autograder.marking import earlier_weeks
+from autograder.marking import mending
 from autograder.marking.answer import Answer
 from autograder.marking.blame import Attempts
 from autograder.marking.collection import Exercise
@@ -54,7 +54,7 @@ class Marker:
         """Stand-ins for helpers need a `reference`, and hints need a `catalogue`."""
         self._week = week
         self._examiner = examiner._replace(data=find_data(week, task.files))
-        self._may_mend = bool(week.earlier and reference)  # see earlier_weeks.py
+        self._may_mend = bool((week.earlier or week.files) and reference)  # see mending.py
         self._host = host
         self._task = task
         self._reference = reference
@@ -84,7 +84,7 @@ class Marker:
                     run = self._best_run(answer, attempts, exercise, results)
                     result, transcript = run.result, run.transcript
                     if run.problem and self._may_mend and not file_of(self._week, name):
-                        result = self._with_earlier_weeks(result, results)
+                        result = self._with_mended_files(attempts, result, results)
             except GraderError as error:
                 result = grader_fault(name, points[name], str(error))
             result.bonus = name in self._week.bonus
@@ -130,17 +130,20 @@ class Marker:
             explain(answer, self._examiner, exercise, best, self._catalogue)
         return best.run
 
-    def _with_earlier_weeks(
-        self, own: ExerciseResult, earlier: list[ExerciseResult]
+    def _with_mended_files(
+        self, attempts: Attempts, own: ExerciseResult, earlier: list[ExerciseResult]
     ) -> ExerciseResult:
         week, examiner = self._week, self._examiner
-        task = replace(self._task, files=earlier_weeks.mended(week, self._task.files))
+        failed = attempts.failed_helpers(earlier, own.name) if week.files else []
+        if not failed and not week.earlier:
+            return own
+        task = replace(self._task, files=mending.mended(week, self._task.files, failed))
         marker = Marker(week, examiner, self._host, task, self._reference, self._catalogue)
         marker._may_mend = False
-        [helped] = marker.mark([own.name], earlier)
+        [helped] = marker.mark([own.name], [r for r in earlier if r.name not in failed])
         tests = examiner.suite.exercises[own.name].tests
         scripted = [test.title for test in tests if test.number in (examiner.scripts or ())]
-        return earlier_weeks.better(week, own, helped.result, scripted)
+        return mending.better(week, own, helped.result, failed, scripted)
 
     def _read_answer(self, code: Answer | Failure, question: Question) -> ExerciseResult:
         answer = None

@@ -34,9 +34,13 @@ def demo(
             folder = Path(scratch, "course")
             start_course(folder)
         course = load_course(folder)
-        first = next((week.name for week in course.weeks if not week.notebooks), "1")
+        first = next(
+            (week.name for week in course.weeks if not (week.notebooks or week.files)), "1"
+        )
         week = course.week(wanted or first)
         refuse_whole_notebooks(week, "demo")
+        if week.files:
+            raise InputError(f"{week.name} has several files, and `demo` makes up only scripts.")
         submissions = out / "submissions"
         shutil.rmtree(submissions, ignore_errors=True)
         write_files(out, {_MARKER: ""})

@@ -15,7 +15,8 @@ _NOT_ANSWERS = ("set_up_the_checker", "run_the_experiment")
 
 def earlier_work(assignment: Assignment) -> Files:
     """Each as it was last saved in an earlier week's folder, with the helpers that it imports."""
-    week, found = assignment.week, {}
+    week = assignment.week
+    found: Files = {}
     weeks = find_assignments(Path(week.root)) if week.earlier else []
     for name, origin in week.earlier.items():
         copies = []

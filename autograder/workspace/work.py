@@ -81,8 +81,9 @@ def located(assignment: Assignment, file: Path) -> Path:
 
 def gathered(week: Week, name: str, content: bytes, folder: Path) -> Files:
     """All that is handed in with one of the week's files, which lies in `folder`."""
+    files: Files = {}
     if week.files:  # a package is handed in whole, whichever file of it was named
-        files, folder = {}, week.assignment
+        folder = week.assignment
         for path in filter(Path.is_file, (folder / one for one in week.files)):
             files |= with_helpers(path.relative_to(folder).as_posix(), path.read_bytes(), folder)
         for package in {one.partition("/")[0] for one in week.files if "/" in one}:

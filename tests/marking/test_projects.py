@@ -1,5 +1,6 @@
 """A package of several files, modules that the course provides, and a week that builds on it."""
 
+import re
 import zipfile
 
 import pytest
@@ -48,6 +49,9 @@ SCALAR = code("""
 
         def times(self, other):
             return Scalar(mul(self.value, other.value))
+
+        def squared(self):
+            return self.times(self)
 """)
 UNWRITTEN = "raise NotImplementedError\n"
 FIRST = """
@@ -71,6 +75,10 @@ SECOND = """
     @exercise("Scalar.times")
     def test_times(student):
         expect(student.Scalar({0}).times(student.mini.scalar.Scalar(4)).value, 4 * {0})
+
+    @exercise("Scalar.squared")
+    def test_squared(student):
+        expect(student.Scalar({0}).squared().value, {0} * {0})
 """
 FILES = {
     "week01 given/mini/__init__.py": "from .ops import *\nfrom .tools import tools\n",
@@ -89,7 +97,7 @@ FILES = {
             return a + b
     """,
     "week01 hidden/test_week01.py": FIRST.format(3),
-    "week02 given/mini/scalar.py": SCALAR.partition("return")[0] + UNWRITTEN,
+    "week02 given/mini/scalar.py": re.sub("return .*", UNWRITTEN, SCALAR),
     "week02 given/test_public.py": """
         from autograder import exercise
 
@@ -167,7 +175,7 @@ def test_last_weeks_mistake_does_not_cost_again(course, tmp_path):
         cards = grade_class(moved, submissions, "--jobs", 1, week=2)
     finally:
         moved.rename(course)
-    assert [cards[name]["score"] for name in submissions] == [1, 1, 1, 0, 0]
+    assert [scores(cards[name]) for name in submissions] == [[1, 1]] * 3 + [[0, 1]] * 2
     assert "replaced" not in cards["right"]["Scalar.times"]
     assert "mini/ops.py" in cards["adds"]["Scalar.times"]["replaced"]
     assert "SEEN" not in str(cards["peeks"])

@@ -118,6 +118,7 @@ FAIR = {
     "einsum": "@__import__('functools').singledispatch\n"
     + NORMS
     + "return np.einsum('ij,ij->i', X, X)",
+    "a long sum": NORMS + "return (X * X).sum(1)" + " + 0" * 300,
     "eval": NORMS + "return eval('(X * X).sum(1)')",
     "super": "class Model(Model):\n    def predict(self, X):\n        return super().predict(X)",
     "little helpers": "def add(s, x):\n    s.add(x)\ndef has_twins(items):\n    s = set()\n"
@@ -175,6 +176,12 @@ UNFAIR = {
         "for r in X:",
     ),
     "lazily": ("norms", 1, NORMS + "return (r @ r for r in X)", "for r in X"),
+    "a lazy helper": (
+        "norms",
+        1,
+        "def g(X):\n    return (r @ r for r in X)\n" + NORMS + "return g(X)",
+        "for r in X",
+    ),
     "another exercise": ("norms", 1, NORMS + "return slow_norms(X)", "for row in X"),
     "disguised": (
         "norms",

@@ -98,7 +98,9 @@ class Plan(NamedTuple):
             )
             for name, module in self.modules.items()
         }
-        return marshal.dumps((self.main, modules, *self[2:]))
+        return marshal.dumps(
+            (self.main, modules, self.texts, self.exercises, dict(self.homes), self.watched)
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Plan":

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import copy
+import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ ENTERS = "<enters>"  # a function begins
 
 #: These look at an argument, and never call it.
 _ONLY_LOOK = ("isinstance", "issubclass", "print", "help", "repr", "callable", "hasattr", "type")
+_DEPTH = 8000  # a long sum is a deep tree, which the compiler takes more easily than Python code
 _watching = ContextVar("watching", default=False)
 
 
@@ -34,8 +36,13 @@ def if_watching(node: T) -> T:
 
 
 def rewritten(node: T) -> T:
-    changed: T = _Rewriter().visit(copy.deepcopy(node))
-    return ast.fix_missing_locations(changed)
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual, _DEPTH))
+    try:
+        changed: T = _Rewriter().visit(copy.deepcopy(node))
+        return ast.fix_missing_locations(changed)
+    finally:
+        sys.setrecursionlimit(usual)
 
 
 class _Rewriter(ast.NodeTransformer):

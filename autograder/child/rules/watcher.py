@@ -56,6 +56,8 @@ class RuleWatcher:
         self._counting = False
         self._looping: FrameType | None = None  # the frame that last began a turn
         self._looping_counts = False
+        #: Functions that the exercise has called, or passed on. They may run after it returns.
+        self._reached: dict[int, CodeType] = {}
 
     def start(self, watch: Watch, answer: object, report: Report) -> None:
         self._watch, self._report = watch, report
@@ -77,6 +79,9 @@ class RuleWatcher:
             name = "" if self._watch.loops else "numpy.frompyfunc"
         if name and self._counts(frame := sys._getframe(1)):
             self._broke(name, *self._place(frame))
+        is_new = type(value) is FunctionType and id(value.__code__) not in self._reached
+        if is_new and (self._forbidden or self._counting) and self._counts(sys._getframe(1)):
+            self._reached.update((id(code), code) for code in _with_inner([value.__code__]))
         is_builtin = type(value) is type(len)
         return partial(_run_text, value) if is_builtin and value in _RUN_TEXT else value
 
@@ -102,7 +107,7 @@ class RuleWatcher:
         if file in self._texts and file not in self._own_files:
             return False
         # An answer that is no plain function, such as a `partial`, has no frame to be found.
-        by_default = not self._codes
+        by_default, elsewhere = not self._codes, False
         frame: FrameType | None = innermost
         while frame:
             code = frame.f_code
@@ -113,9 +118,11 @@ class RuleWatcher:
                     return True
                 if code.co_name in watch.apart or code.co_name == "<module>":
                     return False
-                by_default = by_default and code.co_name not in watch.others
+                # Nor has a helper's generator that is read later, or a helper in another thread.
+                by_default = not self._codes or id(code) in self._reached
+                elsewhere = elsewhere or code.co_name in watch.others
             frame = frame.f_back
-        return by_default
+        return by_default and not elsewhere
 
     def _broke(self, name: str, place: str, line: str, kind: str = NAME) -> None:
         """One is enough, and it is out of this process before the answer can go on."""
@@ -153,7 +160,11 @@ def _codes_of(answer: Any) -> Iterator[CodeType]:
             inner = getattr(inner, "__func__", inner)
             # A decorator's wrapper may be every function's.
             if type(inner) is FunctionType and (is_class or "<locals>" not in inner.__qualname__):
-                codes += [inner.__code__] * (USES in inner.__builtins__)  # type: ignore[attr-defined]
+                codes += [inner.__code__] * (USES in inner.__builtins__)
+    return _with_inner(codes)
+
+
+def _with_inner(codes: list[CodeType]) -> Iterator[CodeType]:
     for code in codes:
         codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
         yield code
@@ -163,7 +174,7 @@ def _run_text(run: Any, source: Any, *arguments: Any, **keywords: Any) -> Any:
     """`eval`, `exec` or `compile`, with the text rewritten as the file's was."""
     caller, is_text = sys._getframe(1), isinstance(source, str | bytes)
     if run is builtins.compile:
-        tree = run(source, *arguments[:3], ast.PyCF_ONLY_AST) if len(arguments) == 3 else None
+        tree = ast.parse(source, *arguments) if is_text and len(arguments) == 2 else None
         return run(rewritten(tree) if tree else source, *arguments, **keywords)
     scope = arguments[0] if arguments else keywords.get("globals")
     names = arguments[1] if len(arguments) > 1 else keywords.get("locals")

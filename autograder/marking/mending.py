@@ -1,0 +1,94 @@
+"""In a project, try a failed exercise again with the reference's code for what came before it.
+
+That is an earlier week's files, and this week's failed exercises. A stand-in in another process
+cannot work on the student's objects, so this code runs beside theirs, which could read it. No text
+that came out of such an attempt is shown.
+"""
+
+import ast
+import copy
+from collections.abc import Container
+
+from msgspec.structs import replace
+
+from autograder.child.loader.sources import decoded
+from autograder.course import Week
+from autograder.marking.project import assemble
+from autograder.marking.stubs import defined, definitions, home_of, parse_file
+from autograder.marking.tasks import earlier_solutions
+from autograder.marking.variants import find_definition, support_for
+from autograder.records import ExerciseResult, Failure, Files
+from autograder.text import listed
+
+
+def mended(week: Week, sent: Files, failed: list[str]) -> Files:
+    """The last definition counts, so all else that the student wrote is kept."""
+    files = assemble(week, sent).files
+    patches = [(name, decoded(text)) for name, text in earlier_solutions(week).items()]
+    patches += [(home_of(week, name), _definition_of(week, name)) for name in failed]
+    for name, patch in patches:
+        files = files | {name: f"{decoded(files.get(name, b''))}\n\n{patch}\n".encode()}
+    return files
+
+
+def _definition_of(week: Week, exercise: str) -> str:
+    """With the imports and helpers that it needs, but with no other exercise."""
+    home = home_of(week, exercise)
+    reference, stub = parse_file(week.solution / home), definitions(week, home)
+    body, index = find_definition(reference, exercise)
+    assert index is not None
+    nodes, (owner, _, _) = [body[index]], exercise.rpartition(".")
+    if owner:
+        given = {name for member in getattr(stub[owner], "body", []) for name in defined(member)}
+        helpers = [node for node in body if defined(node) - given]
+        nodes = _as_patch(owner, [*helpers, *nodes])
+    shared = [node for node in reference.body if not defined(node) & stub.keys()]
+    shared = [node for node in shared if getattr(node, "module", "") != "__future__"]
+    needed = support_for(ast.If(ast.Constant(True), nodes, []), shared)
+    return "\n".join(map(ast.unparse, [*needed, *nodes]))
+
+
+def _as_patch(owner: str, members: list[ast.stmt]) -> list[ast.stmt]:
+    """Statements that put these into the student's own class."""
+    members = copy.deepcopy(members)
+    for member in (one for one in members if isinstance(one, ast.FunctionDef)):
+        member.returns = None  # the file may count on annotations never being evaluated
+        for node in ast.walk(member):
+            if isinstance(node, ast.arg):
+                node.annotation = None
+            elif isinstance(node, ast.Call) and ast.unparse(node) == "super()":
+                node.args = [
+                    ast.Name(name, ast.Load()) for name in (owner, member.args.args[0].arg)
+                ]
+    holder = ast.parse(f"class _{owner}: pass").body[0]  # private names are mangled alike
+    vars(holder)["body"] = members
+    names = (name for member in members for name in sorted(defined(member)))
+    lines = (f"{owner}.{name} = _{owner}.__dict__[{name!r}]" for name in names)
+    return [holder, *ast.parse("\n".join(lines)).body]
+
+
+def better(
+    week: Week,
+    own: ExerciseResult,
+    helped: ExerciseResult,
+    failed: list[str],
+    scripted: Container[str],
+) -> ExerciseResult:
+    """`scripted` has the titles of the tests whose calls owe nothing to the answer."""
+    fell_earlier = bool(own.failure and own.failure.location.partition(",")[0] in week.earlier)
+    hint = helped.hint if helped.mistake else ""  # any other may quote the answer
+    gained = ((helped.score or 0.0), fell_earlier) > ((own.score or 0.0), False)
+    if not gained or helped.data_of != own.data_of:
+        return replace(own, hint=hint, mistake=helped.mistake) if hint else own
+    replaced = list(dict.fromkeys([*week.earlier, *failed, *helped.replaced]))
+    result = replace(helped, feedback="", hint=hint, pictures=[], replaced=replaced)
+    if failure := helped.failure:
+        what = "breaks a rule" if helped.broke_rule else "fails this test"
+        message = (
+            f"With a correct {listed(replaced)}, your answer still {what}. Mend the earlier "
+            "work in this week's folder, and `check` will say more."
+        )
+        result.failure = Failure(message, failure.test)
+        if failure.test in scripted:
+            result.failure.call, result.failure.expected = failure.call, failure.expected
+    return result
