@@ -24,7 +24,7 @@ def following(
     if at := new.submitted_at:
         entries = (made for made in rulings.in_force() if made.kind == "time")
         return replace(new, predates=[d.work for d in entries if d.moment and d.moment > at])
-    if not new.work:
+    if not new.work or rulings.get("time", new.work):
         return new
     entered = rulings.get("time", old.work) if old.work else None
     if entered and _substance(book.files(old.work)) == _substance(book.files(new.work)):

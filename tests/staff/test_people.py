@@ -157,6 +157,18 @@ def test_changing_a_late_students_folder_does_not_make_it_punctual(ta):
     assert ta.exported()["bo"] == 4
 
 
+def test_an_older_download_does_not_displace_a_file_that_came_by_email(ta):
+    ta("grade", 1, ta.timed("first", ada=(SIX, ON_TIME)))
+    ta("grade", 1, ta.folder("emailed", ada=TEN))
+    ta.book("submitted", 1, "ada", TWO_DAYS)
+    for day, code in ((17, FOUR), (18, SIX)):
+        ta.write(f"second/ada+hw1+2027-01-{day} 12:00:00.000000 UTC/week01.py", code)
+    ta("grade", 1, ta.root / "second")
+    assert ta.exported() == {"ada": 8}
+    ta.book("undo", 1, ta.book("runs", 1).splitlines()[1].split()[0])
+    assert ta.exported() == {"ada": 8}
+
+
 def test_only_a_score_from_the_courses_own_tests_goes_out(ta):
     ta("grade", 1, ta.folder("in", ada=TEN, bo=SIX))
     ta.book("override", 1, "bo", 9.5, "--reason", "Appeal")
