@@ -162,8 +162,10 @@ def without_library(value: Any) -> Any:
     if not is_pandas(value, "DataFrame", "Series", "Index", "Categorical", "ExtensionArray"):
         return value
     array = np.asarray(value)
-    if array.dtype.kind == "O":  # pandas has four ways to say that a value is missing
-        array = np.where(sys.modules["pandas"].isna(array), np.nan, array)
+    if array.dtype.kind == "O":  # outside pandas, its own words for a missing value mean nothing
+        missing = sys.modules["pandas"].isna(array)
+        missing[missing] = [cell is not None for cell in array[missing]]
+        array = np.where(missing, np.nan, array)
     return array
 
 

@@ -37,6 +37,8 @@ BINS = ROWS.groupby(pd.cut(ROWS["x"], [-1, 0.3, 9]), observed=True).size()
         (BINS[::-1], BINS),
         (pd.Series([1], [NOON.date()]), pd.Series([1], pd.to_datetime(["2021-06-01"]))),
         (NOON.to_pydatetime(), NOON),
+        (pd.Series(["a", None], dtype=object), ["a", None]),
+        (pd.Series([True, None], dtype="boolean"), [1, np.nan]),
         (["kind", "class", "x"], ROWS.columns),
         (ROWS.dtypes, ROWS.dtypes),
     ],
