@@ -11,13 +11,14 @@ import sys
 import habits
 import pytest
 from desk import StudentFolder
-from messy import ANYWHERE, messy
+from messy import ANYWHERE, messy, one_habit_each
 from submissions import grade_class, write_class
 from support import REPOSITORY, autograder
 
 OUTSIDE_TRUTH = REPOSITORY / "tests/helpers/outside_truth.py"
 SEEDS = range(*map(int, os.environ.get("AUTOGRADER_MESSY", "64").split(":")))
 CLASS = {f"s{seed}": messy(seed) for seed in SEEDS}
+ALONE = one_habit_each()
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="each submission runs in a fork")
 
@@ -26,12 +27,12 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="each submission
 def course(module_course):
     settings = module_course / "course.yaml"
     settings.write_text(settings.read_text().replace("cpu_seconds: 0.5", "cpu_seconds: 2"))
-    write_class(module_course.parent / "class", {name: one.files for name, one in CLASS.items()})
+    write_class(module_course.parent / "messy", {name: one.files for name, one in CLASS.items()})
     return module_course
 
 
 def faults_in(how, course, place):
-    command = [sys.executable, OUTSIDE_TRUTH, how, course.parent / "class", place]
+    command = [sys.executable, OUTSIDE_TRUTH, how, course.parent / "messy", place]
     settings = {"MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1", "IPYTHONDIR": course.parent}
     return json.loads(
         subprocess.check_output(command, env=os.environ | settings, stdin=subprocess.DEVNULL)
@@ -39,8 +40,8 @@ def faults_in(how, course, place):
 
 
 def assert_none(faults):
-    shown = (f"{name} {CLASS[name].habits}:\n{fault}" for name, fault in faults.items())
-    assert not faults, f"{len(faults)} of {len(CLASS)}\n" + "\n".join(shown)
+    shown = (f"{name} {(CLASS | ALONE)[name].habits}:\n{fault}" for name, fault in faults.items())
+    assert not faults, f"{len(faults)} went wrong\n" + "\n".join(shown)
 
 
 def test_the_usual_seeds_try_every_habit():
@@ -53,8 +54,9 @@ def test_each_is_right_in_plain_python_or_ipython(course):
 
 
 def test_grade_gives_each_full_marks(course):
-    cards = grade_class(course, {}, "--jobs", 1, timeout=300 + len(CLASS))
-    assert cards.keys() == CLASS.keys()
+    work = {name: one.files for name, one in (CLASS | ALONE).items()}
+    cards = grade_class(course, work, "--jobs", 1, timeout=300 + 2 * len(work))
+    assert cards.keys() == work.keys()
     lost = {name: card for name, card in cards.items() if card["score"] != card["max_score"]}
     assert_none(
         {n: [*c["notes"], *(e["feedback"] for e in c["exercises"])] for n, c in lost.items()}

@@ -52,6 +52,11 @@ STATE = {
         "C§()",
     ),
     "subclasses": Habit("class C§: pass", "len(C§.__subclasses__())", "class D§(C§): pass"),
+    "metaclass": Habit(
+        "class Meta§(type):\n    made = []\n    def __init__(cls, *a): Meta§.made.append(cls)",
+        "len(Meta§.made)",
+        "class C§(metaclass=Meta§): pass",
+    ),
     "registry": Habit(
         "R§ = {}\ndef named§(name):\n    return lambda f: R§.setdefault(name, f)",
         "R§['one']()",
@@ -133,6 +138,9 @@ LIBRARIES = {
     ),
     "with a fallback": Habit(
         "try:\n    import no_gpu as xp§\nexcept ImportError:\n    xp§ = np", "xp§.ones(1)[0]"
+    ),
+    "over a built-in": Habit(
+        "try:\n    from no_gpu import pow\nexcept ImportError:\n    pass", "pow(1, 2)"
     ),
     "with a flag": Habit(
         "FAST§ = False\ntry:\n    import no_gpu\n    FAST§ = True\nexcept Exception:\n    pass",
@@ -224,6 +232,7 @@ IN_A_SCRIPT = {
 
 IN_A_NOTEBOOK = {
     "main block": Habit("K§ = 0", "K§", "if __name__ == '__main__':\n    K§ = 1"),
+    "main and more": Habit("K§ = 0", "K§", "if __name__ == '__main__' and not K§:\n    K§ = 1"),
     "magics": Habit("%matplotlib inline\n%config InlineBackend.figure_format = 'svg'\n%pwd"),
     "shell": Habit("!echo one \\\n  two\nK§ = 1", "K§"),
     "automagic": Habit("cd ."),

@@ -33,21 +33,24 @@ class Messy(NamedTuple):
     habits: list[str]
 
 
-def messy(seed):
-    """The first few seeds go through every habit, and later ones draw them at random."""
+def messy(seed, only=None):
+    """The first 64 seeds go through every habit, and later ones draw them at random."""
     rng = random.Random(seed)
     in_notebook = seed % 2
     known = ANYWHERE | (habits.IN_A_NOTEBOOK if in_notebook else habits.IN_A_SCRIPT)
-    in_turn = [list(known)[(seed // 2 * 3 + n) % len(known)] for n in range(3)]
-    names = [*(in_turn if seed < 100 else []), *rng.sample(list(known), rng.randint(1, 5))]
+    in_turn = [list(known)[(seed // 2 * 4 + n) % len(known)] for n in range(4)]
+    names = [*(in_turn if seed < 64 else []), *rng.sample(list(known), rng.randint(1, 5))]
     names = [n for n in dict.fromkeys(names) if "pylab" not in names or n not in NOT_WITH_PYLAB]
+    names = [only] if only else names
     rng.shuffle(names)
     chosen = [_numbered(known[name], number) for number, name in enumerate(names)]
     users = [rng.choice(list(ANSWERS)) for _ in chosen]
     forms = habits.DEFINITIONS | (habits.NOTEBOOK_DEFINITIONS if in_notebook else {})
     middle = []
     for answer in ANSWERS:
-        names.append(form := rng.choice(["plainly", rng.choice(list(forms))]))
+        names.append(
+            form := "plainly" if only else rng.choice(["plainly", rng.choice(list(forms))])
+        )
         own = [habit for habit, user in zip(chosen, users, strict=True) if user == answer]
         middle.append(_definition(answer, forms[form], own))
     for habit in chosen:
@@ -60,6 +63,12 @@ def messy(seed):
         return Messy("week01.py", files | {"week01.py": _saved(text, rng)}, names)
     text = _format_3(cells) if rng.random() < 0.1 else notebook(*cells)
     return Messy("week01.ipynb", files | {"week01.ipynb": text}, names)
+
+
+def one_habit_each():
+    """One habit can hide the loss of another, by causing the whole file to be run."""
+    anywhere = {name: messy(0, name) for name in ANYWHERE | habits.IN_A_SCRIPT}
+    return anywhere | {name: messy(1, name) for name in habits.IN_A_NOTEBOOK}
 
 
 def _numbered(habit, number):

@@ -83,6 +83,7 @@ class SourceFile:
                         statement = statement._replace(spare=True)
                     analysed.append((whole, statement))
         statements = self._without_experiments(analysed)
+        statements = _doubting_errors(statements) if self.is_notebook else statements
         cells = tuple(folder + cell.place for cell in self.cells)
         broken_cell = self.is_notebook and bool(self.syntax_errors)
         rearranged = self._rearranged or broken_cell or self.is_indirect
@@ -104,6 +105,7 @@ class SourceFile:
         text = as_python(cell.text, cell.place != self.name)
         self.files_run.update(map(module_for, re.findall(r"__run__\('(.+?)', ", text)))
         self.is_indirect |= any(map(text.__contains__, _INDIRECT))
+        self._rearranged |= self.is_notebook and "__main__" in text
         parsed = parse(text)
         self.magic_lines += [(cell.place, line) for line in parsed.magic_lines]
         for broken in parsed.broken:
@@ -120,7 +122,6 @@ class SourceFile:
                 self._guarded.update(inside := [p for child in node.body for p in parts(child)])
                 inside += [part for child in node.orelse for part in parts(child)]
                 self.nodes += [(cell.place, child) for child in inside]
-                self._rearranged |= self.is_notebook
             else:
                 self.nodes += [(cell.place, part) for part in parts(node)]
 
@@ -179,6 +180,19 @@ class SourceFile:
                 statement = statement._replace(may_hide=may_hide, doubtful=doubtful)
             statements.append(statement)
         return statements
+
+
+def _doubting_errors(statements: list[Statement]) -> list[Statement]:
+    """An error ends its cell, so a change that follows any computation may never have happened."""
+    provided: set[str] = set()
+    computing = ""
+    for index, statement in enumerate(statements):
+        cell = statement.code.co_filename
+        if cell == computing and not provided.isdisjoint(statement.provides):
+            statements[index] = statement._replace(doubtful=True)
+        provided |= statement.provides
+        computing = computing if statement.declares else cell
+    return statements
 
 
 def _called(node: ast.stmt) -> set[str]:

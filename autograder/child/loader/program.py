@@ -156,7 +156,7 @@ class Program(Importer):
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> BaseException | None:
         before = {name: namespace[name] for name in statement.binds if name in namespace}
-        if statement.spare and len(before) == len(statement.binds):
+        if statement.spare and all(n in before or n in self._builtins for n in statement.binds):
             return None
         if self._too_slow and self._where(statement) in self._too_slow:
             return TimeUp()

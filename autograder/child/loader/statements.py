@@ -97,7 +97,7 @@ def _acts(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return getattr(node.func, "id", "") not in ("print", "display")
     if isinstance(node, DEFINITIONS):
-        return bool(node.decorator_list or getattr(node, "bases", getattr(node, "keywords", ())))
+        return any(getattr(node, part, ()) for part in ("decorator_list", "bases", "keywords"))
     if isinstance(node, ast.Attribute | ast.Subscript):
         return not isinstance(node.ctx, ast.Load)
     if isinstance(node, ast.Import):  # `import scipy.stats` may be what makes `sp.stats` work

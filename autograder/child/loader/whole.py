@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.child.clock import TimeUp
+from autograder.child.loader.errors import explain
 from autograder.child.loader.imports import Finder
 from autograder.child.loader.magics import RUN, as_python
 from autograder.child.loader.parsing import parse
@@ -37,6 +38,7 @@ class WholeProgram(Program):
         super().__init__(*arguments)
         self._started = False
         self._lazy = 0
+        self._unlike_home = False  # so that an error may only follow from what is missing here
         self._calls_lent = 0
         self._substitutes = {name: self._rationed(one) for name, one in self._substitutes.items()}
         self._running = {self.plan.main}  # a file that runs itself would never end
@@ -101,18 +103,20 @@ class WholeProgram(Program):
         self._substitute(namespace)
         answers: dict[str, object] = {}
         for file in module.cells:
-            strict = module.is_notebook and len(module.cells) > 1
-            for statement in self._statements(file, module.is_notebook, strict):
+            is_cell = self.plan.texts[file][0].rpartition(", ")[2].startswith("cell ")
+            for statement in self._statements(file, module.is_notebook, is_cell):
                 if callable(answer := namespace.get(self._answer)):
                     answers[self._answer] = answer
                 if not (error := self._execute(statement, namespace)):
                     continue
                 if self._is_undone(error):
-                    strict = False  # what follows may fail because of it
+                    self._unlike_home = True
                     self._record_failure(statement, error)
                     continue
                 self._blame(statement, error)
-                if strict or isinstance(error, SystemExit):
+                own_doing = not self._unlike_home or isinstance(error, NameError)
+                own_doing &= "Inert" not in explain(error)
+                if (is_cell and own_doing) or isinstance(error, SystemExit):
                     break
         if not callable(namespace.get(self._answer)):  # after `mse = mse(a, b)`
             namespace.update(answers)
@@ -120,7 +124,8 @@ class WholeProgram(Program):
     def _is_undone(self, error: BaseException) -> bool:
         if isinstance(error, NameError):
             return error.name in self._problems
-        return isinstance(error, _OF_THIS_PLACE) or "'Inert'" in repr(error.args[:1])
+        # `except OSError: sys.exit("no data")` is one of them too.
+        return any(isinstance(one, _OF_THIS_PLACE) for one in (error, error.__context__))
 
     def _record_failure(self, statement: Statement, error: BaseException) -> None:
         """A later failure that only follows from one of these is not worth a note."""
@@ -131,6 +136,7 @@ class WholeProgram(Program):
 
     def _note_refusal(self, message: str) -> None:
         """Most imports in a whole file are for its experiments."""
+        self._unlike_home = True
 
     def _statements(self, file: str, notebook: bool, all_or_none: bool) -> list[Statement]:
         """Jupyter runs none of a cell that has a syntax error. Of a script, the rest is saved."""
