@@ -117,6 +117,8 @@ class _Script:
         imports = [
             line for use, line in _IMPORTS.items() if re.search(rf"\b{re.escape(use)}", calls)
         ] + [*self._preamble]
+        if imports and re.search(r"\bnp\.", calls):  # a week on another library may not use it
+            imports.insert(0, "import numpy as np")
         return "\n\n".join([*filter(None, sources), "\n".join([*comments, *imports, calls])])
 
     def _name(self, fields: list[Any]) -> Source:
