@@ -53,6 +53,8 @@ def run(examples):
         with contextlib.redirect_stdout(io.StringIO()) as shown:
             try:
                 exec(compile(example, "example", "single"), scope)
+            except ModuleNotFoundError:  # the grader words it differently
+                print("RAISED ModuleNotFoundError")
             except Exception as error:
                 print(f"RAISED {type(error).__name__}: {error}")
         outcomes.append(re.sub(r"0x[0-9a-fA-F]+", "0x", shown.getvalue())[:2000])

@@ -38,7 +38,8 @@ def python_command(module: str, function: str) -> list[str]:
 def child_environment(scratch: Path) -> dict[str, str]:
     kept = {name: os.environ[name] for name in _NEEDED_TO_RUN if name in os.environ}
     plotting = {"MPLBACKEND": "agg", "MPLCONFIGDIR": str(_font_cache(scratch))}
-    return {**kept, **home_variables(scratch), **plotting, **STEADY_ENVIRONMENT}
+    user = {"USER": "student"}  # its number may have no name
+    return {**kept, **home_variables(scratch), **user, **plotting, **STEADY_ENVIRONMENT}
 
 
 def home_variables(scratch: Path) -> dict[str, str]:

@@ -35,8 +35,8 @@ def forging(line):
 
 
 def spinning(body):
-    """A loop that ends by itself after a minute, should the limit ever fail."""
-    return f"import time\nend = time.time() + 60\nwhile time.time() < end:\n    {body}"
+    """A loop that ends by itself after a minute of work, should the limit ever fail."""
+    return f"import time\nwhile time.process_time() < 60:\n    {body}"
 
 
 ALWAYS_EQUAL = """
@@ -227,7 +227,7 @@ def test_it_costs_nothing(cards, name):
 
 
 def test_a_loop_is_shown_where_it_was(cards):
-    assert "while time.time() < end" in cards["endless loop"]["mse"]["feedback"] or (
+    assert "while time.process_time()" in cards["endless loop"]["mse"]["feedback"] or (
         cards["endless loop"]["mse"]["failure"]["source_line"] == "pass"
     )
 

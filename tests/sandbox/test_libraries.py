@@ -30,6 +30,9 @@ if not done:
     optimiser = torch.optim.Adam(model.parameters())
     model(torch.ones(2)).backward()
     done.append(optimiser.step())
+    torch.save(model.state_dict(), "model.pt")
+    model.load_state_dict(torch.load("model.pt"))
+    assert len(list(torch.utils.data.DataLoader(range(4), batch_size=2, num_workers=2))) == 2
     np.empty(100 << 20, "u1")
 """
 

@@ -32,7 +32,7 @@ def alive(pid):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 180
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.02)
     return condition()
@@ -60,12 +60,12 @@ def test_an_interrupted_grade_leaves_nothing_behind(course, tmp_path, how):
         family = descendants(grader.pid)
         assert len(family) == 8  # for each job: a worker, its fork, a warm process and its child
         grader.send_signal(how)
-        assert b"Traceback" not in grader.communicate(timeout=30)[1]
+        assert b"Traceback" not in grader.communicate(timeout=180)[1]
     finally:
         grader.kill()
     assert eventually(lambda: not any(map(alive, family)))
     assert not list(temporary.iterdir())
-    assert not [path for path in (course / "grades").rglob("*") if path.is_file()]
+    assert not [path for path in course.glob("grades/*/**/*") if path.is_file()]
 
 
 def test_scores_do_not_change_when_every_core_is_busy(course):

@@ -24,9 +24,9 @@ _REFUSED = {
     **dict.fromkeys(_NETWORK.split(), "use the network"),
     **dict.fromkeys(_PROCESSES.split(), "start a process"),
     **dict.fromkeys(("os.kill", "os.killpg"), "signal a process"),
-    **dict.fromkeys(("os.link", "os.symlink"), "make a link to"),
-    **dict.fromkeys(("os.chown", "os.truncate"), "change"),
-    "sqlite3.connect": "keep a database in",
+    **dict.fromkeys(("os.link", "os.symlink"), "make a link"),
+    **dict.fromkeys(("os.chown", "os.truncate"), "change a file by its name"),
+    "sqlite3.connect": "keep a database on disk",
 }
 #: For each event: the change to ask for, the words for it, and the number of paths.
 _CHANGES = {
@@ -115,7 +115,7 @@ class Watcher:
         local_pair = event == "socket.__new__" and args[1] == getattr(socket, "AF_UNIX", None)
         in_memory = event == "sqlite3.connect" and "memory" in (subject or "memory")
         if not (local_pair or in_memory or (event == "os.truncate" and not subject)):
-            self.refuse(f"{_REFUSED[event]} {subject}".strip())
+            self.refuse(f"{_REFUSED[event]} ({subject})" if subject else _REFUSED[event])
 
     def _hear_open(self, name: str, flags: int) -> None:
         path = os.path.abspath(name)
