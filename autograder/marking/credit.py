@@ -56,11 +56,11 @@ class Credit:
         if any(metric.name == name for metric in self.metrics):
             self._blame(f"the metric {name!r} is recorded twice. Give each a name of its own.")
         self.metrics.append(Metric(name, value, zero, full))
-        better, worse = ("more", "less") if full > zero else ("less", "more")
+        better = "more" if full > zero else "less"
         self._give(
             (value - zero) / (full - zero),
-            f"Your {name} is {value:.6g}. {full:g} or {better} earns all of this test's points, "
-            f"{zero:g} or {worse} earns none, and the scale between them is straight.",
+            f"Your {name} is {value:.6g}. For all of this test's points it must be {full:g} or "
+            f"{better}. They fall steadily to none at {zero:g}.",
         )
 
     def rows(self, count: int) -> Array:

@@ -126,7 +126,8 @@ class Marker:
         if best.loaded:
             _add(self._about.notes, best.loaded.notes)
             _add(self._about.notes, best.loaded.if_failed if best.run.problem else [])
-        if best.run.problem and self._catalogue and not best.run.result.broke_rule:
+        by_outputs = not (best.run.result.broke_rule or file_of(self._week, exercise.name))
+        if best.run.problem and self._catalogue and by_outputs:
             explain(answer, self._examiner, exercise, best, self._catalogue)
         return best.run
 

@@ -62,7 +62,8 @@ def judge(trial: Trial, error: BaseException | None, title: str) -> Problem | No
         failure = Failure(f"This is not answered yet: give {trial.exercise} a value.")
         error = student_error("Exception", "not_implemented", failure)
     if not error and not trial.mismatch and trial.credit.share < 1:
-        return Problem(PartCredit(trial.credit.message), [], title)
+        shown = [] if trial.credit.metrics else last_call(student.log)  # a metric's data is large
+        return Problem(PartCredit(trial.credit.message), shown, title)
     problems = []
     if trial.mismatch:
         problems.append(Problem(trial.mismatch[0], student.log[: trial.mismatch[1] + 1], title))

@@ -9,6 +9,9 @@ from own_weeks import code, write_course
 from submissions import grade_class, read_cards, scores
 from support import autograder
 
+from autograder.workspace.copies import hand_out
+from autograder.workspace.layout import find_assignments
+
 WEEKS = """
 - name: week01
   files: [mini/ops.py, mini/stats.py]
@@ -188,10 +191,12 @@ def test_the_kit_keeps_the_students_files(course, tmp_path):
     assert not any(b"CANARY" in kit.read(name) for name in kit.namelist())
     desk = StudentFolder(home := tmp_path / "home").unpack(tmp_path / "kits/week01.zip")
     first, second = home / "assignments/week01", home / "assignments/week02"
+    hand_out(find_assignments(home)[0])  # as start.py does
     (first / "mini/ops.py").write_text(ADDS)
     (first / "mini/stats.py").write_text(STATS)
     assert "That is a sum." in autograder("check", cwd=home, expect=1)
     desk.unpack(tmp_path / "kits/week02.zip")
+    hand_out(find_assignments(home)[1])
     assert (second / "mini/ops.py").read_text() == ADDS
     (second / "mini/scalar.py").write_text(SCALAR)
     (first / "mini/ops.py").write_text(OPS)
