@@ -49,7 +49,10 @@ def _text(value: Any, exact: bool) -> str:
     if isinstance(value, str | bytes):
         return repr(value[: 2 * _MAX_PASTED_ITEMS])
     if not isinstance(value, list | tuple | set | dict):
-        return _of_a_library(value, exact)
+        try:
+            return _of_a_library(value, exact)
+        except Exception:  # pandas holds values that it cannot print, such as very distant times
+            return f"<a {type(value).__name__} that cannot be shown>"
     items = list(islice(value, _MAX_PASTED_ITEMS if exact else _MAX_SHOWN_ITEMS))
     if isinstance(value, dict):
         parts = [f"{_text(key, exact)}: {_text(value[key], exact)}" for key in items]

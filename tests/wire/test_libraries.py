@@ -206,6 +206,11 @@ def test_made_up_parts_are_refused(parts):
         forged(*parts)
 
 
+def test_a_value_that_pandas_cannot_print_can_still_be_shown():
+    distant = forged(values.PANDAS, "zoned", np.array([2**60], "M8[us]"), "Europe/London")
+    assert brief([distant]) == "[<a DatetimeArray that cannot be shown>]"
+
+
 def test_tensors_cross_and_compare_by_value():
     torch = pytest.importorskip("torch")
     for dtype in (torch.float32, torch.bfloat16, torch.int64, torch.bool, torch.complex64):
