@@ -261,8 +261,8 @@ def load_course(folder: Path | None = None) -> Course:
         except (_BadEntry, BadFile) as bad:
             raise file.error(("weeks", index, bad.args[0]), bad.args[1]) from None
         except BadDate as bad:
-            where = bad.where if bad.inherited else ("weeks", index, *bad.where)
-            raise file.error(where, str(bad)) from None
+            week: tuple[str | int, ...] = () if bad.inherited else ("weeks", index)
+            raise file.error((*week, *bad.where), str(bad)) from None
     return Course(root, settings, weeks)
 
 

@@ -7,18 +7,19 @@ that came out of such an attempt is shown.
 
 import ast
 import copy
+import re
 from collections.abc import Container
 
 from msgspec.structs import replace
 
-from autograder.child.loader.sources import decoded
+from autograder.child.loader.sources import decoded, tidy
 from autograder.course import Week
 from autograder.marking.project import assemble
 from autograder.marking.stubs import defined, definitions, home_of, parse_file
 from autograder.marking.tasks import earlier_solutions
 from autograder.marking.variants import find_definition, support_for
 from autograder.records import ExerciseResult, Failure, Files
-from autograder.text import listed
+from autograder.text import listed, printable
 
 
 def mended(week: Week, sent: Files, failed: list[str]) -> Files:
@@ -69,6 +70,7 @@ def _as_patch(owner: str, members: list[ast.stmt]) -> list[ast.stmt]:
 
 def better(
     week: Week,
+    sent: Files,
     own: ExerciseResult,
     helped: ExerciseResult,
     failed: list[str],
@@ -88,7 +90,18 @@ def better(
             f"With a correct {listed(replaced)}, your answer still {what}. Mend the earlier "
             "work in this week's folder, and `check` will say more."
         )
-        result.failure = Failure(message, failure.test)
+        location, line = _own_line(week, sent, failure.location)
+        result.failure = Failure(message, failure.test, location=location, source_line=line)
         if failure.test in scripted:
             result.failure.call, result.failure.expected = failure.call, failure.expected
     return result
+
+
+def _own_line(week: Week, sent: Files, location: str) -> tuple[str, str]:
+    """The place, if it is in what the student wrote this week, and its text from our own copy."""
+    found = re.fullmatch(r"(.+), line ([1-9][0-9]{0,5})", location)
+    if not found or found[1] not in week.answer_files:
+        return "", ""
+    lines = tidy(decoded(assemble(week, sent).files.get(found[1], b""))).split("\n")
+    line = "".join(lines[int(found[2]) - 1 :][:1]).strip()
+    return (location, printable(line[:300])) if line else ("", "")

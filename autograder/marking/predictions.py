@@ -15,6 +15,7 @@ from autograder.text import counted, listed, shorten
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d{0,400}|\.\d{1,400})(e[+-]?\d\d?)?", re.ASCII)
 _TINY = re.compile(r"[+-]?\d\.?\d{0,30}e-\d{3}", re.ASCII)  # a probability can be
+_IN_THOUSANDS = re.compile(r"[+-]?\d{1,3}([,. \xa0\u202f])\d{3}(?:\1\d{3})*([.,])\d+")  # 2,300.75
 _WORDS = {"true": "1", "false": "0"}
 
 
@@ -102,7 +103,10 @@ def _numbers(table: Table, rows: list[Row], column: int) -> list[float]:
         table.number(rows[grouped.index(True)], column)  # says why it is ambiguous
     numbers = []
     for row, cell in zip(rows, cells, strict=True):
-        text = _WORDS.get(cell, cell).replace(",", ".")
+        text = _WORDS.get(cell, cell)
+        if found := _IN_THOUSANDS.fullmatch(text):
+            text = text.replace(found[1], "") if found[1] != found[2] else text
+        text = text.replace(",", ".")
         if not (_NUMBER.fullmatch(text) or _TINY.fullmatch(text)):
             what = f"{shorten(row[column], 40)!r} is not a number" if cell else "this is empty"
             raise table.error(row, column, f"{what}. Predict a number for every row.")

@@ -126,9 +126,10 @@ def breach_failure(rules: Rules, breach: tuple[str, ...]) -> Failure:
 
 def apply_rules(result: ExerciseResult, rules: Rules, breach: Breach) -> bool:
     """Whether that cost anything. An answer that earned nothing is told of its other faults."""
-    if result.status != "not_implemented" or breach:
+    earned = any(check.passed or check.part for check in result.checks)
+    if earned or breach:
         result.checks.append(Check(_title(rules), not breach, 0.0))
-    if not breach or not any(check.passed or check.part for check in result.checks):
+    if not (breach and earned):
         return False
     failure = breach_failure(rules, breach)
     lost = "all" if rules.cost == 1 else f"{rules.cost:.0%}"

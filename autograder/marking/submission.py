@@ -144,7 +144,7 @@ class Marker:
         [helped] = marker.mark([own.name], [r for r in earlier if r.name not in failed])
         tests = examiner.suite.exercises[own.name].tests
         scripted = [test.title for test in tests if test.number in (examiner.scripts or ())]
-        return mending.better(week, own, helped.result, failed, scripted)
+        return mending.better(week, self._task.files, own, helped.result, failed, scripted)
 
     def _read_answer(self, code: Answer | Failure, question: Question) -> ExerciseResult:
         answer = None

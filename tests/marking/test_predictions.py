@@ -65,6 +65,11 @@ def test_what_cannot_be_told_is_said(tmp_path, content):
         read(tmp_path, content)
 
 
+def test_thousands_that_can_be_told(tmp_path):
+    content = "id;price\n7;2,300.75\n3;1.002.300,5\n12;2 300,75\n"
+    assert read(tmp_path, content) == [2300.75, 1002300.5, 2300.75]
+
+
 def test_labels_in_another_spelling(tmp_path):
     assert read(tmp_path, "id,y\na,SPAM\nB,ham\n", "id,y\na,spam\nb,spam\n") == ["spam", "ham"]
     assert read(tmp_path, "id,y\n1,True\n2,0.0\n", "id,y\n1,0\n2,1\n") == [1, 0]

@@ -1,15 +1,18 @@
 """A package of several files, modules that the course provides, and a week that builds on it."""
 
 import re
+import shutil
 import zipfile
 
 import pytest
 from desk import StudentFolder
+from msgspec.structs import replace
 from own_weeks import code, write_course
 from submissions import grade_class, read_cards, scores
 from support import autograder
 
 from autograder.workspace.copies import hand_out
+from autograder.workspace.earlier_work import earlier_work
 from autograder.workspace.layout import find_assignments
 
 WEEKS = """
@@ -181,7 +184,21 @@ def test_last_weeks_mistake_does_not_cost_again(course, tmp_path):
     assert [scores(cards[name]) for name in submissions] == [[1, 1]] * 3 + [[0, 1]] * 2
     assert "replaced" not in cards["right"]["Scalar.times"]
     assert "mini/ops.py" in cards["adds"]["Scalar.times"]["replaced"]
-    assert "SEEN" not in str(cards["peeks"])
+    assert "ValueError: SEEN" not in str(cards["peeks"])
+    assert cards["peeks"]["Scalar.times"]["failure"]["location"] == "mini/scalar.py, line 8"
+
+
+def test_last_weeks_notebook_becomes_a_script(desk):
+    hand_out(find_assignments(desk.root)[0])
+    desk.write_notebook(
+        "%time\nimport numpy as np\nK = 2", "def mse(a, b):\n    return K\nx = mse(1, 2)"
+    )
+    [first] = find_assignments(desk.root)
+    week = replace(first.week, name="week02", earlier={"week01.py": first.week.name})
+    shutil.copytree(first.kit_folder, week.assignment / ".kit", ignore=lambda *_: ["week.json"])
+    names = {}
+    exec(earlier_work(first._replace(week=week))["week01.py"], names)
+    assert (names["mse"](0, 0), "x" in names) == (2, False)
 
 
 def test_the_kit_keeps_the_students_files(course, tmp_path):

@@ -160,7 +160,7 @@ def _codes_of(answer: Any) -> Iterator[CodeType]:
             inner = getattr(inner, "__func__", inner)
             # A decorator's wrapper may be every function's.
             if type(inner) is FunctionType and (is_class or "<locals>" not in inner.__qualname__):
-                codes += [inner.__code__] * (USES in inner.__builtins__)
+                codes += [inner.__code__] * (USES in getattr(inner, "__builtins__", ()))
     return _with_inner(codes)
 
 
