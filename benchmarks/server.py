@@ -105,7 +105,8 @@ def pages(root: Path, students: str = "2000") -> bool:
         outline = service.suite(first).outline
         for week in site.course.weeks:
             site.declare_sound(week, outline)
-            suites = [service.suite(week, practice, Outline(outline)) for practice in (0, 1)]
+            workers = None if week is last else Outline(outline)  # the server warms the last week's
+            suites = [service.suite(week, practice, workers) for practice in (False, True)]
             with service.writing(durable=False) as book:
                 for key in keys:
                     for hours in (-30, 20 if rng.random() < 0.1 else -2):

@@ -57,6 +57,8 @@ def _serve(folder: Path | None, students: int, port: int, jobs: int | None) -> N
 
             def ready() -> None:
                 say(f"{who + ':':<15}{link}" for who, link in demo.links(site).items())
+                newest = next(week for week in reversed(course.weeks) if site.is_open(week))
+                say([f"A file to hand in for week {newest.number}: {newest.reference}"])
                 say([f"The course is a copy, in {course.root}. Ctrl-C stops, and deletes it."])
 
             run.serve(site, "127.0.0.1", port, ready)

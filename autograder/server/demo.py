@@ -87,11 +87,13 @@ def links(site: Site) -> dict[str, str]:
 def _hand_in(site: Site, week: Week, people: list[Person]) -> None:
     """Most hand in, some more than once, and a few late."""
     assert week.release and week.due
-    rng, works = random.Random(week.id), made_up_class(week, 2 * len(people))
+    rng = random.Random(week.id)
+    works = [files for _, files in made_up_class(week, 2 * len(people) + 2)]
+    works[0], works[3] = works[3], works[0]  # the first student improves, and has more to fix
     end = min(week.due, now())
     with site.service.writing(durable=False) as book:
-        for person in people:
-            pair = [next(works)[1], next(works)[1]]
+        for number, person in enumerate(people):
+            pair = works[2 * number : 2 * number + 2]
             tries = 2 if person is people[0] else rng.choice((0, 1, 1, 1, 1, 1, 2, 2))
             shares = sorted(
                 rng.uniform(0.3, 1.06 if end == week.due else 0.9) for _ in range(tries)

@@ -105,9 +105,9 @@ class Site:
             for _ in range(count):
                 self._spawn(partial(self.grading.work_through, duty))  # type: ignore[arg-type]
         self.repeat(self._keep_warm, alarm=self.grading.wanted)
-        self.repeat(self._settle, seconds=3)
+        self.repeat(self._settle, seconds=5)
         if build_kits:
-            self.repeat(self.build_kits, seconds=5)
+            self.repeat(self.build_kits, seconds=15)
 
     def repeat(
         self, task: Callable[[], None], seconds: float = 10, alarm: threading.Event | None = None
@@ -143,9 +143,10 @@ class Site:
     def build_kits(self) -> None:
         """Every week's that has changed, starting with those that students need soonest."""
 
-        def urgency(week: Week) -> tuple[bool, float]:
+        def urgency(week: Week) -> tuple[bool, bool, float]:
             dates = [abs((d - now()).total_seconds()) for d in (week.release, week.due) if d]
-            return bool(self.outline(week)), min(dates, default=0.0)
+            has_kit = bool(self.kits.file(week, f"{week.name}.zip"))
+            return has_kit, bool(week.release and week.release > now()), min(dates, default=0.0)
 
         built = True
         while built:
