@@ -99,6 +99,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     scorecards_show: Detail = "everything"
     late_until: str | None = None
     section_due: dict[str, str] = {}
+    request_days: Annotated[int, Meta(ge=0, le=1000)] = 7
     server: ServerSettings = ServerSettings()
     weeks: list[WeekSettings] = []
 

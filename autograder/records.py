@@ -107,6 +107,14 @@ class ExerciseResult(Struct, omit_defaults=True):
     def is_skipped_bonus(self) -> bool:
         return self.bonus and self.status == "not_implemented"
 
+    @property
+    def wrong_answer(self) -> str:
+        """Equal for the same unexplained mistake. Crashes of one type also need one message."""
+        if self.mistake or not self.signature:
+            return ""
+        crash = self.failure.message if self.failure and self.status == "error" else ""
+        return f"{self.signature} {crash}"
+
 
 #: The fields of an ExerciseResult that no scorecard may hold.
 STAFF_FIELDS = ("mistake", "signature", "fault")

@@ -47,6 +47,7 @@ CREATE TABLE decisions (id INTEGER PRIMARY KEY, run INTEGER REFERENCES runs, wee
     record TEXT NOT NULL);
 CREATE INDEX decisions_by_week ON decisions (week, student);
 CREATE TABLE publications (week TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE lessons (id INTEGER PRIMARY KEY, week TEXT NOT NULL, record TEXT NOT NULL);
 -- The course server's tables. Each is read and written by its namesake in server/.
 CREATE TABLE accounts (id INTEGER PRIMARY KEY, staff INTEGER NOT NULL, name TEXT NOT NULL,
     role TEXT NOT NULL, stamp TEXT NOT NULL, token_hash TEXT UNIQUE, UNIQUE (staff, name));
@@ -57,6 +58,10 @@ CREATE INDEX waiting_uploads ON uploads (week) WHERE version IS NULL;
 CREATE INDEX free_uploads ON uploads (week) WHERE free;
 CREATE INDEX measured_uploads ON uploads (week) WHERE instr(practice, 'metrics');
 CREATE TABLE releases (id INTEGER PRIMARY KEY, week TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE requests (id INTEGER PRIMARY KEY AUTOINCREMENT, week TEXT NOT NULL,
+    student TEXT NOT NULL, answered INTEGER NOT NULL, to_mail INTEGER NOT NULL,
+    record TEXT NOT NULL);
+CREATE INDEX requests_by_student ON requests (week, student);
 CREATE TABLE facts (name TEXT PRIMARY KEY, record TEXT NOT NULL)
 """
 

@@ -10,6 +10,7 @@ from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing, standing_attempts, unreadable_last
 from autograder.gradebook.entries import Attempt, SuiteVersion
 from autograder.gradebook.ledger import Ledger, deadline, late_ledger
+from autograder.gradebook.lessons import Lessons
 from autograder.gradebook.loose_ends import LooseEnds
 from autograder.gradebook.policy.adjusting import adjust
 from autograder.gradebook.policy.decisions import Rulings
@@ -102,7 +103,7 @@ class WeekMarks:
         self.most = round(sum(self.suite.outline.values()), 6)  # with any bonus
         self._book, self._course, self._week, self._ledger = book, course, week, ledger
         self._stale = final and out_of_date(course, week, self.suite)
-        self.loose_ends = LooseEnds(book, week.id)
+        self.loose_ends, self.lessons = LooseEnds(book, week.id), Lessons(book, week.id)
 
     def __iter__(self) -> Iterator[Mark]:
         with self._book.snapshot():
@@ -184,7 +185,8 @@ class WeekMarks:
     ) -> Mark:
         result = Result([]) if rulings.get("excusal") and not attempt else self.result(attempt)
         work, due = attempt.work if attempt else "", deadline(self._week, person, attempt)
-        exercises, doubts = result.exercises, list[str]()
+        exercises = self.lessons.taught(result, work, self.suite.version).exercises
+        doubts: list[str] = []
         if attempt and any(exercise.data_of for exercise in exercises):
             team = self._book.team_members(self._week.id, attempt.group) if attempt.group else []
             owners = [person, attempt.person, *filter(None, map(self._book.person, team))]

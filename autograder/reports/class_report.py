@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean, median
+from typing import Any
 
 from msgspec import Struct
 
@@ -47,14 +48,23 @@ def class_report(
     unmatched: Sequence[str],
     notices: Sequence[str],
 ) -> str:
+    return template("report.html").render(
+        class_facts(tally),
+        course=course.settings.title,
+        week=week,
+        confined=confined,
+        unmatched=unmatched,
+        notices=notices,
+    )
+
+
+def class_facts(tally: Tally) -> dict[str, Any]:
+    """What the report says of the class. The server's staff pages show the same."""
     rows = tally.sorted_rows()
     scores = [row.score for row in rows if row.score is not None]
     max_score = tally.max_score
     groups = _ranked_groups(tally)
-    return template("report.html").render(
-        course=course.settings.title,
-        week=week,
-        confined=confined,
+    return dict(  # noqa: C408
         rows=rows,
         by_student=tally.rows,
         scores=scores,
@@ -75,8 +85,6 @@ def class_report(
         refused=_ranked(tally.refused),
         missing=[row.student for row in rows if row.standing in ("missing", "extended")],
         submitted=tally.submitted,
-        unmatched=unmatched,
-        notices=notices,
     )
 
 

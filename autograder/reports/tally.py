@@ -103,7 +103,7 @@ class Tally:
                 self._join_group(student, exercise)
 
     def _join_group(self, student: str, exercise: ExerciseResult) -> None:
-        key = (exercise.name, exercise.mistake, "" if exercise.mistake else exercise.signature)
+        key = (exercise.name, exercise.mistake, exercise.wrong_answer)
         group = self.groups.get(key)
         # The first student by name gives the example, so that the order of grading cannot show.
         if group is None or student < group.example_from:

@@ -20,11 +20,13 @@ INSTRUCTOR = frozenset({"instructor"})
 STAFF = INSTRUCTOR | {"ta"}
 MEMBERS = STUDENT | STAFF
 ANYONE = MEMBERS | {"visitor"}
+CLASS_BYTES = 500 << 20
 
 
 class Permit(NamedTuple):
     roles: Roles
     csrf: bool
+    large: bool = False
 
 
 class MenuItem(NamedTuple):
@@ -53,9 +55,14 @@ class Area:
         """With `menu`, those roles get a link of that name at the top of every page."""
         return self._route("GET", rule, Permit(roles, True), menu)
 
-    def post(self, rule: str, roles: Roles, *, csrf: bool = True) -> Callable[[View], View]:
-        """`csrf=False` is for a request from another site that carries a proof of its own."""
-        return self._route("POST", rule, Permit(roles, csrf), "")
+    def post(
+        self, rule: str, roles: Roles, *, csrf: bool = True, large: bool = False
+    ) -> Callable[[View], View]:
+        """`csrf=False` is for a request from another site that carries a proof of its own.
+
+        `large` is for one that holds a whole class's work.
+        """
+        return self._route("POST", rule, Permit(roles, csrf, large), "")
 
     def _route(self, method: str, rule: str, permit: Permit, menu: str) -> Callable[[View], View]:
         def declare(view: View) -> View:
@@ -100,6 +107,8 @@ def guard() -> None:
         abort(
             401, "You are not signed in. Open the personal link that the course's staff sent you."
         )
+    if permit.large:
+        request.max_content_length = CLASS_BYTES
     # No other site can make a browser send a bearer token.
     if request.method not in ("GET", "HEAD") and permit.csrf and not token:
         try:

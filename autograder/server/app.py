@@ -11,9 +11,10 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from autograder.errors import InputError
 from autograder.server import areas, handing_in
-from autograder.server.access import Area, guard, site
+from autograder.server.access import CLASS_BYTES, Area, guard, site
 from autograder.server.pages import render
 from autograder.server.site import Site
+from autograder.server.url_keys import StudentKey
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ def create_app(served: Site) -> Flask:
         SESSION_COOKIE_SAMESITE="Lax",
         WTF_CSRF_TIME_LIMIT=None,  # as long as the session
     )
+    app.url_map.converters["student"] = StudentKey
     for area in all_areas():
         app.register_blueprint(area.blueprint)
     app.before_request(served.reload)
@@ -75,6 +77,8 @@ def _explain(error: Exception) -> Response:
     """A route may raise InputError, or call `abort` with a sentence."""
     if isinstance(error, RequestEntityTooLarge):
         status, message = 413, handing_in.TOO_LARGE
+        if request.path.startswith("/staff/"):
+            message = f"That is too large. An LMS's download may be up to {CLASS_BYTES >> 20} MB."
     elif error is request.routing_exception and getattr(error, "code", 0) == 404:
         status, message = 404, "There is no such page."
     elif isinstance(error, HTTPException):

@@ -130,6 +130,18 @@ class Grading:
                 book.use_suite(week.id, suite)
         self._settled[week.id] = held, practice
 
+    def run_again(self, week: Week, works: list[str]) -> None:
+        """When `settle` next comes to the week."""
+        with self._service.writing() as book:
+            book.reopen(week.id, works)
+        self._settled.pop(week.id, None)
+
+    def run_when_quiet(self, week: Week, work: str, practice: bool) -> None:
+        """For work that may no longer count, and that nobody waits for."""
+        self._await_quiet()
+        with self._lanes.lease(week, "slow" if practice else "final") as lane:
+            lane.run(work)
+
     def _practise(self, upload: StoredUpload, duty: Duty) -> Duty | None:
         """Returns the lane that it must wait for next, if any."""
         week = self._service.course.week(upload.week)

@@ -15,7 +15,7 @@ from autograder.course import Course
 from autograder.errors import GraderError, InputError
 from autograder.gradebook.database import locked
 from autograder.sandbox.availability import best_confinement
-from autograder.server import handing_in
+from autograder.server.access import CLASS_BYTES
 from autograder.server.alerts import mail_notices
 from autograder.server.app import all_areas, create_app
 from autograder.server.facts import remember
@@ -65,7 +65,7 @@ def listen(site: Site, host: str, port: int) -> Any:
             connection_limit=900,
             channel_timeout=60,
             asyncore_use_poll=True,
-            max_request_body_size=4 * handing_in.UPLOAD_BYTES,  # below this, we explain the limit
+            max_request_body_size=CLASS_BYTES + (20 << 20),  # below this, we explain the limit
             ident="",
             **(proxy if local else {}),
         )

@@ -15,6 +15,7 @@ from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt, SuiteVersion
 from autograder.gradebook.ledger import Ledger, late_ledger
+from autograder.gradebook.lessons import Lessons
 from autograder.gradebook.marks import WeekMarks, plain_card
 from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.policy.lateness import Charge, charge, days_late
@@ -22,8 +23,9 @@ from autograder.gradebook.policy.term import Total
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.records import STAFF_FIELDS, ExerciseResult, Scorecard, Standing
-from autograder.server import uploads
+from autograder.server import requests, uploads
 from autograder.server.releases import release_of
+from autograder.server.requests import RegradeRequest
 from autograder.server.site import Site
 from autograder.server.uploads import Practice, StoredUpload
 from autograder.staff.term import student_total
@@ -141,6 +143,10 @@ class WeekView:
         waiting = self.due and not self.overdue
         return self._book.suite(self.week.id, release.version) if release and not waiting else None
 
+    def as_if_released(self, suite: SuiteVersion) -> None:
+        """For staff to see what a release would show. Call it before anything else."""
+        self._release = suite
+
     @property
     def released(self) -> bool:
         return self._release is not None
@@ -179,6 +185,32 @@ class WeekView:
         score = 0.0 if mark.state == "missing" else mark.score
         shown = _shareable(mark.card, mark.attention, "everything") if mark.card else None
         return ReleasedGrade(mark.state, score, marks.max_score, shown)
+
+    @cached_property
+    def requests(self) -> list[RegradeRequest]:
+        """A reply may speak of the grade, so they show only while that does."""
+        return requests.of_student(self._book, self.week.id, self._person.id) if self.grade else []
+
+    @cached_property
+    def requests_until(self) -> datetime | None:
+        """Counted from when they could first see the grade as it is now."""
+        days = self.student.course.settings.request_days
+        if not days or not self.grade or not self.grade.shown or self.grade.score is None:
+            return None
+        release = release_of(self._book, self.week.id)
+        changes = [made.at for made in self._rulings.in_force()]
+        start = max(filter(None, (release.at if release else self.student.now, self.due, *changes)))
+        return start + days * _DAY
+
+    @property
+    def may_ask_about(self) -> list[ExerciseResult]:
+        """The exercises that lost points, and that they have not asked about."""
+        shown, until = self.grade and self.grade.shown, self.requests_until
+        if not shown or not until or until < self.student.now:
+            return []
+        asked = {request.exercise for request in self.requests}
+        lost = (one for one in shown.card.exercises if (one.score or 0) < one.max_score)
+        return [one for one in lost if one.name not in asked]
 
     @cached_property
     def attempts(self) -> list[HandIn]:
@@ -221,6 +253,7 @@ class WeekView:
         result = self._book.result(self.week.id, suite, one.attempt.work) if version else None
         if result is None:
             return None
+        result = Lessons(self._book, self.week.id).taught(result, one.attempt.work, suite.version)
         card = replace(plain_card(self._person, self.week, result), receipt=one.attempt.receipt)
         if one.withheld:
             return Shareable(replace(card, score=None, exercises=[], notes=[]), result.attention)

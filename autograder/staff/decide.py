@@ -12,7 +12,7 @@ from autograder.errors import InputError
 from autograder.formats.people import Person
 from autograder.formats.table_writer import Cell
 from autograder.gradebook.attempts import standing, standing_attempts
-from autograder.gradebook.entries import Attempt
+from autograder.gradebook.entries import Attempt, SuiteVersion
 from autograder.gradebook.ledger import deadline
 from autograder.gradebook.marks import WeekMarks
 from autograder.gradebook.policy.adjusting import clock
@@ -34,6 +34,7 @@ class Desk:
     course: Course
     week: Week
     author: str
+    suite: SuiteVersion | None = None  # if not the one in use, as after a release
 
     @cached_property
     def people(self) -> dict[str, Person]:
@@ -153,7 +154,7 @@ class Desk:
         return affected
 
     def marks(self) -> WeekMarks:
-        return WeekMarks(self.book, self.course, self.week)
+        return WeekMarks(self.book, self.course, self.week, suite=self.suite)
 
     def final_marks(self) -> WeekMarks:
         """For what leaves the gradebook: a result of tests that have changed since is `stale`."""

@@ -65,11 +65,13 @@ def receive(
     source: Path,
     roster: Roster | None,
     drop_folder: bool,
+    author: str = "",
 ) -> Received:
+    author = author or login()
     sheet = roster if isinstance(roster, Worksheet) else None
     if sheet and any(row.group for row in sheet.listings) and not book.team_members(week.id):
         # Any group that was taken for a student hands its work over to its members.
-        take_worksheet(Desk(book, course, week, login()), sheet, named_for_it=False)
+        take_worksheet(Desk(book, course, week, author), sheet, named_for_it=False)
     everyone = list(known_people(book, week).values())
     known = [person for person in everyone if not person.anonymous]
     if sheet:
@@ -139,7 +141,7 @@ def receive(
     merges |= unmasked(book, week, (attempt.person for attempt in news), news)
     times += extensions(book, week, intake.deadlines)
     new_sheet = sheet if sheet and fits and sheet not in book.worksheets(week.id) else None
-    run = Run(name, login(), now(), _strays(intake), notices, [] if listed else intake.missing)
+    run = Run(name, author, now(), _strays(intake), notices, [] if listed else intake.missing)
     last = {old.source: old for old in book.runs(week.id).values()}.get(name)
     settled = Roster(enrolled) if roster and _changes_the_roster(book, enrolled) else None
     if news or settled or merges or times or new_sheet or not last or _says(last) != _says(run):
@@ -148,23 +150,24 @@ def receive(
     return received
 
 
-def enrol(book: Gradebook, course: Course, roster: Roster) -> list[str]:
+def enrol(book: Gradebook, course: Course, roster: Roster, author: str = "") -> list[str]:
     """Remember a roster, and return notices. Students whom the gradebook knows keep their keys."""
+    author = author or login()
     sheet = roster if isinstance(roster, Worksheet) else None
     notices, waiting = [], sheet  # for a download that has yet to come
     for week in course.weeks if sheet else ():
-        desk = Desk(book, course, week, login())
+        desk = Desk(book, course, week, author)
         if sheet and (taken := take_worksheet(desk, sheet, named_for_it=False)):
             notices += [f"It is the worksheet for {week.id}.", *taken.notices]
             waiting = None
     if sheet and sheet.anonymous:
         if waiting:
-            book.add_run("", Run("a worksheet", login(), now()), worksheet=sheet)
+            book.add_run("", Run("a worksheet", author, now()), worksheet=sheet)
         return [*notices, "It has no names, so the roster is as it was."]
     known = [person for person in known_people(book).values() if not person.anonymous]
     found = identify(Download("roster", []), class_list(sheet, known) if sheet else roster, known)
     merges = link(book, found.people, known, book.run_weeks())
-    run = Run("a roster", login(), now(), merges=merges)
+    run = Run("a roster", author, now(), merges=merges)
     notices += leavers(book, found.people, merges)
     book.add_run("", run, [], Roster(found.people), worksheet=waiting)
     return notices + found.notices

@@ -96,16 +96,21 @@ class Service:
         with self._connections.borrow() as book, locked(self.path, "turn", self._on_wait):
             yield book
 
-    def enrol(self, roster: Roster) -> list[str]:
+    def enrol(self, roster: Roster, author: str = "") -> list[str]:
         """Remember the class list, and return what staff should know about it."""
         with self.editing() as book:
-            return enrol(book, self.course, roster)
+            return enrol(book, self.course, roster, author)
 
     def take_in(
-        self, week: Week, source: Path, roster: Roster | None = None, drop_folder: bool = False
+        self,
+        week: Week,
+        source: Path,
+        roster: Roster | None = None,
+        drop_folder: bool = False,
+        author: str = "",
     ) -> Received:
         with self.editing() as book:
-            return receive(book, self.course, week, source, roster, drop_folder)
+            return receive(book, self.course, week, source, roster, drop_folder, author)
 
     def submit(
         self,

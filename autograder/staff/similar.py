@@ -28,6 +28,18 @@ def similar(course: Course, week: Week, out: Path) -> list[str]:
     """Write the page, and return a summary for the terminal."""
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"--out names the page to write, such as {week.id}-similar.html.")
+    with open_gradebook(course) as book:
+        findings, left_out = find_similar(book, week)
+    page = template("similar.html").render(
+        course=course.settings.title, week=week, findings=findings, left_out=left_out
+    )
+    make_out_folder(course, out.parent)
+    write_atomically(out, page)
+    return _summary(findings, left_out, out)
+
+
+def find_similar(book: Gradebook, week: Week) -> tuple[Findings, list[str]]:
+    """Also the authors who were left out."""
     handout = [
         path.read_text(encoding="utf-8-sig", errors="replace")
         for path in sorted(
@@ -35,15 +47,8 @@ def similar(course: Course, week: Week, out: Path) -> list[str]:
         )
     ]
     handout += [_code(name, (week.assignment / name).read_bytes()) for name in week.notebooks]
-    with open_gradebook(course) as book:
-        works, left_out = _works(book, week)
-        findings = compare(works, handout)
-    page = template("similar.html").render(
-        course=course.settings.title, week=week, findings=findings, left_out=left_out
-    )
-    make_out_folder(course, out.parent)
-    write_atomically(out, page)
-    return _summary(findings, left_out, out)
+    works, left_out = _works(book, week)
+    return compare(works, handout), left_out
 
 
 def _works(book: Gradebook, week: Week) -> tuple[list[ComparedWork], list[str]]:
