@@ -29,5 +29,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/tools: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[dev,dask,nbgrader,otter]"
+	$(INSTALL) ".[dev,dask,lti,nbgrader,otter]"
 	touch $@

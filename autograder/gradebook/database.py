@@ -62,6 +62,10 @@ CREATE TABLE requests (id INTEGER PRIMARY KEY AUTOINCREMENT, week TEXT NOT NULL,
     student TEXT NOT NULL, answered INTEGER NOT NULL, to_mail INTEGER NOT NULL,
     record TEXT NOT NULL);
 CREATE INDEX requests_by_student ON requests (week, student);
+CREATE TABLE lti_members (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE lti_scores (member TEXT NOT NULL, lineitem TEXT NOT NULL, record TEXT NOT NULL,
+    PRIMARY KEY (member, lineitem));
+CREATE TABLE lti_nonces (nonce TEXT PRIMARY KEY, at REAL NOT NULL);
 CREATE TABLE facts (name TEXT PRIMARY KEY, record TEXT NOT NULL)
 """
 

@@ -41,6 +41,7 @@ class Site:
         self.failed_sign_ins = Throttle(per_minute=20)
         self.address = DEFAULT_URL  # where it listens
         self.cache: dict[object, object] = {}  # for any area to keep what is slow to work out
+        self.troubles: dict[str, str] = {}  # by subject: what areas add to `notices`, or ""
         self._live = LiveCourse(course)
         self._threads: list[threading.Thread] = []
         self._alarms: list[threading.Event] = []
@@ -74,7 +75,7 @@ class Site:
 
     def notices(self) -> list[str]:
         """What staff must put right."""
-        found = [self._live.problem] * bool(self._live.problem)
+        found = [text for text in (self._live.problem, *self.troubles.values()) if text]
         for week in self.course.weeks:
             if problem := self.kits.problem(week):
                 effect = "keeps its last good kit" if self.is_open(week) else "stays closed"
