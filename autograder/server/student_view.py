@@ -269,15 +269,15 @@ def _shareable(card: Scorecard, attention: list[str], detail: Detail) -> Shareab
 
 
 def _trimmed(exercise: ExerciseResult, detail: Detail) -> ExerciseResult:
-    if detail == "everything" or exercise.status in ("not_implemented", "needs_marking"):
-        whole = replace(exercise, **dict.fromkeys(STAFF_FIELDS, ""))
-        return replace(whole, checks=[]) if detail == "scores" else whole
+    if detail == "everything" or exercise.status == "needs_marking":
+        return replace(exercise, **dict.fromkeys(STAFF_FIELDS, ""))
+    fine = exercise.status in ("passed", "not_implemented")
     return ExerciseResult(
         exercise.name,
         exercise.status,
         exercise.score,
         exercise.max_score,
-        "" if exercise.is_fine else "The details come when grades are released.",
+        "" if fine else "The details come when grades are released.",
         checks=exercise.checks if detail == "tests" else [],
         metrics=exercise.metrics,
         bonus=exercise.bonus,

@@ -75,3 +75,24 @@ def test_a_dead_worker_and_a_broken_suite_cost_students_nothing(served):
     grading.wanted.set()
     assert ada.result(upload)["scorecard"]["score"] == 6
     assert ada.get("/health").status_code == 200
+
+
+def test_students_code_reaches_neither_the_server_nor_its_secrets(served, monkeypatch):
+    monkeypatch.setenv("AUTOGRADER_SMTP_PASSWORD", "CANARY")
+    port = int(served.link("ada").split("/")[2].rpartition(":")[2])
+    tries = [
+        f"open({str(served.site.service.path)!r}, 'rb').read(1)",
+        f"open({str(served.root / 'course.yaml')!r}).read(1)",
+        f"__import__('socket').create_connection(('127.0.0.1', {port}), 5).close()",
+        "__import__('os').environ['AUTOGRADER_SMTP_PASSWORD']",
+    ]
+    code = "def reached():\n    count = 0\n"
+    for line in tries:
+        code += (
+            f"    try:\n        {line}\n        count += 1\n    except Exception:\n        pass\n"
+        )
+    code += "    return count\n"
+    exec(code, unconfined := {})
+    assert unconfined["reached"]() == len(tries)
+    card = served.client("ada").hand_in(answer(double="2 * x + reached()", more=code))["scorecard"]
+    assert card["score"] == 10
