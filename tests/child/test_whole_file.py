@@ -45,6 +45,7 @@ CLASS = {
         "sklearn.fit()", before="try:\n    import sklearn\nexcept ImportError:\n    pass"
     ),
     "library's constant": with_mse("y_true * scipy.pi", before="import scipy"),
+    "pylab and wrong": {"week01.ipynb": notebook("%pylab inline", with_mse("return -1"))},
     "drawn and wrong": {
         "week01.ipynb": notebook(
             "import matplotlib.pyplot as plt", with_mse("plt.plot(y_true)\nreturn -1")
@@ -68,7 +69,9 @@ def test_one_mistake_still_costs_once(cards):
     assert scores(cards["after a wrong helper"]) == [3, 0, 4]
 
 
-@pytest.mark.parametrize("name", ["wrong both ways", "refused experiment", "drawn and wrong"])
+@pytest.mark.parametrize(
+    "name", ["wrong both ways", "refused experiment", "drawn and wrong", "pylab and wrong"]
+)
 def test_a_wrong_answer_is_shown_its_own_mistake(cards, name):
     assert scores(cards[name]) == [0, 3, 4]
     assert cards[name]["mse"]["status"] == "failed"

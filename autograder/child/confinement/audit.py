@@ -10,6 +10,7 @@ import errno
 import gc
 import io
 import os
+import re
 import socket
 from collections.abc import Callable
 from typing import Any
@@ -43,6 +44,7 @@ _GRADER = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__)
 _NOT_WORTH_TELLING = ("/sys/", "/proc/self/", "/proc/meminfo", "/etc/", _GRADER)
 _MEMORY_MAP = "/proc/self/maps"
 _MAX_REPORTS = 10
+_BYTECODE = re.compile(r"__pycache__.(\w+)\.[\w.-]+\.pyc$")
 
 
 class Watcher:
@@ -120,7 +122,9 @@ class Watcher:
     def _hear_open(self, name: str, flags: int) -> None:
         path = os.path.abspath(name)
         if not flags & (os.O_WRONLY | os.O_RDWR):
-            if not path.startswith(self._readable) and os.path.exists(path):
+            # Python tries the bytecode of a lone module, such as pylab.py, and does without it.
+            source = _BYTECODE.sub(r"\1.py", path)
+            if not source.startswith(self._readable) and os.path.exists(path):
                 self.refuse(f"read {name}")
         elif name in _STREAMS or path in _STREAMS or os.path.isdir(path):
             pass
