@@ -8,7 +8,7 @@ from types import CodeType
 from autograder.child.loader.attempts import attempts
 from autograder.child.loader.bulk import without_bulk
 from autograder.child.loader.effects import Effects
-from autograder.child.loader.magics import as_python, file_run_by
+from autograder.child.loader.magics import PYLAB, as_python, file_run_by
 from autograder.child.loader.parsing import parse
 from autograder.child.loader.plan import LoadProblem, Module, Statement
 from autograder.child.loader.sources import Cell, module_for
@@ -106,6 +106,9 @@ class SourceFile:
         self.files_run.update(map(module_for, re.findall(r"__run__\('(.+?)', ", text)))
         self.is_indirect |= any(map(text.__contains__, _INDIRECT))
         self._rearranged |= self.is_notebook and "__main__" in text
+        if PYLAB in text:  # its `sum` takes a generator only in older numpy, as a student may have
+            text = text.replace(PYLAB, f"{PYLAB}; from builtins import sum")
+            self._rearranged = True
         parsed = parse(text)
         self.magic_lines += [(cell.place, line) for line in parsed.magic_lines]
         for broken in parsed.broken:

@@ -7,7 +7,7 @@ import re
 #: `%run helpers.py` becomes a call to this, with the file's name and whether it shares our names.
 RUN = "__run__"
 
-_PYLAB = (
+PYLAB = (
     "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt; "
     "from matplotlib import pyplot, mlab; from IPython.core.pylabtools import figsize; "
     "from pylab import *; from numpy import *"
@@ -71,7 +71,7 @@ def _arguments(text: str) -> list[str]:
 def _translated(magic: re.Match[str]) -> str:
     indent, options, *files, pylab, variable, value = magic.groups()
     if pylab:
-        return f"{indent}{_PYLAB}"
+        return f"{indent}{PYLAB}"
     if variable:
         return f"{indent}__import__('os').environ[{variable!r}] = {value.strip()!r}"
     file = next(filter(None, files))
