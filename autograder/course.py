@@ -277,7 +277,9 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
     calendar = Calendar(ZoneInfo(settings.time_zone), settings.term_start)
     due = calendar.read(("due",), entry.due) if entry.due else None
     release = calendar.read(("release",), entry.release, time(0, 0)) if entry.release else None
-    per_day = entry.scorecards_per_day
+    per_day, shows = entry.scorecards_per_day, settings.scorecards_show
+    if entry.notebooks and shows == "everything":
+        shows = "tests"  # imported tests take no seed, so a case that is shown could be hard-coded
     week = Week(
         root=str(root),
         name=entry.name,
@@ -294,7 +296,7 @@ def _resolve(root: Path, settings: Settings, entry: WeekSettings, earlier: list[
         due=due,
         group_work=settings.group_work if entry.group_work is None else entry.group_work,
         scorecards_per_day=settings.scorecards_per_day if per_day is None else per_day,
-        scorecards_show=entry.scorecards_show or settings.scorecards_show,
+        scorecards_show=entry.scorecards_show or shows,
         deadlines=calendar.deadlines(release, due, entry, settings),
     )
     if any(other.id == week.id for other in earlier):

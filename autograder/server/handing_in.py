@@ -67,6 +67,7 @@ def hand_in(
         same = [one.upload for one in earlier if one.upload and one.upload.work == attempt.work]
         upload = next((one for one in same if one.id == attempt.upload), None)
         if upload is None:
+            _check_whole(before, files)
             _check_new(before, attempt, size, late_days)
             owner = uploads.owner_of(person.id, attempt.group)
             upload = StoredUpload(attempt.upload, week.id, attempt.work, owner, size * (not same))
@@ -82,6 +83,29 @@ def hand_in(
     if not upload.version:
         site.grading.line.join(upload)
     return attempt
+
+
+def _check_whole(before: WeekView, files: Files) -> None:
+    """In a week of several files, sending only the one that changed must not lose the others."""
+    week, counted = before.week, before.counted
+    parts = [*week.answer_files, *week.hand_in, *(q.figure for q in week.written if q.figure)]
+    if len(parts) == 1 or not counted or not counted.attempt.has_answers:
+        return
+
+    def holds(names: Files, part: str) -> bool:
+        if [part] == week.answer_files:  # it may have any name, or be a notebook
+            return any(map(may_hold_code, names))
+        stem, suffix = os.path.splitext(os.path.basename(part).lower())
+        return any(
+            stem in os.path.basename(n) and n.endswith(suffix) for n in map(str.lower, names)
+        )
+
+    old = before.student.book.files(counted.attempt.work)
+    if lost := [part for part in parts if holds(old, part) and not holds(files, part)]:
+        raise InputError(
+            f"Not handed in. An upload replaces the last one whole, and this lacks {listed(lost)}, "
+            f"which attempt {counted.number} has. Hand all your files in together."
+        )
 
 
 def _check_new(before: WeekView, attempt: Attempt, size: int, late_days: int | None) -> None:

@@ -152,3 +152,13 @@ def test_a_late_upload_is_priced_first_and_the_last_date_closes_the_week(served)
     assert "last date for late work" in ada.upload(FOUR).json["error"]
     served.ta.book("extend", 1, "ada", "--days", 3)
     assert "Extended to" in ada.text("/") and ada.upload(FOUR).status_code == 201
+
+
+def test_half_of_a_weeks_files_do_not_replace_the_whole(served):
+    served.configure(week1="hand_in: [guesses.csv]")
+    ada = served.client("ada")
+    assert ada.upload(SIX).status_code == 201
+    assert ada.upload({"mine.py": SIX, "Guesses (1).csv": "1"}).status_code == 201
+    assert "lacks guesses.csv" in ada.upload(TEN).json["error"]
+    assert "lacks week01.py" in ada.upload({"guesses.csv": "2"}).json["error"]
+    assert len(attempts(served, "ada")) == 2
