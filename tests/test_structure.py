@@ -20,7 +20,7 @@ TIERS = (
     "workers gradebook reports workspace",
     "marking notebook_weeks",
     "formats sandbox authoring properties datasets",
-    "course projects deadlines typed_yaml child",
+    "course projects deadlines settings typed_yaml child",
     "records wire errors text files addresses",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}

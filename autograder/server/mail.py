@@ -10,8 +10,8 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
 
 from autograder.addresses import is_this_machine
-from autograder.course import MailSettings
 from autograder.errors import GraderError, InputError
+from autograder.settings import MailSettings
 
 PASSWORD = "AUTOGRADER_SMTP_PASSWORD"
 _TLS_PORT = 465

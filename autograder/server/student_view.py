@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.course import Detail, Week
+from autograder.course import Week
 from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt, SuiteVersion
@@ -28,6 +28,7 @@ from autograder.server.releases import release_of
 from autograder.server.requests import RegradeRequest
 from autograder.server.site import Site
 from autograder.server.uploads import Practice, StoredUpload
+from autograder.settings import Detail
 from autograder.staff.term import student_total
 
 _DAY = timedelta(days=1)

@@ -88,7 +88,12 @@ def _submit(assignment: Assignment, namespace: dict[str, Any], history: list[str
 
 
 def _as_files(assignment: Assignment, history: list[str]) -> Files:
-    unrun = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    unrun: dict[str, Any] = {
+        "cell_type": "code",
+        "metadata": {},
+        "execution_count": None,
+        "outputs": [],
+    }
     about = {"metadata": {}, "nbformat": 4, "nbformat_minor": 4}  # so that Jupyter can open it
     content = {"cells": [{**unrun, "source": cell} for cell in history], **about}
     cells = json.dumps(content, indent=0).encode()
