@@ -35,29 +35,33 @@ class Retries:
             return first
         left_out = not first.loaded or first.loaded.left_out
 
+        unlike = [first]  # the runs that went differently
+
         def or_whole(best: LoadedRun, draws: bool) -> LoadedRun:
             if not (best.run.problem and left_out and self._whole):
                 return best
             whole = attempt(exercise, Loading(True, draws, self._too_slow))
             self._whole = whole.loaded is not None
             self._too_slow = tuple(whole.loaded.too_slow if whole.loaded else ())
+            if whole.run.transcript != first.run.transcript:
+                unlike.append(whole)
             return _better(best, whole)
 
         best = or_whole(best, draws=False)
-        if first.loaded and first.loaded.draws and _drawing_matters(best, exercise, attempt):
+        if best.run.problem and any(_drawing_matters(one, exercise, attempt) for one in unlike):
             best = or_whole(_better(best, attempt(exercise, Loading())), draws=True)
         return best
 
 
 def _drawing_matters(
-    best: LoadedRun, exercise: Exercise, attempt: Callable[[Exercise, Loading], LoadedRun]
+    tried: LoadedRun, exercise: Exercise, attempt: Callable[[Exercise, Loading], LoadedRun]
 ) -> bool:
     """Whether the first test that failed goes differently with the real matplotlib."""
-    if best.run.result.status not in ("failed", "error"):
+    if not (tried.loaded and tried.loaded.draws and tried.run.result.status in ("failed", "error")):
         return False
-    for test, outcome in zip(exercise.tests, best.run.transcript, strict=False):
+    for test, outcome in zip(exercise.tests, tried.run.transcript, strict=False):
         if not outcome[0]:
-            run = attempt(exercise._replace(tests=[test]), best.how._replace(draws=True)).run
+            run = attempt(exercise._replace(tests=[test]), tried.how._replace(draws=True)).run
             return run.result.status != "timeout" and run.transcript != [outcome]
     return False
 

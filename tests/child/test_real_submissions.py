@@ -117,6 +117,11 @@ CLUTTERED = {
         "figure, axes = plt.subplots(figsize=(1, 1))\nassert axes.hist([1], 1)[0].sum() == 1",
         before="import matplotlib.pyplot as plt",
     ),
+    "real matplotlib, out of sight": script(
+        before="from matplotlib import colors",
+        mse="def hidden(a, b):\n    return np.mean((a - b) ** 2) * colors.to_rgb('red')[0]\n"
+        "globals()['mse'] = hidden",
+    ),
     "threads": with_mse(
         "from concurrent.futures import ThreadPoolExecutor\n"
         "with ThreadPoolExecutor(8) as pool:\n    assert sum(pool.map(abs, range(9))) == 36"

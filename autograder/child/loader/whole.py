@@ -14,7 +14,7 @@ from autograder.child.loader.errors import explain
 from autograder.child.loader.imports import Finder
 from autograder.child.loader.magics import RUN, as_python
 from autograder.child.loader.parsing import parse
-from autograder.child.loader.plan import ALWAYS, Loaded, Statement
+from autograder.child.loader.plan import ALWAYS, DRAWING_LIBRARIES, Loaded, Statement
 from autograder.child.loader.program import Program
 from autograder.child.loader.sources import module_for, written_file
 from autograder.child.loader.statements import (
@@ -54,7 +54,9 @@ class WholeProgram(Program):
     def load(self, name: str, seconds: float) -> Loaded:
         """An experiment that could not run is of interest only if the answer then fails."""
         loaded = super().load(name, seconds)
-        return loaded._replace(notes=[], if_failed=[*loaded.if_failed, *loaded.notes])
+        statements = (s for module in self.plan.modules.values() for s in module.statements)
+        draws = any(n.partition(".")[0] in DRAWING_LIBRARIES for s in statements for n in s.imports)
+        return loaded._replace(notes=[], if_failed=[*loaded.if_failed, *loaded.notes], draws=draws)
 
     def close(self) -> None:
         if self._finder in sys.meta_path:
