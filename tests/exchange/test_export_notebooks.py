@@ -10,7 +10,8 @@ from support import autograder
 from autograder.course import load_course
 from autograder.errors import GraderError
 from autograder.exchange.export.answers import script as assembled
-from autograder.exchange.export.packs import Pack, seal, unseal
+from autograder.exchange.export.packs import Pack, hidden_pack, stamp_of
+from autograder.files import write_files
 
 ON_ONE_ROW = "import os, sys, time, warnings\nif len(y_true) == 1:\n    "
 #: What `mse` does in its second test, the points that it should keep, and what it is told.
@@ -35,7 +36,7 @@ OTHERS = {
     ),
     "wrong entropy": ("entropy", script(entropy="def entropy(labels):\n    return 7")),
     "built on it": ("information_gain", ""),
-    "no hidden tests": ("mse", "import os\nos.rename('hidden_tests.sealed', '../../moved')"),
+    "no hidden tests": ("mse", "import os\nos.rename('../../hidden_tests', '../../moved')"),
 }
 
 
@@ -157,10 +158,11 @@ def test_all_that_only_the_reference_has_goes_inside_the_regions(course):
     assert not any(word in released for word in ("SECRET", "helper", "own", "floor"))
 
 
-def test_the_hidden_tests_open_with_their_key_alone(course):
+def test_only_the_exports_own_hidden_tests_are_used(course, tmp_path):
     pack = Pack(load_course(course).week("1"), "seed", "t.py", {"t.py": b"CANARY"}, b"")
-    key, sealed = seal(pack)
-    assert unseal(sealed, key) == pack
-    assert pack.to_bytes()[:8] not in sealed
+    folder, content = tmp_path / "autograded/ada/week01", pack.to_bytes()
+    write_files(tmp_path, {"hidden_tests/week01.bin": content})
+    write_files(folder, {"hidden_tests.bin": b"handed in by a student"})
+    assert hidden_pack(folder, "week01", stamp_of(content)) == pack
     with pytest.raises(GraderError, match="another export"):
-        unseal(sealed, key[::-1])
+        hidden_pack(folder, "week01", stamp_of(b"an earlier one"))

@@ -103,10 +103,12 @@ def test_the_release_holds_no_secret(tool):
     pack = Pack.from_bytes(checker.read(PUBLIC_PACK))
     assert (pack.seed, list(pack.files)) == ("public", [pack.tests])
     assert not leaks(COURSE, tool.week, files | pack.files)
-    assert ("hidden_tests.sealed" in files) == (tool.name == "nbgrader")
+    [hidden] = [*tool.out.glob("hidden_tests.bin"), *tool.out.glob("hidden_tests/*")]
+    assert Pack.from_bytes(hidden.read_bytes()).seed != "public"
+    assert not any("hidden" in name or hidden.read_bytes() in files[name] for name in files)
     for name, content in files.items():
         if name.endswith((".ipynb", ".py")):
-            assert not any(word in content for word in (b"unlock(", b"checker.hidden", b"key = "))
+            assert not any(word in content for word in (b"use_hidden(", b"checker.hidden"))
 
 
 def test_an_answer_may_borrow_more_functions_than_the_reference_did():

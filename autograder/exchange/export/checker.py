@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from autograder.errors import GraderError
 from autograder.exchange.export.live_marking import mark
-from autograder.exchange.export.packs import HIDDEN_PACK, PUBLIC_PACK, Pack, unseal
+from autograder.exchange.export.packs import PUBLIC_PACK, Pack, hidden_pack
 from autograder.records import ExerciseResult
 from autograder.reports.wording import points, tests_passed
 
@@ -34,21 +34,21 @@ class Checker:
         self._folder = archive.parent
         with zipfile.ZipFile(archive) as opened:
             self._public = Pack.from_bytes(opened.read(PUBLIC_PACK))
-        self._key = ""
-        self._latest: dict[tuple[str, str], ExerciseResult] = {}  # by key and exercise
+        self._stamp = ""
+        self._latest: dict[tuple[str, str], ExerciseResult] = {}  # by stamp and exercise
 
-    def unlock(self, key: str) -> None:
+    def use_hidden(self, stamp: str) -> None:
         """The next `check` runs the hidden tests in place of the public ones."""
-        self._key = key
+        self._stamp = stamp
 
     def check(self, exercise: str, namespace: Namespace) -> Score | None:
         """One nbgrader cell. An error there is no points, and a number is part of them."""
-        key, self._key = self._key, ""
-        if not key:
+        stamp, self._stamp = self._stamp, ""
+        if not stamp:
             self.public(exercise, namespace)
             print(f"{exercise} passes the public tests. The hidden tests try more cases.")
             return None
-        result = self._mark(key, exercise, namespace)
+        result = self._mark(stamp, exercise, namespace)
         earned = f"{points(result.score)} of {points(result.max_score)} points"
         report = f"{exercise}: {earned}. {_account(result)}"
         if not result.score and result.status != "passed":
@@ -61,11 +61,11 @@ class Checker:
         if result.status != "passed":
             raise NotPassed(_account(result))
 
-    def hidden(self, exercise: str, test: int, key: str, namespace: Namespace) -> None:
+    def hidden(self, exercise: str, test: int, stamp: str, namespace: Namespace) -> None:
         """One Otter case. The tests share one time limit, so the first case runs them all."""
-        if test == 1 or (key, exercise) not in self._latest:
-            self._mark(key, exercise, namespace)
-        result = self._latest[key, exercise]
+        if test == 1 or (stamp, exercise) not in self._latest:
+            self._mark(stamp, exercise, namespace)
+        result = self._latest[stamp, exercise]
         if not result.checks:  # the notebook could not be read
             raise NotPassed(result.feedback)
         check = result.checks[test - 1]
@@ -73,12 +73,13 @@ class Checker:
             first = all(earlier.passed for earlier in result.checks[: test - 1])
             raise NotPassed(_account(result) if first else f"Not passed: {check.title}")
 
-    def _mark(self, key: str, exercise: str, namespace: Namespace) -> ExerciseResult:
-        self._latest.pop((key, exercise), None)
-        earlier = [result for (its_key, _), result in self._latest.items() if its_key == key]
+    def _mark(self, stamp: str, exercise: str, namespace: Namespace) -> ExerciseResult:
+        self._latest.pop((stamp, exercise), None)
+        earlier = [result for (its_stamp, _), result in self._latest.items() if its_stamp == stamp]
         try:
-            pack = unseal((self._folder / HIDDEN_PACK).read_bytes(), key) if key else self._public
-            result = self._latest[key, exercise] = mark(pack, exercise, namespace, earlier)
+            week = self._public.week.name
+            pack = hidden_pack(self._folder, week, stamp) if stamp else self._public
+            result = self._latest[stamp, exercise] = mark(pack, exercise, namespace, earlier)
         except (GraderError, OSError) as error:
             raise NotPassed(
                 f"GRADER ERROR: {exercise} was not marked. This is a fault of the tests, not "

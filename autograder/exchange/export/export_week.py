@@ -13,6 +13,7 @@ from autograder.errors import GraderError
 from autograder.exchange.export.destination import check_notebook, check_zip, write_notebook
 from autograder.exchange.export.gradescope_visibility import Visibility
 from autograder.exchange.export.material import Material, gather
+from autograder.exchange.export.packs import HIDDEN_PACK, outside_the_assignment
 from autograder.exchange.export.refusals import refuse_what_needs_our_grader
 from autograder.exchange.export.to_gradescope import autograder_zip
 from autograder.exchange.export.to_nbgrader import source_cells
@@ -38,11 +39,13 @@ class Exporter:
 
     def to_nbgrader(self, out: Path) -> Exported:
         """`out` is nbgrader's course folder."""
-        return self._to_notebook("nbgrader", out / "source" / self.week.name, source_cells)
+        name = self.week.name
+        hidden = out / outside_the_assignment(name)
+        return self._to_notebook("nbgrader", out / "source" / name, source_cells, hidden)
 
     def to_otter(self, out: Path) -> Exported:
         """`out` is the master notebook's folder."""
-        return self._to_notebook("otter", out, master_cells)
+        return self._to_notebook("otter", out, master_cells, out / HIDDEN_PACK)
 
     def to_gradescope(self, out: Path, visibility: Visibility) -> Exported:
         """`out` is the zip, or a folder for it."""
@@ -58,16 +61,18 @@ class Exporter:
         return Exported(path, points)
 
     def _to_notebook(
-        self, tool: str, folder: Path, cells_of: Callable[[Material], list[KitCell]]
+        self, tool: str, folder: Path, cells_of: Callable[[Material], list[KitCell]], hidden: Path
     ) -> Exported:
         week = self.week
         refuse_whole_notebooks(week, f"export {tool.lower()}")
         refuse_what_needs_our_grader(week, tool)
         notebook = folder / f"{week.id}.ipynb"
-        check_out_folder(self.course, folder)
+        for place in (folder, hidden.parent):
+            check_out_folder(self.course, place)
         check_notebook(notebook)
         material = gather(self.course, week, self._verified_seed(tool))
-        write_notebook(notebook, cells_of(material), material.given | material.sealed)
+        write_notebook(notebook, cells_of(material), material.given)
+        write_files(hidden.parent, {hidden.name: material.hidden})
         return Exported(notebook, sum(map(sum, material.points.values())))
 
     def _verified_seed(self, tool: str) -> str:

@@ -12,7 +12,7 @@ import msgspec
 from autograder.course import Course, Week
 from autograder.errors import GraderError
 from autograder.exchange.export.answers import script
-from autograder.exchange.export.packs import CHECKER, HIDDEN_PACK, PUBLIC_PACK, Pack, seal
+from autograder.exchange.export.packs import CHECKER, PUBLIC_PACK, Pack, stamp_of
 from autograder.files import zipped
 from autograder.kit.contents import files_in
 from autograder.kit.handout import readme
@@ -50,10 +50,13 @@ _ONLY_FOR_TESTS = ("test_public.py", "conftest.py")
 class Material(NamedTuple):
     week: Week
     points: dict[str, list[float]]  # of each exercise's hidden tests, in order
-    key: str  # opens the hidden pack
     requirements: list[str]
     given: Files  # beside the notebook, for students to have
-    sealed: Files
+    hidden: bytes  # the pack that no student may get
+
+    @property
+    def stamp(self) -> str:
+        return stamp_of(self.hidden)
 
 
 def gather(course: Course, week: Week, seed: str) -> Material:
@@ -74,10 +77,9 @@ def gather(course: Course, week: Week, seed: str) -> Material:
     if found:
         lines = ["Students could read these, so nothing was exported. Remove or rewrite them."]
         raise GraderError("\n".join(lines + [f"- {line}." for line in dict.fromkeys(found)]))
-    key, sealed = seal(hidden)
     needed = requirements(sorted(needs))
     given |= {CHECKER: _checker(public), REQUIREMENTS: "\n".join([*needed, ""]).encode()}
-    return Material(week, points, key, needed, given, {HIDDEN_PACK: sealed})
+    return Material(week, points, needed, given, hidden.to_bytes())
 
 
 def packages_for_grading(week: Week) -> set[str]:

@@ -1,7 +1,9 @@
 """A suite with its recorded answers, as one file that needs no course beside it."""
 
 import hashlib
+import os
 import zlib
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +14,7 @@ from autograder.records import Files
 
 CHECKER = "checker.pyz"  # the framework, with the public pack inside it
 PUBLIC_PACK = "public_tests.bin"
-HIDDEN_PACK = "hidden_tests.sealed"
+HIDDEN_PACK = "hidden_tests.bin"
 
 
 class Pack(Struct):
@@ -30,27 +32,24 @@ class Pack(Struct):
         return msgspec.msgpack.decode(zlib.decompress(data), type=cls)
 
 
-def seal(pack: Pack) -> tuple[str, bytes]:
-    """A key, and a file that says nothing without it: nbgrader releases every file of a source.
-
-    The key is a hash of the content, secret seed and all, so no key stream is ever used twice.
-    """
-    content = pack.to_bytes()
-    key = _key_of(content)
-    return key, _with_key_stream(content, key)
+def stamp_of(content: bytes) -> str:
+    """Ties a notebook's test cells to their own export. It is no secret, and opens nothing."""
+    return hashlib.blake2s(content, digest_size=6).hexdigest()
 
 
-def unseal(sealed: bytes, key: str) -> Pack:
-    content = _with_key_stream(sealed, key)
-    if _key_of(content) != key:
-        raise GraderError(f"{HIDDEN_PACK} is damaged, or is from another export of this week.")
-    return Pack.from_bytes(content)
+def outside_the_assignment(week: str) -> str:
+    """From nbgrader's course folder. nbgrader releases every file of an assignment's own."""
+    return f"hidden_tests/{week}.bin"
 
 
-def _key_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
-
-
-def _with_key_stream(data: bytes, key: str) -> bytes:
-    stream = hashlib.shake_256(key.encode()).digest(len(data))
-    return bytes(one ^ other for one, other in zip(data, stream, strict=True))
+def hidden_pack(folder: Path, week: str, stamp: str) -> Pack:
+    """Otter puts it in the notebook's folder, and nbgrader grades below its course's."""
+    kept = outside_the_assignment(week)
+    places = (folder / HIDDEN_PACK, *(above / kept for above in folder.parents))
+    found = [path.read_bytes() for path in places if os.path.isfile(path)]
+    for content in found:
+        if stamp_of(content) == stamp:
+            return Pack.from_bytes(content)
+    if found:
+        raise GraderError("The hidden tests are damaged, or are from another export of this week.")
+    raise GraderError(f"The hidden tests are missing. nbgrader's course folder needs {kept}.")

@@ -12,7 +12,7 @@ _TEST = """\
 # {exercise}: {worth}. This runs the public tests. Hidden ones decide the points.
 {load}
 ### BEGIN HIDDEN TESTS
-checker.unlock("{key}")
+checker.use_hidden("{stamp}")
 ### END HIDDEN TESTS
 checker.check("{exercise}", globals())"""
 
@@ -35,7 +35,7 @@ def source_cells(material: Material) -> list[KitCell]:
 def _test(material: Material, exercise: str) -> KitCell:
     worth = round(sum(material.points[exercise]), 6)
     shown = counted(float(points(worth)), "point")
-    text = _TEST.format(exercise=exercise, worth=shown, load=LOAD_CHECKER, key=material.key)
+    text = _TEST.format(exercise=exercise, worth=shown, load=LOAD_CHECKER, stamp=material.stamp)
     return KitCell("code", text, _role(cell_name(exercise), solution=False, worth=worth))
 
 

@@ -7,6 +7,7 @@ import yaml
 
 from autograder.exchange.export.answers import Code, Written, answers
 from autograder.exchange.export.material import LOAD_CHECKER, Material, around, cell_name
+from autograder.exchange.export.packs import HIDDEN_PACK
 from autograder.kit.notebook import KitCell
 
 _REGION = '''\
@@ -39,7 +40,7 @@ def master_cells(material: Material) -> list[KitCell]:
     config = {
         "name": week.name,
         "files": list(material.given),
-        "autograder_files": list(material.sealed),
+        "autograder_files": [HIDDEN_PACK],
         "requirements": material.requirements,
         "tests": {"files": True, "ok_format": False},
         "generate": {"show_hidden": True},  # hints, once the grades are published
@@ -65,8 +66,7 @@ def _cases(material: Material, exercise: str) -> list[KitCell]:
     # `otter check` divides by the total.
     cases = [_case("test_public", f'checker.public("{exercise}", env)', hidden=False)]
     for number, points in enumerate(material.points[exercise], 1):
-        # Otter quotes the line that failed, so the key has a line of its own.
-        body = f'key = "{material.key}"\nchecker.hidden("{exercise}", {number}, key, env)'
+        body = f'checker.hidden("{exercise}", {number}, "{material.stamp}", env)'
         cases.append(_case(f"test_hidden_{number}", body, hidden=True, points=points))
     return cases
 
