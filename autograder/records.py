@@ -97,6 +97,7 @@ class ExerciseResult(Struct, omit_defaults=True):
     mistake: str = ""  # the known mistake that the outputs match
     signature: str = ""  # equal for students whose wrong outputs are equal
     fault: str = ""  # what lies behind a `grader_error`
+    forgeable: str = ""  # why one of its tests ran in the student's own process
 
     @property
     def is_fine(self) -> bool:
@@ -117,7 +118,7 @@ class ExerciseResult(Struct, omit_defaults=True):
 
 
 #: The fields of an ExerciseResult that no scorecard may hold.
-STAFF_FIELDS = ("mistake", "signature", "fault")
+STAFF_FIELDS = ("mistake", "signature", "fault", "forgeable")
 
 
 class Result(Struct, omit_defaults=True):

@@ -16,13 +16,13 @@ def import_(
         Path,
         typer.Argument(
             metavar="PATH",
-            help="nbgrader's source/ASSIGNMENT, or Otter's master notebook, zip or tests.",
+            help="nbgrader's source/ASSIGNMENT, or Otter's notebook, zip or tests.",
         ),
     ],
     week: Annotated[str, typer.Option("--as", metavar="WEEK", help="A name like week01_mse.")],
     solution: Annotated[
         Path | None,
-        typer.Option(metavar="NOTEBOOK", help="A solved notebook, for Otter's zip or tests."),
+        typer.Option(metavar="NOTEBOOK", help="A solved notebook, if PATH holds no solution."),
     ] = None,
     course: CourseOption = None,
 ) -> None:

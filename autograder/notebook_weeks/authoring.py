@@ -2,22 +2,23 @@
 
 import ast
 import contextlib
-import io
 import os
+import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 
-from autograder.child.notebook.names import IMPORTS
+from autograder import files
+from autograder.authoring.display import brief
+from autograder.child.notebook import names
+from autograder.child.notebook.formats import CaseRunner
+from autograder.course import Week
 from autograder.errors import GraderError
-from autograder.files import inside
-from autograder.notebook_weeks import test_kinds
 from autograder.notebook_weeks.bridge import Bridge
+from autograder.notebook_weeks.proxies import Proxy, type_of
 from autograder.notebook_weeks.scope import Scope, Sharing
-from autograder.notebook_weeks.snippets import Snippet
+from autograder.notebook_weeks.snippets import Snippet, give_credit
 from autograder.sandbox.handles import Handle
-
-Format = Callable[[Snippet, Bridge, Scope], float | None]
 
 
 class Notebook:
@@ -30,83 +31,99 @@ class Notebook:
         published: str = "",
         seed: int | None = None,
         seed_variable: str = "",
+        solution_fails: Collection[str] = (),
+        version: int = 1,
     ) -> None:
-        """Test code runs in the grader's process. A name that it lacks is the notebook's.
+        """Test code runs in the grader's process, unless `inside` says why it cannot.
 
-        given: code that runs before each test, so that a student cannot replace what it defines.
-        theirs: the notebook's names that tests use. What a test binds to one of them reaches the
-            notebook when that test is over.
-        live: names for which a test's binding reaches the notebook at once.
-        published: names that tests keep, but that the notebook's later cells may read too.
-        seed: given to the global generators before each cell, or else to `seed_variable`.
+        docs/importing.md explains each argument.
         """
-        self.name = name
-        self.seed = seed
-        self.seed_variable = seed_variable
-        self.sharing = Sharing(*(frozenset(names.split()) for names in (theirs, live, published)))
+        self.name, self.seed, self.seed_variable = name, seed, seed_variable
+        self.solution_fails, self.version = solution_fails, version
+        self.sharing = Sharing(*(frozenset(words.split()) for words in (theirs, live, published)))
         snippet = Snippet(given, sys._getframe(1))
-        statements = snippet.statements()
-        self._given = compile(ast.Module(statements, []), snippet.file, "exec", dont_inherit=True)
+        statements = ast.increment_lineno(ast.parse(snippet.text), snippet.offset).body
+        self._given = {s: compile(ast.Module([s], []), snippet.file, "exec") for s in statements}
         os.environ["MPLBACKEND"] = "agg"  # a test that shows a plot must not wait for a person
-        # Imported now, a library is imported once and not for each student.
-        for statement in statements:
-            if isinstance(statement, IMPORTS):
-                with contextlib.suppress(ImportError):
-                    exec(compile(ast.Module([statement], []), snippet.file, "exec"), {})
 
-    def cell(self, student: Handle, code: str) -> None:
+    def import_libraries(self, week: Week) -> None:
+        """Once, and not for each student. An installed package must not hide the week's module."""
+        own = {path.stem for path in (*week.assignment.iterdir(), *week.hidden.glob("files/*"))}
+        for statement, code in self._given.items():
+            if not names.imported_packages([statement]) & own:
+                with contextlib.suppress(ImportError):
+                    exec(code, {})
+
+    def cell(self, student: Handle, code: str, inside: str = "") -> None:
         """Run a test cell. If its value is a number, that is the points that it gives."""
         __tracebackhide__ = True
-        self._test(student, Snippet(code, sys._getframe(1)), test_kinds.run_cell, "")
+        self._test(student, "cell", Snippet(code, sys._getframe(1)), inside)
 
-    def doctest(self, student: Handle, examples: str, hidden: bool = False, hint: str = "") -> None:
+    def doctest(
+        self, student: Handle, examples: str, hidden: bool = False, hint: str = "", inside: str = ""
+    ) -> None:
         """Run examples at a prompt, and compare what they show."""
         __tracebackhide__ = True
-        self._test(
-            student, Snippet(examples, sys._getframe(1), hidden), test_kinds.run_doctest, hint
-        )
+        self._test(student, "doctest", Snippet(examples, sys._getframe(1), hidden, hint), inside)
 
-    def function(self, student: Handle, code: str, hidden: bool = False, hint: str = "") -> None:
+    def function(
+        self, student: Handle, code: str, hidden: bool = False, hint: str = "", inside: str = ""
+    ) -> None:
         """Call the code's last function. Each argument is the notebook's value of that name."""
         __tracebackhide__ = True
-        self._test(student, Snippet(code, sys._getframe(1), hidden), test_kinds.run_function, hint)
+        self._test(student, "function", Snippet(code, sys._getframe(1), hidden, hint), inside)
 
-    def _test(self, handle: Handle, snippet: Snippet, run: Format, hint: str) -> None:
+    def _test(self, handle: Handle, kind: str, snippet: Snippet, inside: str) -> None:
         __tracebackhide__ = True
         student = handle.__address__.owner
         if not isinstance(student, Bridge):
             raise GraderError(f"List {self.name} under this week's `notebooks` in course.yaml.")
         student.hidden_lines |= snippet.hidden_lines
         student.shares_streams |= "seed(" in snippet.text
-        with inside(student.folder), warnings.catch_warnings():
+        if inside := inside or student.moved_inside or self._untried(snippet, student):
+            student.forgeable = inside
+            earned, printed, fall, error = student.run_inside(kind, snippet.text, snippet.offset)
+            if fall:
+                raise snippet.explained(fall, error, student)
+            give_credit(earned, printed, student)
+            return
+        with files.inside(student.folder), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             with student.watching_arguments(ignore_changes=False) as changed:
-                self._once(student, snippet, run, hint)
+                self._outside(student, kind, snippet)
             # Emptying `data` must not be a way to pass `assert total(data) == sum(data)`.
             if changed:
                 with student.watching_arguments(ignore_changes=True):
-                    self._once(student, snippet, run, hint)
+                    self._outside(student, kind, snippet)
 
-    def _once(self, student: Bridge, snippet: Snippet, run: Format, hint: str) -> None:
+    def _untried(self, snippet: Snippet, student: Bridge) -> str:
+        """An older suite with no solution to show which of its tests need to be inside."""
+        classes = (name for name in self.sharing.theirs if name.istitle() and len(name) > 1)
+        found = re.search("|".join([r"seed(?=\()", *map(r"\b{}\b".format, classes)]), snippet.text)
+        return f"it uses `{found[0]}`" if found and self.version < 2 and student.untried else ""
+
+    def _outside(self, student: Bridge, kind: str, snippet: Snippet) -> None:
         __tracebackhide__ = True
-        lasting = run is test_kinds.run_cell
-        if lasting and student.scope is None:
-            student.scope = Scope(student, self.sharing, self._given, lasting)
-        scope = student.scope if lasting else Scope(student, self.sharing, self._given, lasting)
+        lasting = kind == "cell"
+        scope = student.scope if lasting else None
+        if scope is None:
+            scope = Scope(student, self.sharing, self._given, lasting)
+        if lasting:
+            student.scope = scope
+            student.cells_run.append(snippet.text)
+        student.listening = kind == "doctest" or "stdout" in snippet.text
+        runner = CaseRunner(snippet.text, snippet.file, snippet.offset, scope, _shown, type_of)
         try:
-            with contextlib.redirect_stdout(io.StringIO()) as printed:
-                earned = run(snippet, student, scope)
+            earned, printed = runner.run(kind, scope.sibling() if kind == "function" else scope)
         except GraderError:
             raise
         except Exception as error:
-            shown = snippet.explained(error, student, scope, hint)
-            raise shown from shown.__cause__
+            raise snippet.explained(runner.fall(error), error, student)  # noqa: B904
         finally:
             student.listening = False
             if not student.stopped:
                 scope.close()
-        if earned is not None and not earned >= student.points - 1e-9:
-            raise test_kinds.partial_credit(earned, student.points, printed.getvalue())
+        give_credit(earned, printed, student)
 
 
 def declared(name: str, modules: Iterable[object]) -> Notebook:
@@ -114,3 +131,7 @@ def declared(name: str, modules: Iterable[object]) -> Notebook:
     values = (value for module in dict.fromkeys(modules) for value in vars(module).values())
     found = (value for value in values if isinstance(value, Notebook) and value.name == name)
     return next(found, None) or Notebook(name)
+
+
+def _shown(value: object) -> str:
+    return "<an object>" if type(value) is Proxy else brief(value)

@@ -1,5 +1,8 @@
 """A connection to a running notebook, over which objects seem to be shared."""
 
+import ast
+import pickle
+import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,19 +10,23 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, NoReturn
 
+import msgspec
+import numpy as np
+
 from autograder.authoring.comparison import Mismatch
-from autograder.notebook_weeks.errors import Mirrors
+from autograder.child.notebook import names
+from autograder.child.notebook.formats import Fall
+from autograder.notebook_weeks.errors import rebuilt
 from autograder.notebook_weeks.proxies import Origin, Proxy
 from autograder.sandbox.connection import Connection, Link
 from autograder.sandbox.stream import StreamLink
 from autograder.wire import WireError, protocol
 from autograder.wire.notebook.exact import unwrap, wrap
-from autograder.wire.notebook.random_state import advance_streams, get_streams
 from autograder.wire.notebook.shared_objects import SharedObjects, overwrite, snapshot
 
 _MUTATION = "changing an argument"
 #: With no reference to show that a test means them for an object, these could settle a verdict.
-_NEVER_ASSUMED = (".equals", ".all", ".any", ".compare", "sub")
+_NEVER_ASSUMED = (".equals", ".all", ".any", ".compare")
 
 
 class Bridge(Connection):
@@ -27,6 +34,12 @@ class Bridge(Connection):
         super().__init__(link)
         self.folder = folder  # where the tests find the week's files
         self.scope: Any = None  # the globals that test cells share
+        self.cells_run: list[str] = []  # the test cells that have run there
+        self.secrets: dict[str, Path] = {}  # the files that only tests may read
+        self.untried = False  # whether the week lacks a solution
+        self.moved_inside = ""  # why every test of this exercise runs in the notebook
+        self.forgeable = ""  # why one of them did
+        self.attention = ""  # what one of them did that staff should know of
         self.hidden_lines: set[tuple[str, int]] = set()
         self.points = 0.0  # of the exercise that is being tested
         self.listening = False  # whether a test may be reading what the answer prints
@@ -38,9 +51,7 @@ class Bridge(Connection):
         self.rehearsing = False  # whether this is the reference
         self._shared = SharedObjects(1, self._lend, self._borrow)
         self._shared.may_change = self._may_change
-        self._mirrors = Mirrors()
         self._proxies: dict[int, Proxy] = {}
-        self._error_classes: dict[type, Proxy] = {}
         self._functions: dict[int, Callable[..., Any]] = {}
         self._read: dict[str, Any] = {}
         self._streams = b""
@@ -49,7 +60,7 @@ class Bridge(Connection):
 
     def allow(self, seconds: float) -> None:
         """Start a cell or an exercise, with a fresh share of each limit."""
-        self._streams, self.last_called = b"", ""
+        self._streams, self.last_called, self.forgeable, self.attention = b"", "", "", ""
         self._read.clear()
         self._shared.forget()
         if isinstance(self.link, StreamLink):
@@ -73,12 +84,30 @@ class Bridge(Connection):
     def refuse(self, message: str) -> NoReturn:
         """Fail the test, even if it catches this."""
         self.broken_check = self.broken_check or Mismatch(message)
+        if self.untried:
+            self.attention = "could not use this answer, and has not been tried on a solution"
         raise Mismatch(message)
 
     def read(self, name: str) -> Any:
         if name not in self._read:
             self._read[name] = self.touch("get", (name,))
         return self._read[name]
+
+    def run_inside(self, kind: str, text: str, offset: int) -> tuple[Any, ...]:
+        """The child gets the test, the secret files that it names, and earlier tests' imports."""
+        named = {n: path.read_bytes() for n, path in self.secrets.items() if path.stem in text}
+        self.link.provide(named)
+        earlier = (s for cell in self.cells_run for s in names.parse_cell(cell).statements)
+        imports = "\n".join(map(ast.unparse, names.imports_in(earlier)))
+        self.cells_run = []
+        modules = {name: code for name, code in named.items() if name.endswith(".py")}
+        reply = self.touch("test", (kind, text, offset, imports, modules))
+        try:
+            shape = tuple[float | None, str, Fall | None, Any]
+            earned, printed, fall, raised = msgspec.convert(reply, shape)
+            return earned, printed, fall, raised and rebuilt(*raised)
+        except Exception as fault:
+            raise self._garbled(fault) from None
 
     def touch(self, action: str, args: tuple[Any, ...], kwargs: Any = None) -> Any:
         shared = self._shared
@@ -87,26 +116,22 @@ class Bridge(Connection):
         if action == "call":
             self.last_called = args[0].__origin__.name
         packed = [*map(shared.pack, args)], {k: shared.pack(v) for k, v in (kwargs or {}).items()}
-        streams = get_streams() if self.shares_streams and action == "call" else None
-        sent = streams if streams and _digest(streams) != self._streams else None
+        streams = self._new_streams() if self.shares_streams and action == "call" else None
         try:
-            request = protocol.TOUCH, action, *packed, shared.changes(), sent
-            reply = self.request(*request, bool(streams), self.listening)
+            request = protocol.TOUCH, action, *packed, shared.changes(), streams, self.listening
+            reply = self.request(*request)
         except WireError as problem:
             self.refuse(f"The test cannot pass on {problem}.")
         self.log.clear()
         self._traffic = 0  # a test may read one large frame many times, and none of it is kept
         try:
-            raised, returned, printed, changes, after = reply
+            raised, returned, printed, changes = reply
             for changed in changes:
                 shared.unpack(changed)
             value = shared.unpack(returned)
-            if streams:
-                advance_streams(after)
-                self._streams = _digest(get_streams())
             if self.listening:
                 sys.stdout.write(str.__str__(printed))
-            error = raised and self._mirrors.error(*raised)
+            error = raised and rebuilt(*raised)
         except Exception as fault:
             raise self._garbled(fault) from None
         if error and action == "next" and raised[0][0] == "builtins:StopIteration":
@@ -130,6 +155,12 @@ class Bridge(Connection):
             if self._undo:
                 self._shared.forget()
 
+    def _new_streams(self) -> Any:
+        """The global generators, if the test has seeded or used them. They never come back."""
+        streams = np.random.get_state(), random.getstate()
+        before, self._streams = self._streams, pickle.dumps(streams)
+        return streams if before != self._streams else None
+
     def _may_change(self, number: int, value: Any) -> bool:
         if number < 0 or self.permits(_MUTATION):
             return True
@@ -140,8 +171,6 @@ class Bridge(Connection):
     def _lend(self, value: Any) -> tuple[str, Any]:
         if type(value) is Proxy:
             return "object", value
-        if isinstance(value, type) and value in self._error_classes:
-            return "object", self._error_classes[value]
         if not callable(value):
             self.refuse(
                 f"The test passes an object of its own ({type(value).__name__}) to the notebook. "
@@ -162,15 +191,7 @@ class Bridge(Connection):
         if type(item) is not Proxy:
             raise WireError("a malformed message")
         origin = item.__origin__
-        if word == "error class":
-            mirror = self._mirrors.class_for(details[0])
-            self._error_classes[mirror] = item
-            return mirror
         name, identity, container = details
         origin.name = name[:60] if type(name) is str and name.isidentifier() else ""
         origin.identity, origin.container = str.__str__(identity), container is True
         return item
-
-
-def _digest(streams: list[Any]) -> bytes:
-    return b"".join(words.tobytes() + repr(rest).encode() for words, *rest in streams)

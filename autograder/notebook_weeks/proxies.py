@@ -1,6 +1,5 @@
 """A student's object, as a test that expects to share its process sees it."""
 
-import operator
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any, NoReturn, Protocol
 import numpy as np
 
 _FORWARDED = "setattr delattr getitem setitem delitem len iter next reversed str repr format dir"
-_ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and_ or_ xor"
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor"
 _PLAIN_TYPES = (np.ndarray, list, dict, set, str, float)
 _DESCRIPTIVE = ("__doc__", "__name__", "__qualname__", "__module__", "__dict__", "__bases__")
 
@@ -48,9 +47,8 @@ class Proxy:
             return _touch("getattr", self, name)
         if name.startswith("__") and name.endswith("__"):
             return object.__getattribute__(self, name)
-        origin = self.__origin__
         # A look-alike must not get to answer `result.equals(expected)`.
-        if _belongs_to_data(name) and not origin.bridge.permits(f".{name}"):
+        if not self.__origin__.bridge.permits(f".{name}") and _belongs_to_data(name):
             return getattr(_content(self), name)
         return _touch("getattr", self, name)
 
@@ -154,24 +152,14 @@ def _forwarded(action: str) -> Callable[..., Any]:
     return lambda proxy, *args: _touch(action, proxy, *args)
 
 
-def _arithmetic(action: str, reflected: bool = False) -> Callable[..., Any]:
+def _on_content(method: str) -> Callable[..., Any]:
     """`abs(answer - expected) < 1e-6` must not be the answer's to decide."""
-
-    def method(proxy: Proxy, *others: Any) -> Any:
-        bridge = proxy.__origin__.bridge
-        operands = (*others, proxy) if reflected else (proxy, *others)
-        if not bridge.permits(action):
-            return getattr(operator, action)(*(_content(x) if x is proxy else x for x in operands))
-        result = bridge.touch(action, operands)
-        among_objects = all(type(operand) is Proxy for operand in operands)
-        return result if among_objects or type(result) is Proxy else _refuse(proxy)
-
-    return method
+    return lambda proxy, *others: getattr(_content(proxy), method, lambda _: NotImplemented)(
+        *others
+    )
 
 
 for _name in _FORWARDED.split():
     setattr(Proxy, f"__{_name}__", _forwarded(_name))
-for _name in (*_ARITHMETIC.split(), "neg", "abs"):
-    setattr(Proxy, f"__{_name.rstrip('_')}__", _arithmetic(_name))
-for _name in _ARITHMETIC.split():
-    setattr(Proxy, f"__r{_name.rstrip('_')}__", _arithmetic(_name, reflected=True))
+for _name in (f"__{side}{one}__" for side in ("", "r") for one in _ARITHMETIC.split()):
+    setattr(Proxy, _name, _on_content(_name))

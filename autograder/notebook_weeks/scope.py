@@ -1,5 +1,6 @@
 """The globals of test code: its own names, and behind them the notebook's."""
 
+import ast
 import builtins
 import contextlib
 from collections.abc import Iterator
@@ -7,18 +8,16 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from autograder.child.loader.stand_ins import Inert
-from autograder.child.notebook import stand_ins
+from autograder.child.notebook import names, stand_ins
 from autograder.notebook_weeks import proxies
 from autograder.notebook_weeks.bridge import Bridge
 from autograder.sandbox.faults import StudentError
 from autograder.wire import WireError, values
 from autograder.wire.notebook.exact import wrap
 
-TYPE_OF = "__type_of__"
-
 
 class Sharing(NamedTuple):
-    """Which names belong to the notebook. `Notebook` explains each set."""
+    """Which names belong to the notebook. docs/importing.md explains each set."""
 
     theirs: frozenset[str]
     live: frozenset[str] = frozenset()
@@ -26,17 +25,22 @@ class Sharing(NamedTuple):
 
 
 class Scope(dict[str, Any]):
-    def __init__(self, student: Bridge, sharing: Sharing, given: CodeType, lasting: bool) -> None:
+    def __init__(
+        self, student: Bridge, sharing: Sharing, given: dict[ast.stmt, CodeType], lasting: bool
+    ) -> None:
         """Unless `lasting`, what the test binds or deletes is seen by nothing else."""
         super().__init__(__name__="__main__", __builtins__=_Builtins(self))
-        self.why_missing: dict[str, StudentError] = {}
         self._student = student
         self._given = given
         self._sharing = Sharing(sharing.theirs)
         self._lasting = False
         self._deleted: set[str] = set()
         self._bound: set[str] = set()
-        exec(given, self)
+        for statement, code in given.items():
+            try:
+                exec(code, self)
+            except ImportError:  # only the tests that use it fail
+                self._deleted |= names.bound([statement])
         for name in sharing.theirs & self._bound:  # a star import may bring anything
             super().__delitem__(name)
         self._bound = set()
@@ -47,10 +51,8 @@ class Scope(dict[str, Any]):
         theirs = name in self._sharing.theirs or name in self._sharing.live
         ours = not theirs and (name in _BUILTINS or name.startswith("__"))
         if not ours and name not in self._deleted:
-            try:
+            with contextlib.suppress(StudentError):
                 return self._student.read(name)
-            except StudentError as error:
-                self.why_missing[name] = error
         raise KeyError(name)
 
     def __setitem__(self, name: str, value: Any) -> None:
@@ -77,8 +79,8 @@ class Scope(dict[str, Any]):
 
     def __iter__(self) -> Iterator[str]:
         theirs = self._student.touch("names", ())
-        names = [name for name in theirs if type(name) is str and name not in self._deleted]
-        return iter(dict.fromkeys([*super().keys(), *names]))
+        found = [name for name in theirs if type(name) is str and name not in self._deleted]
+        return iter(dict.fromkeys([*super().keys(), *found]))
 
     def keys(self) -> Any:
         return dict.fromkeys(iter(self)).keys()
@@ -105,7 +107,7 @@ class Scope(dict[str, Any]):
                 student.touch("set", (name, self[name]))
                 if name in sharing.theirs:
                     self.pop(name)
-        self._bound, self.why_missing = set(), {}
+        self._bound = set()
 
 
 def _can_be_left(value: Any) -> bool:
@@ -127,7 +129,6 @@ def _import(name: str, scope: Any = None, _: Any = None, fromlist: Any = (), lev
 _BUILTINS = {
     **vars(builtins),
     "__import__": _import,
-    TYPE_OF: proxies.type_of,
     "isinstance": proxies.is_instance,
     "issubclass": proxies.is_subclass,
     "callable": proxies.is_callable,

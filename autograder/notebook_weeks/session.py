@@ -14,6 +14,7 @@ from autograder.child.loader.sources import Unreadable, may_hold_code
 from autograder.child.notebook.cells import read_notebook
 from autograder.course import Week
 from autograder.errors import GraderError
+from autograder.files import files_below
 from autograder.marking.loading import ask_loader
 from autograder.marking.tasks import Task
 from autograder.notebook_weeks.authoring import Notebook
@@ -148,6 +149,9 @@ class Session:
 
     def _open(self, folder: Path) -> Bridge:
         student = Bridge(self._host.start(self.contents.uses), folder)
+        secrets = self._week.hidden / "files"
+        student.secrets = {p.relative_to(secrets).as_posix(): p for p in files_below(secrets)}
+        student.untried = not self._week.reference.exists()
         opening = msgspec.msgpack.encode(self._opening)
         try:
             reply = ask_loader(student, protocol.OPEN_NOTEBOOK, opening)

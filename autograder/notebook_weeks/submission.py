@@ -1,17 +1,18 @@
 """Mark one submission to a week of whole notebooks."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from autograder.course import Question, Week
 from autograder.errors import GraderError
-from autograder.marking.exercise import Examiner, ExerciseRun
+from autograder.marking.collection import Suite
+from autograder.marking.exercise import Examiner
 from autograder.marking.feedback import grader_fault
 from autograder.marking.submission import Marked, outline
 from autograder.marking.tasks import Task
-from autograder.notebook_weeks.authoring import declared
+from autograder.notebook_weeks.authoring import Notebook, declared
 from autograder.notebook_weeks.bridge import Bridge
 from autograder.notebook_weeks.session import Session, homes
-from autograder.notebook_weeks.test_kinds import PartialCredit
+from autograder.notebook_weeks.snippets import PartialCredit
 from autograder.records import ExerciseResult, Failure, Result
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.host import Host
@@ -24,6 +25,12 @@ Habits = dict[str, set[str]]
 _MOST_NOTES = 10
 
 
+def notebooks_of(week: Week, suite: Suite) -> list[Notebook]:
+    tests = (test for exercise in suite.exercises.values() for test in exercise.tests)
+    modules = [getattr(test.item, "module", None) for test in tests]
+    return [declared(name, modules) for name in week.notebooks]
+
+
 class NotebookMarker:
     """Does the work of `Marker`, but with one child for each notebook."""
 
@@ -33,24 +40,24 @@ class NotebookMarker:
         examiner: Examiner,
         host: Host,
         task: Task,
-        habits: Habits | None = None,
-        rehearsing: bool = False,
+        habits: Habits | None,
+        moved_inside: Collection[str] = (),
     ) -> None:
+        """With no `habits`, this is the rehearsal that finds them."""
         self.needed: Habits = {}
-        self.attempts: dict[str, ExerciseRun] = {}
         self._week = week
         self._examiner = examiner
-        self._rehearsing = rehearsing
+        self._rehearsing = habits is None
+        self._moved_inside = moved_inside
+        self._attention: list[str] = []
         self._timed = task.timed
         self._cpu_seconds: dict[str, float] = {}
         self._habits = habits or {}
         self._points = outline(week, examiner.suite.exercises)
         self._homes = homes(week)
-        tests = (test for exercise in examiner.suite.exercises.values() for test in exercise.tests)
-        modules = [getattr(test.item, "module", None) for test in tests]
         self._sessions = {
-            name: Session(week, declared(name, modules), host, task, examiner.seed)
-            for name in week.notebooks
+            notebook.name: Session(week, notebook, host, task, examiner.seed)
+            for notebook in notebooks_of(week, examiner.suite)
         }
         self._results: dict[str, ExerciseResult] = {}
         self._rearranged: set[str] = set()
@@ -112,16 +119,21 @@ class NotebookMarker:
         student.points = self._points[name]
         student.rehearsing = self._rehearsing
         student.allowed, student.needed = self._habits.get(name), set()
+        student.moved_inside = "the solution fails it outside" * (name in self._moved_inside)
         before = self._cpu_used(student)
         attempt = self._examiner.attempt(self._examiner.suite.exercises[name], student)
         self._cpu_seconds[name] = max(self._cpu_used(student) - before, 0.0)
-        self.attempts[name], self.needed[name] = attempt, student.needed
+        self.needed[name] = student.needed
         result, error = attempt.result, attempt.problem and attempt.problem.error
         if isinstance(error, PartialCredit):
             result.score = round(error.points, 6)
         if result.failure and error:  # see Snippet.explained
             result.failure.call = printable(shorten(vars(error).get("call", ""), 2_000))
             result.hint = vars(error).get("hint", "")
+            result.fault = vars(error).get("for_staff", "").strip() * self._rehearsing
+        result.forgeable = student.forgeable
+        if student.attention:
+            self._attention.append(f"The test of {name} {student.attention}.")
         return result
 
     def _cpu_used(self, student: Bridge) -> float:
@@ -140,7 +152,7 @@ class NotebookMarker:
         return ExerciseResult(name, "needs_marking", None, points, feedback, answer=answer)
 
     def _about(self) -> Result:
-        about = Result([])
+        about = Result([], attention=[*self._attention])
         for name, session in self._sessions.items():
             contents, failed = session.contents, session.failed_cells
             about.file = about.file or contents.file

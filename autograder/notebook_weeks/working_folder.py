@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.course import Week
+from autograder.sandbox.scratch import ABOVE, folder_below
 
 _LARGEST_COPY = 1 << 20
 _MOST_COPIES = 50
@@ -18,10 +19,18 @@ def working_folder(week: Week) -> Iterator[Path]:
     """The week's files, and the tests' own, where a test that writes cannot harm the course."""
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
         entries = {e.name: e for e in (*week.assignment.iterdir(), *week.hidden.glob("files/*"))}
-        for name in entries.keys() - {*week.notebooks, week.public_tests.name, "__pycache__"}:
+        names = entries.keys() - {*week.notebooks, week.public_tests.name, "__pycache__", ABOVE}
+
+        def place(name: str, target: Path) -> None:
             sources = (week.assignment / name, week.hidden / "files" / name)
-            _place([source for source in sources if source.exists()], Path(folder, name))
-        yield Path(folder)
+            _place([source for source in sources if source.exists()], target / name)
+
+        if ABOVE in entries:
+            place(ABOVE, Path(folder))
+        work = folder_below(Path(folder), Path(folder))
+        for name in names:
+            place(name, work)
+        yield work
 
 
 def _place(sources: list[Path], target: Path) -> None:

@@ -80,6 +80,7 @@ def class_facts(tally: Tally) -> dict[str, Any]:
         mistakes=[group for group in groups if group.mistake],
         unknown=[group for group in groups if not group.mistake and len(group.students) > 1],
         faults=_ranked(tally.faults),
+        forgeable={n: tally.forgeable[n] for n in tally.outline if n in tally.forgeable},
         unmarked=_ranked(tally.unmarked),
         attention=_ranked(tally.attention),
         refused=_ranked(tally.refused),

@@ -43,6 +43,7 @@ class Tally:
         self.statuses: dict[str, Counter[Status]] = defaultdict(Counter)
         self.failed_checks: dict[str, Counter[str]] = defaultdict(Counter)
         self.groups: dict[tuple[str, str, str], Group] = {}
+        self.forgeable: dict[str, str] = {}  # by exercise: why
         # Each of these lists the students that a message is about.
         self.faults: dict[str, list[str]] = defaultdict(list)
         self.unmarked: dict[str, list[str]] = defaultdict(list)
@@ -91,6 +92,8 @@ class Tally:
 
     def _add_exercise(self, student: str, exercise: ExerciseResult) -> None:
         self.statuses[exercise.name][exercise.status] += 1
+        if exercise.forgeable:
+            self.forgeable[exercise.name] = exercise.forgeable
         if exercise.status == "grader_error":
             cause = shorten(exercise.fault or exercise.feedback, 4 * _EXCERPT)
             self.faults[f"{exercise.name}: {cause}"].append(student)

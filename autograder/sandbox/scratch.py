@@ -12,6 +12,8 @@ from pathlib import Path
 
 from autograder.records import Files
 
+#: In a week's folder: what its notebooks reach by `..`. It may hold another, for `../..`.
+ABOVE = "_above"
 MAX_FILES = 32  # and as many folders
 TOO_MANY = f"keep more than {MAX_FILES} files, or as many folders"
 _MOST_LINKS = 200  # a larger folder is linked whole, and so cannot be added to
@@ -33,6 +35,19 @@ def data_files(files: Files, graded: str, scripts: bool = False) -> Files:
     return {name.removeprefix(beside): files[name] for name in names}
 
 
+def folder_below(given: Path, home: Path) -> Path:
+    """A new, empty folder in `home`, from which `../x` leads to `given/_above/x`."""
+    if (given / ABOVE).is_dir():
+        home = folder_below(given / ABOVE, home)
+        for entry in (given / ABOVE).iterdir():
+            (home / entry.name).symlink_to(entry)
+    work = home / "work"
+    while work.exists():
+        work = work.with_name(f"{work.name}_")
+    _make_folder(work)
+    return work
+
+
 class Scratch:
     """A confined child cannot make, move or remove anything. It asks, which bounds the space."""
 
@@ -40,10 +55,10 @@ class Scratch:
         """`only` names the week's files, for an answer that may read them where they lie."""
         self._home = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         self._home.chmod(0o755)
-        self.path, self._spare = self._home / "work", self._home / "spare"
+        self._spare = self._home / "spare"
         #: Where the reference runs. No child can read what it writes there.
         self.private = self._home / "private"
-        for folder in (self.path, self._spare, self.private):
+        for folder in (self._spare, self.private):
             folder.mkdir(0o700)
         self.given = week_folder
         if only is None:
@@ -55,6 +70,8 @@ class Scratch:
             for entry in (self.given, *self.given.rglob("*")):
                 entry.chmod(0o755)
             _mirror(self.given, self.private, None)
+        self.path = folder_below(self.given, self._home)
+        self.path.chmod(0o700)
         self._weeks_own = set(_mirror(self.given, self.path, only))
         self.in_use = False
         #: Whether it is the kernel that keeps the answer from changing things for itself.

@@ -24,6 +24,11 @@ def try_notebooks(
     exercises = [name for name in points if name not in week.written_names]
     problems = [f"{fault} Fix the test or the solution." for fault in faults.values()]
     solved = int(week.reference.exists())
+    for one in timed.result.exercises * solved:
+        if one.name not in faults and not one.is_fine:
+            faults[one.name] = one.feedback
+            problems.append(f"The solution, handed in, fails {one.name}. {one.feedback}")
+    problems += timed.result.attention * solved
     if week.public_tests.exists():
         with Pool(week, 1, confined, public=True) as pool:
             result = pool.grade({}, PUBLIC_SEED)

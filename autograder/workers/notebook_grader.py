@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.authoring.comparison import Mismatch
 from autograder.course import Week
 from autograder.marking.collection import Suite
 from autograder.marking.exercise import Examiner
 from autograder.marking.tasks import Task, solution_files
-from autograder.notebook_weeks.submission import Habits, NotebookMarker
-from autograder.sandbox.faults import HeavyLauncherNeeded, StudentError
+from autograder.notebook_weeks.submission import Habits, NotebookMarker, notebooks_of
+from autograder.sandbox.faults import HeavyLauncherNeeded
 from autograder.sandbox.host import Sandbox
 from autograder.text import shorten
 from autograder.workers.grader import Grader
@@ -19,9 +18,13 @@ class NotebookGrader(Grader):
     def __init__(self, week: Week, tests: Path, suite: Suite, sandbox: Sandbox) -> None:
         super().__init__(week, tests, suite, sandbox)
         self._habits: Habits = {}
+        self._inside: set[str] = set()
+        self._notebooks = notebooks_of(week, suite)
+        for notebook in self._notebooks:
+            notebook.import_libraries(week)
 
     def _marker(self, examiner: Examiner, task: Task) -> NotebookMarker:
-        return NotebookMarker(self._week, examiner, self._sandbox, task, self._habits)
+        return NotebookMarker(self._week, examiner, self._sandbox, task, self._habits, self._inside)
 
     def _rehearse(self, names: list[str]) -> None:
         """The solution is a whole notebook too, so it runs as a student's does."""
@@ -30,6 +33,16 @@ class NotebookGrader(Grader):
         self._faults = dict.fromkeys(self._suite.exercises, "")
         if not self._week.reference.exists():
             return
+        failed = self._try_solution(set())
+        # An older suite does not say which tests run inside, so its solution has to show it.
+        if failed and all(notebook.version < 2 for notebook in self._notebooks):
+            for inside in (failed, set(self._faults), set()):
+                if not self._try_solution(inside):
+                    break
+
+    def _try_solution(self, inside: set[str]) -> set[str]:
+        """The exercises that it should pass, and fails."""
+        self._inside = inside
         rehearsed, error = self._examiner.run(self._on_solution)
         if isinstance(error, HeavyLauncherNeeded):
             self._sandbox.end_all()
@@ -39,21 +52,16 @@ class NotebookGrader(Grader):
             self._sandbox.end_all()
             self._faults = dict.fromkeys(self._faults, f"On the solution: {error}")
         for name, fault, habits in rehearsed:
-            self._faults[name], self._habits[name] = fault, habits
+            known = any(name in notebook.solution_fails for notebook in self._notebooks)
+            self._faults[name], self._habits[name] = "" if known else fault, habits
+        return {name for name, fault in self._faults.items() if fault}
 
     def _on_solution(self, examiner: Examiner) -> Iterator[tuple[str, str, set[str]]]:
         task = Task(solution_files(self._week), self._seed)
-        marker = NotebookMarker(self._week, examiner, self._sandbox, task, rehearsing=True)
+        marker = NotebookMarker(self._week, examiner, self._sandbox, task, None, self._inside)
         for marked in marker.mark(list(examiner.suite.exercises), []):
-            result, fault = marked.result, ""
-            if result.status != "passed":
-                attempt = marker.attempts.get(result.name)
-                error = attempt.problem.error if attempt and attempt.problem else None
-                cause = error and error.__cause__
-                told = result.fault or (result.failure.message if result.failure else "")
-                if cause and not isinstance(error, StudentError) and str(cause):
-                    told = f"{type(cause).__name__}: {cause}"
-                if isinstance(cause, Mismatch) and cause.expected:
-                    told = f"It gives {cause.actual}, where the test wants {cause.expected}"
-                fault = f"The solution fails {result.name}. {shorten(told.strip(), 500)}"
-            yield result.name, fault, marker.needed.get(result.name, set())
+            result = marked.result
+            told = result.fault or (result.failure.message if result.failure else "")
+            fault = f"The solution fails {result.name}. {shorten(told, 500)}"
+            habits = marker.needed.get(result.name, set())
+            yield result.name, fault * (result.status != "passed"), habits

@@ -1,4 +1,4 @@
-"""Notebooks as students really hand them in, and tests that cannot cross the boundary."""
+"""Notebooks as students really hand them in, and tests that need Jupyter."""
 
 import copy
 
@@ -28,19 +28,7 @@ RIGHT = {
     "train": "loss = 'low'\nprint(loss)",
     "three": "three = BASE",
 }
-CANNOT_CROSS = {
-    "reads_source": "import inspect\nassert 'for' not in inspect.getsource(two)",
-    "forbids_sum": "from unittest.mock import patch\nwith patch('numpy.sum'):\n    two()",
-    "evaluates": "assert eval('two()') == 2",
-    "shell": "!ls\nassert two()",
-    "own_equality": "assert Point() == Point()",
-    "own_object": "class Fake: pass\nassert Point().take(Fake())",
-}
-POINT = """
-class Point:
-    def __eq__(self, other): return isinstance(other, Point)
-    def take(self, thing): return True
-"""
+NEED_JUPYTER = {"shell": "found = !ls\nassert found", "history": "assert 'two' in In[-2]"}
 FULL = {"test_one": 1, "test_two": 1, "test_three": 1}
 #: Right answers to `one` that lean on how Jupyter runs cells. Each is a list of cells.
 AS_IN_JUPYTER = {
@@ -112,9 +100,9 @@ def graded(tmp_path_factory):
         locked("base", "BASE = 3"),
         answer("one", RIGHT["one"]),
         check("test_one", "expected = 1\nassert one() == expected"),
-        answer("two", RIGHT["two"] + POINT),
+        answer("two", RIGHT["two"]),
         check("test_two", "from nose.tools import assert_equal\nassert_equal(two(), 2)"),
-        *(check(name, code, 2) for name, code in CANNOT_CROSS.items()),
+        *(check(name, code, 2) for name, code in NEED_JUPYTER.items()),
         manual("train", RIGHT["train"]),
         manual("why", "Because.", kind="markdown"),
         answer("three", RIGHT["three"]),
@@ -193,9 +181,9 @@ def test_written_answers_reach_the_marker(graded):
     assert "missing" in cards["deleted"]["why"]["feedback"]
 
 
-def test_a_test_that_cannot_cross_is_reported_and_goes_to_a_marker(graded):
+def test_a_test_that_needs_jupyter_is_reported_and_goes_to_a_marker(graded):
     said, cards = graded
-    for number, name in enumerate(CANNOT_CROSS, 6):
+    for number, name in enumerate(NEED_JUPYTER, 6):
         assert f"hw.ipynb, cell {number} ({name}) cannot be run here" in said
         result = cards["right"]["exercises"][name]
         assert (result["status"], result["max_score"]) == ("needs_marking", 2)

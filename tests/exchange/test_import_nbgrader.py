@@ -1,5 +1,6 @@
 """Imported nbgrader assignments give the scores that the real nbgrader gives."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -242,7 +243,8 @@ def lab(tmp_path_factory):
     source = save(theirs / "source/lab/lab.ipynb", cells).parent
     (source / "heights.csv").write_text("name,height\nAl,1.5\nBo,1.7\nCy,1.9\n")
     (source / "helpers.py").write_text("OFFSET = 10\n")
-    assert not bring(course, source, "week01_lab")
+    said = bring(course, source, "week01_lab")
+    assert re.findall(r"(\w+) \(", said) == ["classes", "seeded"], said  # the rest run outside
     handout = cells_of(course / "assignments/week01_lab/lab.ipynb")
     for student, column in (("right", 0), ("wrong", 2)):
         answers = {f"{name}_answer": parts[column] for name, parts in everything.items()}

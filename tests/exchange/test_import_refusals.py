@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from imported import answer, cell, check, new_course, save
+from imported import answer, cell, check, graded, new_course, save
 from support import autograder
 
 from autograder.course import load_course
@@ -17,6 +17,7 @@ pytest.importorskip("nbgrader")
 pytest.importorskip("otter")
 
 GOOD = [answer("a", "x = 1"), check("t", "assert x == 1")]
+STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 
 
 def with_metadata(**details):
@@ -56,8 +57,9 @@ def refusal(tmp_path, source):
         ([answer("a", "### BEGIN SOLUTION\nx = 1"), GOOD[1]], "cell 1: no end solution"),
         ([GOOD[0], check("t", "### BEGIN HIDDEN TESTS\nx")], "cell 2: No end hidden tests"),
         ([GOOD[0], {**GOOD[1], "source": 5}], "cell 2 is damaged"),
-        ([GOOD[0], check("t", "assert eval('x')")], "None of the tests can be run"),
+        ([GOOD[0], check("t", "assert get_ipython()")], "None of the tests can be run"),
         ([answer("a", "import absent\nx = absent.x"), GOOD[1]], "imports absent, which is not"),
+        ([graded("a", STUB, solution=True, checksum="0"), GOOD[1]], "the students' version"),
         ([GOOD[0]], "carries points"),
         ([cell("x = 1"), GOOD[1]], "passes every test as it is"),
         ([cell("x = 1")], "neither nbgrader's metadata nor Otter's questions"),

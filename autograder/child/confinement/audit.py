@@ -124,7 +124,8 @@ class Watcher:
         if not flags & (os.O_WRONLY | os.O_RDWR):
             # Python tries the bytecode of a lone module, such as pylab.py, and does without it.
             source = _BYTECODE.sub(r"\1.py", path)
-            if not source.startswith(self._readable) and os.path.exists(path):
+            outside = not source.startswith(self._readable) and os.path.exists(path)
+            if outside and not os.path.realpath(path).startswith(self._readable):
                 self.refuse(f"read {name}")
         elif name in _STREAMS or path in _STREAMS or os.path.isdir(path):
             pass

@@ -2,7 +2,6 @@
 
 import posixpath
 import random
-import unittest  # noqa: F401  # for the stand-in for nose: loaded here, it is loaded once
 from collections.abc import Callable, Mapping
 from typing import Any
 

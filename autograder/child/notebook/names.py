@@ -3,9 +3,26 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from autograder.child.loader.magics import as_python
+from autograder.child.loader.parsing import Parsed, parse
+
 DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 IMPORTS = ast.Import | ast.ImportFrom
 _OWN_SCOPE = DEFINITIONS | ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+def parse_cell(text: str) -> Parsed:
+    return parse(as_python(text, is_cell=True))
+
+
+def imports_in(statements: Iterable[ast.AST]) -> list[ast.AST]:
+    return [node for node in at_top_level(statements) if isinstance(node, IMPORTS)]
+
+
+def quiet_imports(test: str) -> list[ast.stmt]:
+    """The student is not to blame if a test's import fails in their notebook."""
+    imports = (ast.unparse(s) for s in parse(test).statements if isinstance(s, IMPORTS))
+    return [ast.parse(f"try: {text}\nexcept ImportError: pass").body[0] for text in imports]
 
 
 def at_top_level(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

@@ -1,20 +1,28 @@
-"""Do to the notebook's names and objects what a test does to its stand-ins for them."""
+"""Do to the notebook what a test outside does to its stand-ins, or run a whole test here."""
 
+import ast
 import contextlib
 import io
 import operator
+import random
+import reprlib
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from autograder.child.clock import TimeUp
+from autograder.child.notebook import names
+from autograder.child.notebook.formats import CaseRunner
 from autograder.child.notebook.program import NotebookProgram
 from autograder.wire import encodable
 from autograder.wire.notebook.exact import unwrap, wrap
-from autograder.wire.notebook.random_state import get_streams, set_streams
 from autograder.wire.notebook.shared_objects import SharedObjects
 
 MAX_PRINTED_CHARACTERS = 200_000
+_TEST = "the test"
 _CONTAINERS = (list, tuple, set, dict)
 
 
@@ -47,56 +55,74 @@ class Operations:
         self._actions: dict[str, Callable[..., Any]] = {
             **{f.__name__: f for f in (getattr, setattr, delattr, len, iter, next, str, repr)},
             **{f.__name__: f for f in (type, callable, dir, reversed, format)},
+            **{f.__name__: f for f in (operator.getitem, operator.setitem, operator.delitem)},
             "get": program.get,
             "set": program.namespace.__setitem__,
             "delete": program.namespace.__delitem__,
             "names": lambda: list(program.namespace),
             "nothing": lambda: None,
             "call": lambda function, /, *args, **kwargs: function(*args, **kwargs),
+            "test": self._test,
             "descends from": _descends_from,
             "content": _content,
             "defines": lambda value, name: any(name in vars(k) for k in type(value).__mro__[:-1]),
         }
 
     def touch(
-        self,
-        action: str,
-        args: Any,
-        kwargs: Any,
-        changes: Any,
-        streams: Any,
-        tell_streams: bool,
-        listen: bool,
+        self, action: str, args: Any, kwargs: Any, changes: Any, streams: Any, listen: bool
     ) -> tuple[Any, ...]:
         """The exception or else the value, what was printed, and what else has changed."""
         shared, printed = self.shared, _Printed()
         for packed in changes:
             shared.unpack(packed)
         if streams:
-            set_streams(streams)
+            np.random.set_state(streams[0])
+            random.setstate(streams[1])
         error = value = None
         try:
             with contextlib.redirect_stdout(printed if listen else sys.stdout):
-                function = self._actions.get(action) or getattr(operator, action)
+                function = self._actions[action]
                 named = {name: shared.unpack(packed) for name, packed in kwargs.items()}
                 value = function(*map(shared.unpack, args), **named)
         except BaseException as raised:
-            if isinstance(raised, TimeUp) or self._lets_through(raised):
-                raise
-            error = _ancestry(type(raised)), _words(raised), *self._report(raised)
+            error = self._described(raised)
         changes = shared.changes()
-        text = encodable(printed.getvalue())
-        return error, shared.pack(value), text, changes, tell_streams and get_streams()
+        return error, shared.pack(value), encodable(printed.getvalue()), changes
+
+    def _described(self, error: BaseException) -> tuple[Any, ...]:
+        if isinstance(error, TimeUp) or self._lets_through(error):
+            raise error
+        return _ancestry(type(error)), _words(error), *self._report(error)
+
+    def _test(self, kind: str, text: str, offset: int, imports: str, modules: Any) -> Any:
+        """As the test's own tool would: the points, the output, any fall and the answer's error."""
+        program, notebook = self._program, self._program.namespace
+        program.files |= modules
+        exec(compile(ast.Module(names.quiet_imports(imports), []), _TEST, "exec"), notebook)
+        runner = CaseRunner(
+            text, _TEST, offset, notebook if kind == "cell" else {**notebook}, reprlib.repr
+        )
+        real = sys.modules["builtins"]
+        if "builtins" in text:  # `patch("builtins.input")` must reach the notebook's own
+            sys.modules["builtins"] = type("builtins", (), {})()
+            sys.modules["builtins"].__dict__ = notebook["__builtins__"]
+        try:
+            with warnings.catch_warnings(record=True):
+                warnings.simplefilter("default")
+                return *runner.run(kind, notebook), None, None
+        except BaseException as error:
+            described, where = self._described(error), program.locate(error)
+            theirs = where and where[0] not in modules
+            return None, "", tuple(runner.fall(error)), described if theirs else None
+        finally:
+            sys.modules["builtins"] = real
 
     def _lend(self, value: Any) -> tuple[Any, ...]:
         if any(value is function for function in self._borrowed.values()):
             return "function", value.lent
         lent = self._lent.setdefault(id(value), _Lent(value))
-        is_class = isinstance(value, type)
-        if is_class and issubclass(value, Exception):
-            return "error class", lent, _ancestry(value)
         name = getattr(value, "__name__", "") if callable(value) else ""
-        identity = _ancestry(value)[0] if is_class else ""
+        identity = _ancestry(value)[0] if isinstance(value, type) else ""
         container = isinstance(value, _CONTAINERS)
         return "object", lent, name if type(name) is str else "", identity, container
 

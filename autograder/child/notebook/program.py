@@ -2,14 +2,17 @@
 
 import ast
 import codeop
+import linecache
+import posixpath
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 from autograder.child.clock import Clock, TimeUp
 from autograder.child.loader.errors import Missing, explain
+from autograder.child.loader.imports import Finder
+from autograder.child.loader.magics import RUN
 from autograder.child.loader.plan import LoadProblem, Module, Plan
 from autograder.child.loader.program import Program
 from autograder.child.loader.sources import Cell, written_modules
@@ -31,18 +34,19 @@ class NotebookProgram(Program):
         """`modules` holds the files that the notebook can import, by their paths."""
         plan = Plan(MAIN, {MAIN: Module([], {}, frozenset(), is_notebook=True)}, {}, [])
         super().__init__(plan, libraries, {}, clock, dict(overrides))
-        self._files = modules
+        self.files = modules
         self._lets_through = lets_through
         self._writers: list[Cell] = []  # the `%%writefile` cells so far
         self._compile: Any = codeop.Compile()  # a `__future__` import holds for later cells too
         self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         # pickle, doctest and unittest look for the notebook's definitions there.
         self._real_main, sys.modules[MAIN] = sys.modules[MAIN], self._modules[MAIN]
-        self._reloader = _Reloader(self._modules, self._run_file)
-        sys.meta_path.insert(0, self._reloader)
+        self._builtins[RUN] = lambda file, _: self._execute_file(file, self.namespace)
+        self._finder: Any = Finder(self)
+        sys.meta_path.insert(0, self._finder)
 
     def close(self) -> None:
-        sys.meta_path.remove(self._reloader)
+        sys.meta_path.remove(self._finder)
         super().close()
         sys.modules.setdefault(MAIN, self._real_main)
 
@@ -55,7 +59,7 @@ class NotebookProgram(Program):
     def run(self, step: ScheduledStep) -> LoadProblem | None:
         """What went wrong, if anything did."""
         place, text = step.cell.place, step.cell.text
-        self.plan.texts[place] = place, text
+        self._remember(place, text)
         if step.broken:
             return LoadProblem(f"SyntaxError: {step.broken[0].message}", place, step.broken[0].line)
         try:
@@ -83,7 +87,7 @@ class NotebookProgram(Program):
     def begin_cell(self, cell: Cell) -> None:
         if written_modules([cell]):
             self._writers.append(cell)
-            self._files |= {n: text.encode() for n, text in written_modules(self._writers).items()}
+            self.files |= {n: text.encode() for n, text in written_modules(self._writers).items()}
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")  # as Jupyter does once it has shown them
 
@@ -101,7 +105,7 @@ class NotebookProgram(Program):
     def _has_module(self, name: str) -> bool:
         path = name.replace(".", "/")
         return name == MAIN or any(
-            f == f"{path}.py" or f.startswith(f"{path}/") for f in self._files
+            f == f"{path}.py" or f.startswith(f"{path}/") for f in self.files
         )
 
     def _helper(self, name: str) -> ModuleType:
@@ -114,30 +118,25 @@ class NotebookProgram(Program):
             if owner:
                 setattr(owner, last, module)
             try:
-                self._run_file(module)
+                self._run_module(name)
             except BaseException:  # as in Python, the next import tries again
                 if sys.modules.get(name) is self._modules.pop(name):
                     del sys.modules[name]
                 raise
         return self._modules[name]
 
-    def _run_file(self, module: ModuleType) -> None:
-        name = module.__name__
-        path = name.replace(".", "/")
-        if (file := f"{path}.py") not in self._files:
+    def _run_module(self, name: str) -> None:
+        module, path = self._modules[name], name.replace(".", "/")
+        if (file := f"{path}.py") not in self.files:
             file, module.__package__, module.__path__ = f"{path}/__init__.py", name, []
-        source = self._files.get(file, b"")
-        self.plan.texts[file] = file, source.decode(errors="replace")
-        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        self._execute_file(file, vars(module))
 
+    def _execute_file(self, file: str, namespace: dict[str, Any]) -> None:
+        source = self.files.get(posixpath.normpath(file), b"")
+        self._remember(file, source.decode(errors="replace"))
+        exec(compile(source, file, "exec", dont_inherit=True), namespace)
 
-class _Reloader:
-    """Lets `importlib.reload` find the notebook's own modules, which are not on disk."""
-
-    def __init__(self, modules: dict[str, ModuleType], run: Callable[[ModuleType], None]) -> None:
-        self._modules = modules
-        self.exec_module = run
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        loader: Any = self
-        return ModuleSpec(name, loader) if target and target is self._modules.get(name) else None
+    def _remember(self, place: str, text: str) -> None:
+        """For messages, and for `inspect.getsource`."""
+        self.plan.texts[place] = place, text
+        linecache.cache[place] = len(text), None, f"{text}\n".splitlines(True), place

@@ -4,7 +4,7 @@ import ast
 from collections import Counter
 from typing import NamedTuple
 
-from autograder.child.loader.parsing import Broken, parse
+from autograder.child.loader.parsing import Broken
 from autograder.child.notebook import names
 from autograder.child.notebook.cells import NotebookCell, Role, align
 from autograder.wire.protocol import MAX_ANSWER_CHARACTERS
@@ -104,10 +104,9 @@ class Schedule:
             elif original and role.kind == "answer" and cell.grade_id:
                 cell = cell._replace(is_code=original.is_code)
             runs = cell.is_code and role.kind != "test" and not cell.ignored
-            statements, broken, _ = parse(cell.text) if runs else ([], [], [])
+            statements, broken, _ = names.parse_cell(cell.text) if runs else ([], [], [])
             if original and role.kind == "test":  # later cells may rely on its imports
-                imports = [s for s in parse(original.text)[0] if isinstance(s, names.IMPORTS)]
-                statements = [*map(_quietly, imports)]
+                statements = names.quiet_imports(original.text)
             touched = names.bound(statements) | (names.changed(statements) - _USUAL_MODULES)
             if role.kind == "answer" or touched & wanted:
                 wanted |= names.mentioned(statements) - _USUAL_MODULES
@@ -135,11 +134,6 @@ def _split_at_checks(
             case _:
                 steps.append(ScheduledStep(cell, [statement], [], []))
     return steps
-
-
-def _quietly(statement: ast.stmt) -> ast.stmt:
-    """The student is not to blame if a test's import fails here."""
-    return ast.parse(f"try: {ast.unparse(statement)}\nexcept ImportError: pass").body[0]
 
 
 def _for_marker(cell: NotebookCell) -> str:

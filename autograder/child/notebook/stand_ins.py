@@ -1,6 +1,7 @@
 """What notebooks import that a grader has no use for, or that is no longer maintained."""
 
 import re
+import unittest
 from types import ModuleType
 from typing import Any
 
@@ -21,8 +22,6 @@ def stand_in(name: str, innermost: bool) -> Any:
 
 def _nose_tools() -> ModuleType:
     """`assert_equal` and its kind, which older nbgrader tests use: unittest's, renamed."""
-    import unittest
-
     case, tools = unittest.TestCase(), ModuleType("nose.tools")
     for method in dir(case):
         if method.startswith("assert") and "_" not in method:

@@ -1,5 +1,6 @@
 """The files that come with an assignment's notebooks, and who may have each."""
 
+import os
 import re
 from collections.abc import Iterable
 from itertools import islice
@@ -9,9 +10,13 @@ from autograder.child.loader.sources import is_notebook
 from autograder.errors import InputError
 from autograder.exchange.importing.incoming import Incoming
 from autograder.files import files_below
+from autograder.sandbox.scratch import ABOVE
 
 MAX_DATA_BYTES = 1 << 30
 MAX_DATA_FILES = 20_000
+#: "../data/rows.csv", also in parts: join("..", "data") or Path("..") / "data".
+_JOINT = re.compile(r"""["']\)?\s*[,/]\s*["']""")
+_PATH_ABOVE = re.compile(r"""["'](?:\./)?((?:\.\./){1,5})([^"'{}*%\n]+)""")
 
 
 def files_under(path: Path, root: Path) -> dict[str, Path]:
@@ -40,6 +45,30 @@ def take_named_files(
             incoming.files |= files_under(entry, entry.parent)
         elif _is_named(entry, tests):
             incoming.test_files |= files_under(entry, entry.parent)
+
+
+def take_files_above(incoming: Incoming, folder: Path) -> None:
+    """What the cells or the tests reach by `..`. Students get only what a cell names."""
+    for book in incoming.books:
+        for text, files in (book.cell_text, incoming.files), (book.test_text, incoming.test_files):
+            for up, rest in sorted({*_PATH_ABOVE.findall(_JOINT.sub("/", text))}):
+                root = (folder / up).resolve()
+                parts = Path(rest).parts
+                # The longest part that exists, since the end may be filled in by the code.
+                paths = (root.joinpath(*parts[:n]) for n in range(len(parts), 0, -1))
+                path = next((one for one in paths if os.path.exists(one)), root)
+                if any(part.startswith(".") for part in parts) or folder.is_relative_to(path):
+                    continue
+                found = {
+                    f"{ABOVE}/" * up.count("/") + name: file
+                    for name, file in files_under(path, root).items()
+                    if not is_notebook(name)
+                }
+                if new := found.keys() - incoming.files.keys() - files.keys():
+                    files.update({name: found[name] for name in new})
+                    whose = "students and tests" if files is incoming.files else "the tests"
+                    shown = up + path.relative_to(root).as_posix()
+                    incoming.notes.append(f"{shown} was copied into the week, for {whose}.")
 
 
 def _is_named(entry: Path, text: str) -> bool:

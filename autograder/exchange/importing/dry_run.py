@@ -1,19 +1,20 @@
-"""Try every test of an incoming assignment before it is accepted."""
+"""Try every test of an incoming assignment, and settle where it runs."""
 
 import math
 import time
+from typing import NamedTuple
 
 import msgspec
 
-from autograder.child.notebook import names
 from autograder.course import Limits, Question, Week
-from autograder.errors import InputError
+from autograder.errors import GraderError, InputError
 from autograder.exchange.importing.incoming import Book, Incoming, IncomingQuestion
 from autograder.exchange.importing.libraries import libraries_for
-from autograder.exchange.importing.test_names import Names, statements_of
-from autograder.exchange.importing.unsupported import magic_in, obstacle_in
+from autograder.exchange.importing.placement import keep_together, place_by_reading
+from autograder.exchange.importing.test_names import Names
 from autograder.exchange.importing.week_files import copy_files, write_notebooks_and_tests
-from autograder.marking.tasks import PUBLIC_SEED, Task
+from autograder.marking.tasks import PUBLIC_SEED, Task, solution_files
+from autograder.records import Result
 from autograder.sandbox.availability import can_confine_freely
 from autograder.text import counted, listed
 from autograder.workers.pool import Pool
@@ -22,10 +23,19 @@ from autograder.workers.pool import Pool
 _CELL_SECONDS = 30
 _PATIENT_SECONDS = 10 * _CELL_SECONDS
 _MEMORY_MB = 2048
+_OVERWRITES = "change the week's own "
+_REFUSAL = "The grader does not let code"
+
+
+class Tried(NamedTuple):
+    failures: dict[str, str]  # by question: why the solution fails it
+    free: dict[str, float]  # by question: what the untouched handout earns
+    attention: list[str]
+    seconds: float
 
 
 class Draft:
-    """The week in a folder of its own. `settle` leaves it in a state that passes `verify`."""
+    """The week in a folder of its own."""
 
     def __init__(self, incoming: Incoming, week: Week, seed: str) -> None:
         self.notes = list(incoming.notes)
@@ -33,108 +43,142 @@ class Draft:
         self._seed = seed
         self._all = [(book, question) for book in incoming.books for question in book.questions]
         self._names = {book.name: Names(book) for book in incoming.books}
-        self._moved: dict[str, set[str]] = {}  # by question: names that stay in the notebook
         self._by_hand: list[str] = []  # why each question went to a marker
-        self._free: list[str] = []  # the questions on which the handout earns points
+        self._libraries = week.libraries
         self._missing: list[str] = []  # libraries
         notebooks = [book.name for book in incoming.books]
         limits = Limits(_PATIENT_SECONDS, _MEMORY_MB)
         self.week = msgspec.structs.replace(week, notebooks=notebooks, limits=limits)
 
     def settle(self) -> None:
-        for book, question in self._all:
-            if question.cases and (obstacle := self._obstacle(book, question)):
-                self._mark_by_hand(book, question, f"It uses {obstacle}.")
-        cells = [statement for known in self._names.values() for statement in known.statements]
-        installed, self._missing = libraries_for(self._incoming, cells)
-        libraries = list(dict.fromkeys([*self.week.libraries, *installed]))
-        self.week = msgspec.structs.replace(self.week, libraries=libraries)
+        for book in self._incoming.books:
+            for_people = place_by_reading(self._incoming, book, self._names[book.name])
+            for question in book.questions:
+                if question.name in for_people:
+                    self._mark_by_hand(book, question, for_people[question.name])
         copy_files(self._incoming, self.week)
-        while (seconds := self._try_tests()) is None:
-            pass
+        tried = self._try()
+        if tried.failures or tried.free:
+            as_there = self._try_all_inside()
+            while self._move_inside(tried, as_there):
+                tried = self._try()
+        self._accept(tried)
         self._try_public_tests()
-        limit = _CELL_SECONDS * math.ceil(max(4 * seconds / _CELL_SECONDS, 1))
+        limit = _CELL_SECONDS * math.ceil(max(4 * tried.seconds / _CELL_SECONDS, 1))
         self.week = msgspec.structs.replace(self.week, limits=Limits(limit, _MEMORY_MB))
-        self._report()
-
-    def _obstacle(self, book: Book, question: IncomingQuestion) -> str:
-        for case in question.cases:
-            if magic := case.kind == "cell" and magic_in(case.code):
-                return magic
-            try:
-                statements = statements_of(case.kind, case.code)
-                statements_of(case.kind, case.visible)
-            except (SyntaxError, ValueError) as error:
-                return f"code that cannot be read ({error})"
-            found = self._names[book.name].ownership([case], ())
-            modules = [
-                name for name, node in found.given.items() if isinstance(node, names.IMPORTS)
-            ]
-            imports = [found.given[name] for name in modules]
-            if obstacle := obstacle_in([*imports, *statements], modules, found.theirs):
-                return obstacle
-        return ""
+        self._report(tried)
 
     def _mark_by_hand(self, book: Book, question: IncomingQuestion, why: str) -> None:
         book.mark_by_hand(question)
-        self._moved.pop(question.name, None)
         fate = f"Its {counted(question.points, 'point')} will be given by a person."
         fate = fate if question.points else "It carries no points, and was left out."
         self._by_hand.append(f"{question.place} ({question.name}) cannot be run here. {why} {fate}")
 
     def _write(self) -> None:
-        write_notebooks_and_tests(self._incoming.books, self.week, self._stay_in_notebook())
-        written = [Question(q.name, q.points) for _, q in self._all if q.points and not q.cases]
-        self.week = msgspec.structs.replace(self.week, written=written)
+        if self._by_hand and not any(question.cases for _, question in self._all):
+            raise InputError("\n".join(["None of the tests can be run.", *self._by_hand]))
+        for book in self._incoming.books:
+            keep_together(book, self._names[book.name])
+        cells = [statement for known in self._names.values() for statement in known.statements]
+        installed, self._missing = libraries_for(self._incoming, cells)
+        self.week = msgspec.structs.replace(
+            self.week,
+            libraries=list(dict.fromkeys([*self._libraries, *installed])),
+            written=[Question(q.name, q.points) for _, q in self._all if q.points and not q.cases],
+        )
+        write_notebooks_and_tests(self._incoming.books, self.week)
 
-    def _stay_in_notebook(self) -> set[str]:
-        return set().union(*self._moved.values())
-
-    def _try_tests(self) -> float | None:
-        """How long the solution takes, or None if something had to change."""
+    def _try(self) -> Tried:
+        """Hand in the handout and the solution, as students would."""
         self._write()
+        week = self.week
         if not any(question.cases for _, question in self._all):
-            if self._by_hand:
-                raise InputError("\n".join(["None of the tests can be run.", *self._by_hand]))
-            return 0.0
-        handout = {name: (self.week.assignment / name).read_bytes() for name in self.week.notebooks}
-        with Pool(self.week, 1, can_confine_freely()) as pool:
-            pool.outline()
-            started = time.monotonic()
-            outcome = pool.submit(Task(handout, self._seed, share_of_time=0.01)).result()
+            return Tried({}, {}, [], 0.0)
+        handout = {name: (week.assignment / name).read_bytes() for name in week.notebooks}
+        with Pool(week, 1, can_confine_freely()) as pool:
+            blank = pool.submit(Task(handout, self._seed, share_of_time=0.01)).result().result
+            started, solution = time.monotonic(), solution_files(week)
+            solved = pool.grade(solution, self._seed) if solution else Result([])
             seconds = time.monotonic() - started
-        results = {result.name: result for result in outcome.result.exercises}
-        faults = [
-            (b, q, results[q.name].fault) for b, q in self._all if q.cases and results[q.name].fault
-        ]
-        if faults and self._missing:
-            raise InputError(
-                f"The assignment imports {listed(self._missing)}, which is not installed here, and "
-                f"{faults[0][1].place} fails. Install it with pip, and import again."
-            )
-        for book, question, fault in faults:
-            movable = self._names[book.name].movable(question.cases)
-            if movable and question.name not in self._moved:
-                self._moved[question.name] = movable
-            else:
-                why = fault.replace(f" {question.name}.", " it:", 1).rstrip(".")
-                self._mark_by_hand(book, question, f"{why}.")
-        if faults:
-            return None
-        self._free = []
+        if self._drop_outputs(solved.refused):
+            return self._try()
+        for result in (*blank.exercises, *solved.exercises):
+            if result.fault and not result.fault.startswith("The solution fails"):
+                raise GraderError(f"{result.name} could not be tried. {result.fault}")
+        failures = {r.name: r.fault or r.feedback for r in solved.exercises if not r.is_fine}
+        free = {result.name: result.score for result in blank.exercises if result.score}
+        return Tried(failures, free, solved.attention, seconds)
+
+    def _drop_outputs(self, refused: list[str]) -> bool:
+        """A file that the solution writes was left by an earlier run, and is not for students."""
+        wanted = {one.removeprefix(_OVERWRITES) for one in refused if one.startswith(_OVERWRITES)}
+        outputs = sorted(wanted & self._incoming.files.keys())
+        for name in outputs:
+            del self._incoming.files[name]
+            (self.week.assignment / name).unlink()
+            self.notes.append(f"{name} was left out: the notebook writes it.")
+        return bool(outputs)
+
+    def _try_all_inside(self) -> Tried:
+        """What the assignment's own tool would give."""
+        cases = [(case, case.inside) for _, question in self._all for case in question.cases]
+        for case, _ in cases:
+            case.inside = "to compare"
+        tried = self._try()
+        for case, before in cases:
+            case.inside = before
+        return tried
+
+    def _move_inside(self, tried: Tried, as_there: Tried) -> bool:
+        """Whether any test had to move."""
+        moves: list[tuple[list[IncomingQuestion], str]] = []
         for book, question in self._all:
-            if question.cases and (score := results[question.name].score):
-                if lent := self._names[book.name].imported_by_the_answer(question.cases):
-                    why = f"It passes with no answer: the grader supplies {listed(sorted(lent))}."
-                    self._mark_by_hand(book, question, why)
-                    return None
-                self._free.append(f"{question.name} ({score:g})")
-        if self._free and all(one.score in (None, one.max_score) for one in results.values()):
+            name = question.name
+            failed, fails_there = name in tried.failures, name in as_there.failures
+            differs = not failed and tried.free.get(name) != as_there.free.get(name)
+            differs &= not fails_there
+            if any(not case.inside for case in question.cases) and (failed or differs):
+                why = (
+                    "the solution fails it outside"
+                    if failed
+                    else "it misjudges the handout outside"
+                )
+                moves.append(([question], "the solution fails it" if fails_there else why))
+            elif (differs or (failed and not fails_there)) and not moves:
+                earlier = book.questions[: book.questions.index(question)]
+                moves.append((earlier, f"{name} needs what the tests before it leave behind"))
+        moved = False
+        for questions, why in moves:
+            for case in (case for one in questions for case in one.cases if not case.inside):
+                case.inside, moved = why, True
+        return moved
+
+    def _accept(self, tried: Tried) -> None:
+        """A test that the solution fails is still graded, unless the fault lies on our side."""
+        for book, question in self._all:
+            if (why := tried.failures.get(question.name)) is None:
+                continue
+            if lacking := [name for name in self._missing if name in why or "not among" in why]:
+                raise InputError(
+                    f"The assignment imports {listed(lacking)}, which is not installed here, and "
+                    f"{question.place} fails. Install it with pip, and import again."
+                )
+            why = " ".join(why.removeprefix(f"The solution fails {question.name}.").split())
+            if _REFUSAL in why:
+                self._mark_by_hand(book, question, f"The solution fails it: {why}")
+            else:
+                question.solution_fails = True
+                self.notes.append(
+                    f"The solution fails {question.place} ({question.name}): "
+                    f"{why.rstrip('.') or 'a check fails'}. Students are still graded on it."
+                )
+        tested = [question for _, question in self._all if question.cases]
+        if tried.free and all(tried.free.get(q.name, 0) >= q.points - 1e-6 for q in tested):
             raise InputError(
                 "The students' notebook passes every test as it is. Mark its solutions, so that "
                 "they are taken out, and import again."
             )
-        return seconds
+        self._write()
 
     def _try_public_tests(self) -> None:
         """The visible part of a test may not stand without the hidden part, or Otter's seed."""
@@ -154,7 +198,7 @@ class Draft:
                     )
             self._write()
 
-    def _report(self) -> None:
+    def _report(self, tried: Tried) -> None:
         self.notes[:0] = self._by_hand
         reported = "\n".join(self._by_hand)
         self.notes += [
@@ -162,13 +206,19 @@ class Draft:
             for _, question in self._all
             if not question.points and not question.cases and f"({question.name})" not in reported
         ]
-        if moved := sorted(self._stay_in_notebook()):
+        if inside := [
+            f"{question.name} ({why})"
+            for _, question in self._all
+            if (why := next((case.inside for case in question.cases if case.inside), ""))
+        ]:
             self.notes.append(
-                f"The tests use the notebook's own {listed(moved)}, which a student could change."
+                "Confined but forgeable: these are tested inside the student's process, where "
+                f"their code could read the test or fake a pass. {'; '.join(inside)}."
             )
+        self.notes += [f"On the solution: {note}" for note in tried.attention]
         if self._missing:
             self.notes.append(
                 f"Not installed here, so no answer can use it: {listed(self._missing)}."
             )
-        if self._free:
-            self.notes.append(f"The untouched handout earns points on {listed(self._free)}.")
+        if free := [f"{name} ({score:g})" for name, score in tried.free.items()]:
+            self.notes.append(f"The untouched handout earns points on {listed(free)}.")

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import re
 from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
@@ -15,7 +16,7 @@ from traitlets.config.loader import Config, PyFileConfigLoader
 from autograder.authoring.decorators import MAX_POINTS
 from autograder.child.loader.parsing import parse
 from autograder.errors import InputError
-from autograder.exchange.importing.data_files import files_under, take_named_files
+from autograder.exchange.importing.data_files import files_under, take_files_above, take_named_files
 from autograder.exchange.importing.incoming import (
     Book,
     Incoming,
@@ -50,6 +51,7 @@ def read_assignment(path: Path) -> Incoming:
     for name in (*(one.name for one in paths), "autotests.yml", _CONFIG_FILE):
         incoming.files.pop(name, None)
     _hold_back(incoming, ignored)
+    take_files_above(incoming, folder)
     return incoming
 
 
@@ -157,12 +159,17 @@ def _validate(notebook: Any, path: Path) -> None:
                     f"{place} has the id {name!r}, as cell {seen[name]} does. Give one another id."
                 )
             seen[name] = number
-        blank = "# YOUR CODE HERE" in cell.source and "raise NotImplementedError" in cell.source
-        if blank and "checksum" in details and "BEGIN SOLUTION" not in cell.source:
-            raise InputError(
-                f"{place} has no solution: this is the students' version. Import the assignment "
-                "from nbgrader's `source` folder."
-            )
+    answers = [c for c in notebook.cells if c.cell_type == "code" and utils.is_solution(c)]
+    if answers and all("checksum" in c.metadata.nbgrader and _is_blank(c.source) for c in answers):
+        raise InputError(
+            f"{path} has no solutions: this is the students' version. Import the assignment "
+            "from nbgrader's `source` folder."
+        )
+
+
+def _is_blank(code: str) -> bool:
+    stub = re.search(r"(?m)^\s*raise NotImplementedError", code)
+    return bool(stub) and "BEGIN SOLUTION" not in code
 
 
 def _give_role(cell: Any, code: str, place: str) -> IncomingQuestion | None:

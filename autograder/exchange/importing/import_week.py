@@ -69,6 +69,8 @@ def _read(path: Path, solution: Path | None, scratch: Path) -> Incoming:
         return master.read_master(path, scratch)
     if kind == "zip":
         return built.read_zip(path, solution, scratch)
+    if kind == "released":
+        return built.read_released(path, solution, scratch)
     return built.read_test_files(path, solution)
 
 

@@ -25,6 +25,7 @@ class IncomingTest:
     visible: str  # the part of the code that students get
     hint: str = ""
     offered: bool = True  # whether the visible part can be run alone
+    inside: str = ""  # why it runs in the notebook's process, if it does
 
 
 @dataclass
@@ -34,6 +35,7 @@ class IncomingQuestion:
     points: float
     cases: list[IncomingTest] = field(default_factory=list)  # none, if people mark it
     all_or_nothing: bool = False
+    solution_fails: bool = False
 
 
 @dataclass
@@ -120,10 +122,10 @@ def read_json_notebook(path: Path, keep_roles: bool = False) -> Json:
 
 
 def as_node(notebook: Json) -> Any:
-    """In the form that nbgrader and Otter work on."""
+    """In the form that nbgrader and Otter work on, where an output of several lines is one text."""
     import nbformat
 
-    return nbformat.from_dict(notebook)  # type: ignore[no-untyped-call]
+    return nbformat.v4.to_notebook(notebook)  # type: ignore[no-untyped-call]
 
 
 def notebook_bytes(notebook: Json) -> bytes:

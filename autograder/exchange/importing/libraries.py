@@ -15,18 +15,20 @@ _PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib"}
 
 
 def libraries_for(incoming: Incoming, cells: list[ast.stmt]) -> tuple[list[str], list[str]]:
-    """Those that answers may import, and those that answers or tests need but are not installed."""
+    """Those that a notebook's process may import, and those that are needed but not installed."""
     books = incoming.books
     sources = (
         cell["source"] for book in books for cell in (book.solution or book.handout)["cells"]
     )
     modules = written_modules([Cell("", source) for source in sources])
-    for name, path in incoming.files.items():
+    for name, path in (incoming.files | incoming.test_files).items():
         if name.endswith(".py"):
             modules[name] = path.read_text("utf-8-sig", "replace")
     code = [*cells, *(node for text in modules.values() for node in parse(text).statements)]
-    cases = (case for book in books for question in book.questions for case in question.cases)
+    cases = [case for book in books for question in book.questions for case in question.cases]
     tests = [node for case in cases for node in statements_of(case.kind, case.code)]
+    if any(case.inside for case in cases):
+        code += tests
     files = (*modules, *incoming.files, *incoming.test_files)
     local = {name.partition("/")[0].removesuffix(".py") for name in files}
     known = {*local, *sys.stdlib_module_names, *stand_ins.PACKAGES, "__main__", "nbgrader"}

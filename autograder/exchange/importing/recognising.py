@@ -8,12 +8,12 @@ from autograder.errors import InputError
 from autograder.exchange.importing.incoming import read_json_notebook
 from autograder.text import listed
 
-#: An nbgrader assignment, or one of Otter's three forms.
-Kind = Literal["nbgrader", "master", "zip", "tests"]
+#: An nbgrader assignment, or one of Otter's four forms.
+Kind = Literal["nbgrader", "master", "zip", "tests", "released"]
 
 ACCEPTED = (
-    "Name an nbgrader source assignment, an Otter master notebook, an Otter autograder zip, or a "
-    "folder of Otter tests."
+    "Name an nbgrader source assignment, an Otter master or released notebook, an Otter "
+    "autograder zip, or a folder of Otter tests."
 )
 _BEGINS_A_QUESTION = re.compile(r"(?im)^#\s+BEGIN\s+QUESTION\s*$")
 
@@ -29,6 +29,7 @@ def recognise(path: Path) -> tuple[Kind, Path]:
     candidates: dict[Kind, list[Path]] = {
         "master": [one for one, kind in kinds.items() if kind == "master"],
         "zip": [*path.glob("*autograder*.zip"), *path.glob("autograder/*autograder*.zip")],
+        "released": [one for one, kind in kinds.items() if kind == "released"],
     }
     for kind, found in candidates.items():
         if len(found) > 1:
@@ -50,7 +51,10 @@ def is_otter_test(path: Path) -> bool:
 
 
 def _kind_of_notebook(path: Path) -> Kind | None:
-    cells = read_json_notebook(path)["cells"]
+    notebook = read_json_notebook(path)
+    cells, otter = notebook["cells"], notebook["metadata"].get("otter")
     if any(c["cell_type"] != "code" and _BEGINS_A_QUESTION.search(c["source"]) for c in cells):
         return "master"
+    if isinstance(otter, dict) and otter.get("tests"):
+        return "released"
     return "nbgrader" if any("nbgrader" in cell["metadata"] for cell in cells) else None

@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import textwrap
-from collections.abc import Collection
 
 from autograder.child.notebook import names
 from autograder.exchange.importing.incoming import Book, IncomingQuestion, IncomingTest
@@ -12,14 +11,15 @@ from autograder.exchange.importing.test_names import Names, statements_of
 
 _HEADING = '''"""{what} of {title}. Each one's code is as its author wrote it.
 
-That code runs in the grader's process. A name that it does not define is the notebook's.
+That code runs in the grader's process, where a name that it does not define is the notebook's.
+A test with `inside` runs in the notebook's own process, for the reason that it gives.
 """
 
 from autograder import Notebook, exercise
 '''
 
 
-def suite_text(title: str, books: list[Book], demoted: Collection[str], public: bool) -> str:
+def suite_text(title: str, books: list[Book], public: bool) -> str:
     """Empty if there are no such tests."""
     parts: list[str] = []
     taken: set[str] = set()
@@ -28,7 +28,7 @@ def suite_text(title: str, books: list[Book], demoted: Collection[str], public: 
         if cases := [case for _, some in chosen for case in some]:
             constant = _unique(book.name.removesuffix(".ipynb"), taken).upper()
             constant = constant if constant[0].isalpha() else f"BOOK_{constant}"
-            parts.append(_declaration(constant, book, cases, demoted, public))
+            parts.append(_declaration(constant, book, cases, public))
             for question, some in chosen:
                 together = question.all_or_nothing and some
                 for group in [some] if together else [[case] for case in some]:
@@ -44,11 +44,9 @@ def _is_public(case: IncomingTest) -> bool:
     return case.offered and not all(prose)
 
 
-def _declaration(
-    constant: str, book: Book, cases: list[IncomingTest], demoted: Collection[str], public: bool
-) -> str:
+def _declaration(constant: str, book: Book, cases: list[IncomingTest], public: bool) -> str:
     known = Names(book)
-    found = known.ownership(cases, demoted, public)
+    found = known.ownership(cases, public)
     given = sorted(found.given.values(), key=lambda node: not isinstance(node, names.IMPORTS))
     lines = [*dict.fromkeys(map(ast.unparse, given))]
     if "pandas" in names.imported_packages(known.statements) - names.imported_packages(given):
@@ -68,6 +66,9 @@ def _declaration(
         arguments.append(f"seed={book.seed}")
         if book.seed_variable:
             arguments.append(f"seed_variable={_literal(book.seed_variable)}")
+    if failed := [question.name for question in book.questions if question.solution_fails]:
+        arguments.append(f"solution_fails=[{', '.join(map(_literal, failed))}]")
+    arguments.append("version=2")
     return f"{constant} = Notebook(\n" + "".join(f"    {one},\n" for one in arguments) + ")\n"
 
 
@@ -92,6 +93,8 @@ def _test(
             arguments.append("hidden=True")
         if case.hint:
             arguments.append(f"hint={_literal(case.hint)}")
+        if case.inside:
+            arguments.append(f"inside={_literal(case.inside)}")
         lines += [f"    {constant}.{case.kind}(", *(f"        {a}," for a in arguments), "    )"]
     return "\n".join(lines) + "\n"
 

@@ -5,10 +5,9 @@ import builtins
 import copy
 import doctest
 import symtable
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from autograder.child.loader.parsing import parse
 from autograder.child.notebook import names
 from autograder.child.notebook.cells import NotebookCell, read_notebook
 from autograder.exchange.importing.incoming import Book, IncomingTest, notebook_bytes
@@ -27,16 +26,27 @@ class Ownership:
 
 
 def statements_of(kind: str, code: str) -> list[ast.stmt]:
-    """Raises SyntaxError or ValueError if the code cannot be read."""
-    parts = (
-        [e.source for e in doctest.DocTestParser().get_examples(code)]
-        if kind == "doctest"
-        else [code]
-    )
-    parsed = [parse(part) for part in parts]
-    if broken := [problem for one in parsed for problem in one.broken]:
-        raise SyntaxError(broken[0].message)
-    return [statement for one in parsed for statement in one.statements]
+    """Those that can be read. A test with any other fails when it is run."""
+    try:
+        examples = doctest.DocTestParser().get_examples(code) if kind == "doctest" else []
+    except ValueError:
+        return []
+    parts = [example.source for example in examples] if kind == "doctest" else [code]
+    return [statement for part in parts for statement in names.parse_cell(part).statements]
+
+
+def read_before_bound(statements: list[ast.stmt]) -> set[str]:
+    """The names that code expects to find."""
+    read: set[str] = set()
+    own: set[str] = set()
+    for statement in statements:
+        bound = names.bound([statement])
+        is_block = hasattr(statement, "body")  # a loop sets its variable before it reads it
+        changed = bound if isinstance(statement, ast.AugAssign | ast.Delete) else set()
+        found = _globals_of([statement], inner_only=False) | changed
+        read |= found - own - (bound if is_block else set())
+        own |= bound
+    return read
 
 
 class Names:
@@ -48,86 +58,69 @@ class Names:
             read_notebook(book.name, notebook_bytes(book.solution)) if book.solution else handout
         )
         tests = {cell.grade_id for cell in handout if cell.role.kind == "test"}
-        provided = {c.text: c for c in handout if c.role.kind in ("", "locked") and c.is_code}
+        # Without a solution, a provided function cannot be told from a stub.
+        kinds = ("", "locked") if book.solution else ("locked",)
+        provided = {c.text: c for c in handout if c.role.kind in kinds and c.is_code}
         self._has_handout = any(cell.is_code for cell in handout)
         self._known = book.solution is not None
         self._candidates: dict[str, ast.stmt] = {}
-        self._bound: set[str] = set()
+        self.bound: set[str] = set()
         self._handed_out = names.bound(
             s
             for c in handout
-            for s in parse(c.text).statements
+            for s in names.parse_cell(c.text).statements
             if c.is_code and isinstance(s, names.IMPORTS)
         )
         self.statements: list[ast.stmt] = []
         for cell in cells:
             if cell.is_code and not cell.ignored and cell.grade_id not in tests:
-                for statement in parse(cell.text).statements:
+                for statement in names.parse_cell(cell.text).statements:
                     self.statements.append(statement)
                     self._note(statement, provided.get(cell.text))
-        self._bound.add(book.seed_variable)
+        self.bound.add(book.seed_variable)
         if not self._known:
             self._candidates = _imports(ast.parse(_CUSTOMARY).body[0]) | self._candidates
 
-    def ownership(
-        self, cases: Iterable[IncomingTest], demoted: Collection[str], public: bool = False
-    ) -> Ownership:
-        """The names in `demoted` stay in the notebook, though they could be given."""
+    def ownership(self, cases: Iterable[IncomingTest], public: bool = False) -> Ownership:
         found = Ownership()
         hoisted: dict[str, ast.stmt] = {}
         used: set[str] = set()
+        used_inside: set[str] = set()
         rebound: set[str] = set()
         visible: set[str] = set()
         deleted: set[str] = set()
         for case in cases:
             statements = statements_of(case.kind, case.visible if public else case.code)
-            used |= _used_names(case.kind, statements)
+            (used_inside if case.inside else used).update(_used_names(case.kind, statements))
             nodes = [node for statement in statements for node in ast.walk(statement)]
             hoisted |= {k: v for node in nodes for k, v in _imports(node).items()}
             if case.kind == "cell":
                 rebound |= names.bound(s for s in statements if not isinstance(s, names.IMPORTS))
-                visible |= names.bound(parse(case.visible).statements)
+                visible |= names.bound(statements_of("cell", case.visible))
                 deleted |= {
                     n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Del)
                 }
-        unavailable = self._bound | rebound | set(demoted)
+        unavailable = self.bound | rebound
         pending = sorted(used)
         for name in pending:
             if name in self._candidates and name not in unavailable | found.given.keys():
                 found.given[name] = statement = self._candidates[name]
                 pending += sorted(_globals_of([statement], inner_only=False) - {name})
-        notebooks = self._bound | self._candidates.keys()
+        notebooks = self.bound | self._candidates.keys()
         rest = set(pending) - found.given.keys()
         unexplained = rest - notebooks - rebound - hoisted.keys() - vars(builtins).keys()
         found.theirs = rest & notebooks | (set() if self._known else unexplained)
         if unexplained:
             found.given |= {k: v for k, v in self._candidates.items() if k.startswith("*")}
-        imported = {k: v for k, v in hoisted.items() if k not in notebooks and k[0] != "*"}
+        imported = {k: v for k, v in hoisted.items() if k in rest - notebooks}
         found.given = imported | found.given
+        found.theirs |= used_inside & self.bound - {""}
         defined = names.bound(s for s in self.statements if isinstance(s, names.DEFINITIONS))
         reached = _globals_of(self.statements, inner_only=True) | defined | vars(builtins).keys()
         found.live = rebound & (reached | (deleted & notebooks)) - {"_"}
         read = visible | _globals_of(self.statements, inner_only=False)
         found.published = (rebound & read) - found.theirs - found.live
         return found
-
-    def movable(self, cases: list[IncomingTest]) -> set[str]:
-        """The given names that check nothing, and so could stay in the notebook."""
-        return {
-            name
-            for name, node in self.ownership(cases, ()).given.items()
-            if name in self._candidates
-            and (
-                not any(isinstance(part, ast.Assert | ast.Raise) for part in ast.walk(node))
-                if isinstance(node, ast.FunctionDef)
-                else isinstance(node, ast.ImportFrom) and name[:1].isupper()
-            )
-        }
-
-    def imported_by_the_answer(self, cases: list[IncomingTest]) -> set[str]:
-        given = self.ownership(cases, ()).given.keys() & self._candidates.keys()
-        imports = {name for name in given if isinstance(self._candidates[name], names.IMPORTS)}
-        return imports - self._handed_out if self._known else set()
 
     def _note(self, statement: ast.stmt, provided: NotebookCell | None) -> None:
         offered: dict[str, ast.stmt] = {}
@@ -143,7 +136,7 @@ class Names:
             }
         if provided and (copied := _copyable(statement, provided.role.kind == "locked")):
             offered = dict.fromkeys(names.bound([statement]) - self._candidates.keys(), copied)
-        self._bound |= names.bound([statement]) - offered.keys() - {"*"}
+        self.bound |= names.bound([statement]) - offered.keys() - {"*"}
         self._candidates |= offered
 
 

@@ -1,7 +1,6 @@
 """Write an incoming assignment into a week's three folders."""
 
 import shutil
-from collections.abc import Collection
 from pathlib import Path
 
 from autograder.course import Week
@@ -34,14 +33,14 @@ def copy_files(incoming: Incoming, week: Week) -> None:
         (week.solution / "README.md").write_text(text, "utf-8")
 
 
-def write_notebooks_and_tests(books: list[Book], week: Week, demoted: Collection[str]) -> None:
+def write_notebooks_and_tests(books: list[Book], week: Week) -> None:
     for book in books:
         (week.assignment / book.name).write_bytes(notebook_bytes(book.handout))
         if book.solution:
             (week.solution / book.name).write_bytes(notebook_bytes(book.solution))
     for path, public in ((week.hidden / f"test_{week.id}.py", False), (week.public_tests, True)):
         path.unlink(missing_ok=True)
-        if text := suite_text(week.title, books, demoted, public):
+        if text := suite_text(week.title, books, public):
             path.write_text(text, "utf-8")
         elif not public:
             path.write_text('"""People mark every question of this week."""\n', "utf-8")

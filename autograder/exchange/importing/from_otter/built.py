@@ -1,4 +1,4 @@
-"""Read what Otter has built already: an autograder zip, or test files."""
+"""Read what Otter has built already: an autograder zip, test files, or a released notebook."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from autograder.exchange.importing.data_files import (
     MAX_DATA_BYTES,
     MAX_DATA_FILES,
     files_under,
+    take_files_above,
     take_named_files,
 )
 from autograder.exchange.importing.from_otter.assembly import assembled
@@ -81,20 +82,56 @@ def read_test_files(path: Path, solution: Path | None) -> Incoming:
     return incoming
 
 
+def read_released(path: Path, solution: Path | None, scratch: Path) -> Incoming:
+    """A notebook with its tests in its metadata: the students' version, or the solved one."""
+    notebook, folder = read_json_notebook(path), path.parent
+    (scratch / path.name).mkdir()
+    try:
+        for name, test in notebook["metadata"]["otter"]["tests"].items():
+            if not re.fullmatch(r"\w[\w.\- ]*", name):
+                raise ValueError(f"{name!r} is not a question's name")
+            text = test if isinstance(test, str) else f"test = {test!r}"
+            text += f"\nOK_FORMAT = {not isinstance(test, str)}"
+            (scratch / path.name / f"{name}.py").write_text(text, "utf-8")
+        config = _settings_in(folder)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{path}: Otter's tests or settings are damaged ({error}).") from None
+    questions = read_tests([*(scratch / path.name).iterdir()])
+    if SOLUTION_CELL_TAG.encode() in path.read_bytes() and folder.name == "autograder":
+        incoming, public = _around(folder, path.stem, questions, solution or path, config)
+    elif any(not case.visible for question in questions for case in question.cases):
+        raise InputError(
+            f"{path} holds hidden tests, so students cannot have it. Import the master."
+        )
+    else:
+        incoming, public = _around(folder, path.stem, questions, solution, config, path)[0], None
+        incoming.notes.append(
+            "A released notebook holds only the public tests. For the hidden ones, import the "
+            "master notebook or the autograder zip."
+        )
+    take_named_files(incoming, (public or folder).iterdir())
+    return incoming
+
+
 def _settings_in(folder: Path) -> Json:
     path = folder / _SETTINGS
     return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
 def _around(
-    folder: Path, title: str, questions: list[IncomingQuestion], solved: Path | None, config: Json
+    folder: Path,
+    title: str,
+    questions: list[IncomingQuestion],
+    solved: Path | None,
+    config: Json,
+    blank: Path | None = None,
 ) -> tuple[Incoming, Path | None]:
     """With the notebooks that `otter assign` leaves near its tests. Also the students' folder."""
-    title, blank = str(config.get("assignment_name") or title), None
+    title = str(config.get("assignment_name") or title)
     for path in (*sorted(folder.glob("*.ipynb")), *sorted(folder.parent.glob("student/*.ipynb"))):
         data = path.read_bytes()
         belongs = any(f'check(\\"{question.name}\\")'.encode() in data for question in questions)
-        if belongs and SOLUTION_CELL_TAG.encode() in data:
+        if belongs and SOLUTION_CELL_TAG.encode() in data and path != blank:
             solved = solved or path
         elif belongs and path != solved and path.parent.name == "student":
             blank = blank or path
@@ -104,8 +141,10 @@ def _around(
     handout = read_json_notebook(blank) if blank else handout
     solution = read_json_notebook(solved) if solved else None
     incoming = assembled(title, name, handout, solution, questions, config)
-    if blank:  # what `grader.check` needs
+    if blank and blank.parent.name == "student":  # what `grader.check` needs
         incoming.files = files_under(blank.parent / "tests", blank.parent)
+    if blank or solved:
+        take_files_above(incoming, (blank or solved or folder).parent)
     if not solution:
         incoming.notes.append(
             "No solution was found, so the tests have not been tried. To try them, import with "

@@ -23,7 +23,7 @@ from otter.assign.utils import is_ignore_cell
 
 from autograder.authoring.decorators import MAX_POINTS
 from autograder.errors import InputError
-from autograder.exchange.importing.data_files import files_under
+from autograder.exchange.importing.data_files import files_under, take_files_above
 from autograder.exchange.importing.from_otter.assembly import assembled
 from autograder.exchange.importing.from_otter.questions import read_tests
 from autograder.exchange.importing.incoming import (
@@ -83,6 +83,7 @@ def read_master(path: Path, scratch: Path) -> Incoming:
     )
     incoming.files = files_under(scratch / "student", scratch / "student")
     del incoming.files[path.name]
+    take_files_above(incoming, path.parent)
     for name in assignment.autograder_files:
         file = Path(os.path.normpath(path.parent / name))
         if not (file.exists() and file.is_relative_to(path.parent)):
