@@ -15,6 +15,7 @@ STAFF = {"ta", "instructor"}
 AT_MOST = {
     r"/(join|health|static|lti)\b": set(ROLES),
     r"/staff/.*/(release|withdraw)$": {"instructor"},
+    r"/staff/lti/(?!retry)": {"instructor"},
     r"/staff\b": STAFF,
     r"/(leave|api/me)?$|/weeks/\w+/(handout|kit\.zip)$": {"student", *STAFF},
     r"/(weeks|api)/": {"student"},
