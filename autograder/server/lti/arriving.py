@@ -188,7 +188,7 @@ def _enter(nonce: str, number: int, stamp: str, week_id: str) -> ResponseReturnV
     week = next((week for week in site().course.weeks if week.id == week_id), None)
     address = "/"
     if week and holder.role != "student":
-        address = url_for("staff.grades", week_id=week.id)
+        address = f"/staff/weeks/{week.id}/grades"
     elif week and site().is_open(week):
         address = url_for("student.week", week_id=week.id)
     elif week_id:
