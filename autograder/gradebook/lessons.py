@@ -77,4 +77,6 @@ class Lessons:
 
     def _answer(self, work: str, name: str, version: str) -> str | None:
         result = self._book.result(self._week, SuiteVersion(version, {}), work)
-        return result and next((e.wrong_answer for e in result.exercises if e.name == name), "")
+        if result is None:
+            return None
+        return next((e.wrong_answer for e in result.exercises if e.name == name), "")

@@ -33,6 +33,10 @@ class Group(Struct):
     example_from: str
     students: list[str]
 
+    @property
+    def size(self) -> int:
+        return len(self.students)
+
 
 class Tally:
     def __init__(self, outline: dict[str, float], max_score: float) -> None:

@@ -42,6 +42,15 @@ def everyone(book: Gradebook) -> list[Account]:
     return [Account(*row) for row in book.db.execute(f"{_SELECT} ORDER BY name")]
 
 
+def invited_students(book: Gradebook) -> set[str]:
+    """The keys of those who have a link, even one that was made for a record since merged."""
+    query = (
+        "SELECT coalesce(merged_into, name) FROM accounts LEFT JOIN people ON key = name "
+        "WHERE NOT staff AND token_hash IS NOT NULL"
+    )
+    return {key for (key,) in book.db.execute(query)}
+
+
 def numbered(book: Gradebook, number: int) -> Account | None:
     row = book.db.execute(f"{_SELECT} WHERE id = ?", (number,)).fetchone()
     return Account(*row) if row else None

@@ -41,9 +41,7 @@ def for_students(
     """The whole roster, if none is `wanted`. No link works until it is given to `activate`."""
     with service.reading() as book:
         roster = book.roster()
-        invited = {
-            book.key(a.name) for a in accounts.everyone(book) if a.role == "student" and a.invited
-        }
+        invited = accounts.invited_students(book)
     if not roster:
         raise InputError("There is no roster yet. Add one with `autograder gradebook roster FILE`.")
     people = {person.id: person for person in roster.people}

@@ -16,12 +16,14 @@ from autograder.server.access import MENU, ROUTES, site
 from autograder.text import counted
 
 _HERE = Path(__file__).parent
+_MENU = ("Weeks", "Students", "Marking", "Requests", "People")  # any others come after
 
 
 def render(name: str, /, **facts: object) -> str:
     """A template also gets `course`, `viewer`, `url_for`, `static`, and `csrf()` for its forms."""
     viewer = g.get("viewer")
     menu = [item for item in MENU if viewer and viewer.role in ROUTES[item.endpoint].roles]
+    menu.sort(key=lambda item: _MENU.index(item.label) if item.label in _MENU else len(_MENU))
     template = _environment().get_template(name)
     return template.render(course=site().course, viewer=viewer, menu=menu, **facts)
 
@@ -39,6 +41,7 @@ def _environment() -> Environment:
     environment.globals = {
         **shared.globals,
         "csrf": _csrf,
+        "dict": dict,
         "messages": get_flashed_messages,
         "request": request,
         "static": _static,

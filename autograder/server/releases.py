@@ -83,16 +83,19 @@ def release_grades(
         still = counted(count, "student's work", "students' work")
         raise InputError(f"{still} is still being graded. Try again in a moment.")
     with service.writing() as book:
-        if plan and plan_of(book, week.id) != plan:
+        last = release_of(book, week.id)
+        if (plan and plan_of(book, week.id) != plan) or (last and last.version == suite.version):
             return
         book.use_suite(week.id, suite)
         _add(book, week, GradeRelease(suite.version, author, now()))
 
 
-def undo_regrade(service: Service, week: Week, author: str) -> None:
+def undo_regrade(service: Service, week: Week, author: str, seen: str | None = None) -> None:
+    """`seen` is the version to leave, so that a second request does not bring it back."""
     with service.writing() as book:
         earlier = before_regrade(book, week.id)
-        if not earlier or not (suite := book.suite(week.id, earlier.version)):
+        suite = earlier and book.suite(week.id, earlier.version)
+        if not suite or seen not in (None, history(book, week.id)[0].version):
             raise InputError("There is no regrade to take back.")
         book.use_suite(week.id, suite)
         _add(book, week, GradeRelease(suite.version, author, now()))

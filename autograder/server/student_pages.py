@@ -16,7 +16,9 @@ def home_page(view: StudentView) -> str:
     return render("home.html", view=view, current=current, earlier=earlier)
 
 
-def week_page(own: WeekView, chosen: HandIn | None = None) -> str:
+def week_page(
+    own: WeekView, chosen: HandIn | None = None, page: str = "week.html", **more: object
+) -> str:
     """With the scorecard of `chosen`, or else the grade, or else that of the last attempt."""
     site, week = own.student.site, own.week
     graded = own.released and not chosen
@@ -28,7 +30,7 @@ def week_page(own: WeekView, chosen: HandIn | None = None) -> str:
         section = scorecard_section(shown.card, site.course, week, shown.attention, heading)
     names = {"handout": HANDOUT, "kit": f"{week.name}.zip", "notebook": f"{week.id}.ipynb"}
     return render(
-        "week.html",
+        page,
         own=own,
         week=week,
         one=one,
@@ -42,4 +44,5 @@ def week_page(own: WeekView, chosen: HandIn | None = None) -> str:
         contest=uploads.has_metrics(own.student.book, week.id),
         remarks=remarks,
         limits=handing_in,
+        **more,
     )

@@ -32,7 +32,7 @@ from autograder.settings import Detail
 from autograder.staff.term import student_total
 
 _DAY = timedelta(days=1)
-_SETTLED = ("graded", "excused", "missing", "unreadable")
+SETTLED = ("graded", "excused", "missing", "unreadable")
 
 
 class HandIn(NamedTuple):
@@ -181,7 +181,7 @@ class WeekView:
             self._book, student.course, self.week, student.ledger, suite=self._release
         )
         mark = marks.of(self._person.id)
-        if not mark or mark.state not in _SETTLED:
+        if not mark or mark.state not in SETTLED:
             return None
         score = 0.0 if mark.state == "missing" else mark.score
         shown = _shareable(mark.card, mark.attention, "everything") if mark.card else None

@@ -32,7 +32,7 @@ def runs_table(desk: Desk) -> Rows:
 
 def attempts_table(desk: Desk, wanted: str) -> Rows:
     student = _one_student(desk, wanted)
-    attempts, current = _attempts_of(desk.book, desk.week, student)
+    attempts, current = attempts_of(desk.book, desk.week, student)
     rulings = desk.rulings(student)
     table: Rows = [["attempt", "counts", "handed_in", "receipt", "entry", "source"]]
     for number, attempt in enumerate(attempts, 1):
@@ -61,7 +61,7 @@ def undo(book: Gradebook, week: Week, number: int | None) -> Run:
     return runs[number]
 
 
-def _attempts_of(book: Gradebook, week: Week, student: str) -> tuple[list[Attempt], int | None]:
+def attempts_of(book: Gradebook, week: Week, student: str) -> tuple[list[Attempt], int | None]:
     """Each different thing that the student handed in, and the number of the one that counts."""
     history = book.history(week.id, student)
     kept = [attempt for attempt in history if attempt.action != "removed"]
@@ -77,7 +77,7 @@ def _one_student(desk: Desk, wanted: str) -> str:
 
 def use_attempt(desk: Desk, wanted: str, number: int) -> str:
     student = _one_student(desk, wanted)
-    attempts, _ = _attempts_of(desk.book, desk.week, student)
+    attempts, _ = attempts_of(desk.book, desk.week, student)
     if not 1 <= number <= len(attempts):
         see = f"See `gradebook attempts {desk.week.id} {student}`."
         raise InputError(f"{student} has no attempt {number}. {see}")
@@ -85,7 +85,7 @@ def use_attempt(desk: Desk, wanted: str, number: int) -> str:
     chosen = [
         _chosen(attempt)
         for member in (desk.partners(student) if wanted_one.group else [student])
-        for attempt in _attempts_of(desk.book, desk.week, member)[0]
+        for attempt in attempts_of(desk.book, desk.week, member)[0]
         if (attempt.work, attempt.group) == (wanted_one.work, wanted_one.group)
     ]
     return _record(desk, f"use attempt {number} of {student}", chosen)

@@ -14,13 +14,14 @@ STAFF = {"ta", "instructor"}
 #: By the start of the path. The first that fits gives the most that may get in.
 AT_MOST = {
     r"/(join|health|static|lti)\b": set(ROLES),
-    r"/staff/.*/(release|withdraw)$": {"instructor"},
+    r"/staff/(people\b|.*/(release|withdraw)$)": {"instructor"},
     r"/staff/lti/(?!retry)": {"instructor"},
     r"/staff\b": STAFF,
     r"/(leave|api/me)?$|/weeks/\w+/(handout|kit\.zip)$": {"student", *STAFF},
     r"/(weeks|api)/": {"student"},
 }
 SAMPLES = {"week_id": "week01", "kind": "zip", "name": "site.css"}
+SAMPLES |= {"student": "cy", "moment": "released", "what": "use", "made": "grades"}
 
 
 @pytest.fixture(scope="module")

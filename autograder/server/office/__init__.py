@@ -1,0 +1,1 @@
+"""What lies behind the staff's pages. Their routes are in `areas`."""

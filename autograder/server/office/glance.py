@@ -1,0 +1,207 @@
+"""One week of the whole class, summed up once for all of the staff's pages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple
+
+from autograder.course import Week
+from autograder.formats.people import Person
+from autograder.gradebook.entries import Stray, SuiteVersion
+from autograder.gradebook.ledger import deadline, late_ledger
+from autograder.gradebook.marks import Mark, WeekMarks
+from autograder.gradebook.policy.decisions import Rulings
+from autograder.gradebook.stamps import now
+from autograder.gradebook.store import Gradebook
+from autograder.records import ExerciseResult, Standing
+from autograder.reports.class_report import class_facts
+from autograder.reports.tally import Group, Tally
+from autograder.reports.wording import next_to_fix
+from autograder.server import releases
+from autograder.server.office.kept import Kept, kept
+from autograder.server.site import Site
+from autograder.server.student_view import SETTLED
+from autograder.server.url_keys import in_path
+from autograder.staff.service import Move
+
+#: `waiting`: their work has yet to meet the tests.
+WeekState = Standing | Literal["waiting"]
+
+STUCK_AFTER = 3  # attempts in a row that beat no earlier one
+
+# Changes to other weeks can move this one's late days. Age takes care of those.
+_STAMP = """SELECT
+(SELECT max(id) || ' ' || total(undone) FROM runs),
+(SELECT count(*) FROM attempts WHERE week = :week),
+(SELECT count(*) FROM decisions WHERE week = :week),
+(SELECT max(rowid) FROM results WHERE week = :week),
+(SELECT count(*) FROM uploads WHERE week = :week AND version IS NULL),
+(SELECT version FROM suites WHERE week = :week AND in_use),
+(SELECT max(id) FROM releases WHERE week = :week),
+(SELECT max(id) FROM lessons WHERE week = :week)"""
+
+
+class Pupil(NamedTuple):
+    person: Person
+    state: WeekState
+    score: float | None
+    work: str | None  # None if they have handed in nothing
+    attempts: int
+    handed_in: datetime | None
+    due: datetime | None
+    late: bool
+    stuck_on: str  # an exercise
+    attention: list[str]
+
+    @property
+    def held(self) -> bool:
+        """Whether a release would show them no grade until staff have acted."""
+        return self.state not in (*SETTLED, "extended")
+
+
+class SharedError(NamedTuple):
+    """A wrong answer that no known mistake explains."""
+
+    group: Group
+    work: str  # of its example
+    exercise: ExerciseResult
+    taught: bool
+
+
+#: The lists of students that a page can ask for, besides those of one state.
+LISTS: dict[str, Callable[[Pupil], bool]] = {
+    "all": lambda pupil: True,
+    "stuck": lambda pupil: bool(pupil.stuck_on),
+    "late": lambda pupil: pupil.late,
+    "held": lambda pupil: pupil.held,
+    "attention": lambda pupil: bool(pupil.attention),
+    "later": lambda pupil: bool(pupil.due and pupil.due > now()),
+}
+
+
+@dataclass
+class Glance:
+    suite: SuiteVersion  # the one whose grades students see, or would
+    pupils: dict[str, Pupil]  # by key, in the order of their names
+    tally: Tally
+    facts: dict[str, Any]  # the class report's
+    errors: list[SharedError]  # the commonest first
+    strays: list[Stray]
+    notices: list[str]
+    version: str  # of the tests as they are now
+    ungraded: int  # by those tests
+    moves: list[Move]  # if they were applied to released grades
+
+    @cached_property
+    def lists(self) -> dict[str, list[Pupil]]:
+        found = {name: list(filter(fits, self.pupils.values())) for name, fits in LISTS.items()}
+        for pupil in self.pupils.values():
+            found.setdefault(pupil.state, []).append(pupil)
+        return found
+
+    def count(self, name: str) -> int:
+        return len(self.lists.get(name, ()))
+
+    @cached_property
+    def handed_in(self) -> int:
+        return sum(pupil.work is not None for pupil in self.pupils.values())
+
+
+def glance_at(site: Site, week: Week, brief: bool = False) -> Kept[Glance]:
+    """`brief` is for a page with every week on it, which does not look for edits to the tests."""
+    with site.service.reading() as book:
+        stamp = book.db.execute(_STAMP, {"week": week.id}).fetchone()
+    versions = site.cache.get(("version", week.id)) if brief else None
+    version = site.cache["version", week.id] = versions or site.service.version(week)
+    work = partial(_sum_up, site, week)
+    return kept(site, "glance", week.id, (stamp, site.course, version), work, 900 if brief else 60)
+
+
+def shown_suite(site: Site, book: Gradebook, week: Week) -> SuiteVersion:
+    """Until something has been graded, one with no results."""
+    return releases.suite_shown(book, week.id) or SuiteVersion("", site.outline(week))
+
+
+def state_of(book: Gradebook, suite: SuiteVersion, mark: Mark) -> WeekState:
+    if mark.state == "grader_error" and mark.card and mark.attempt:
+        return mark.state if book.result(mark.card.week, suite, mark.attempt.work) else "waiting"
+    return mark.state
+
+
+def is_stuck(scores: Sequence[float]) -> bool:
+    """Given their practice scores, oldest first."""
+    return len(scores) > STUCK_AFTER and max(scores[-STUCK_AFTER:]) <= max(scores[:-STUCK_AFTER])
+
+
+def _sum_up(site: Site, week: Week) -> Glance:
+    service, course = site.service, site.course
+    version = service.version(week)
+    with service.reading() as book:
+        suite = shown_suite(site, book, week)
+        busy = next(book.histories(week.id), None)
+        nothing: dict[str, Any] = {week.id: {}}
+        ledger = late_ledger(book, course, None, {week.id: suite.version}) if busy else nothing
+        marks = WeekMarks(book, course, week, ledger, suite=suite)
+        tally, pupils = Tally(suite.outline, marks.max_score), []
+        decisions, tries = book.decisions(week.id), _tries(book, week)
+        for mark in marks:
+            key, state = mark.person.id, state_of(book, suite, mark)
+            if mark.card and state != "waiting":
+                tally.add(mark.card, in_path(key), mark.attention, mark.refused, mark.state)
+            else:
+                tally.add_absent(key, mark.person.name, mark.state)
+            rulings, late = Rulings(decisions.get(key, ())), key in ledger[week.id]
+            pupils.append(_pupil(week, mark, state, rulings, tries.get(key, {}), late))
+        pupils.sort(key=lambda pupil: (pupil.person.name or pupil.person.id).casefold())
+        by_key, errors = {pupil.person.id: pupil for pupil in pupils}, []
+        for group in sorted(tally.groups.values(), key=lambda g: (-len(g.students), g.exercise)):
+            work = "" if group.mistake else by_key[group.example_from].work
+            if work and (result := book.result(week.id, suite, work)):
+                exercise = next(one for one in result.exercises if one.name == group.exercise)
+                taught = marks.lessons.fitting(exercise, work, suite.version)
+                errors.append(SharedError(group, work, exercise, bool(taught)))
+        ends = marks.loose_ends.strays, marks.loose_ends.notices
+        loaded = book.suite(week.id, version)
+        ungraded = releases.ungraded(service, week) if busy else 0
+        moves = releases.would_move(service, week) if loaded and not ungraded else []
+    return Glance(suite, by_key, tally, class_facts(tally), errors, *ends, version, ungraded, moves)
+
+
+def _tries(book: Gradebook, week: Week) -> dict[str, dict[str, float | None]]:
+    """By student, each different work and its practice score, oldest first."""
+    found: dict[str, dict[str, float | None]] = {}
+    for student, work, score in book.db.execute(
+        "SELECT student, attempts.work, json_extract(practice, '$.score') FROM attempts "
+        "LEFT JOIN uploads ON uploads.id = upload WHERE attempts.week = ? AND NOT undone "
+        "AND NOT removal ORDER BY attempts.id",
+        (week.id,),
+    ):
+        own = found.setdefault(student, {})
+        own[work] = own.get(work) if score is None else score
+    return found
+
+
+def _pupil(
+    week: Week,
+    mark: Mark,
+    state: WeekState,
+    rulings: Rulings,
+    tries: dict[str, float | None],
+    late: bool,
+) -> Pupil:
+    attempt, due = mark.attempt, deadline(week, mark.person, mark.attempt)
+    stuck = state != "excused" and is_stuck([s for s in tries.values() if s is not None])
+    first = next_to_fix(mark.card.exercises) if stuck and mark.card else None
+    return Pupil(
+        person=mark.person,
+        state=state,
+        score=mark.score,
+        work=attempt.work if attempt else None,
+        attempts=len(tries),
+        handed_in=attempt.handed_in(rulings) if attempt else None,
+        due=due and rulings.due(due),
+        late=late,
+        stuck_on=first.name if first and not first.bonus else "",
+        attention=mark.attention,
+    )
