@@ -165,6 +165,8 @@ def _findings(wrong: list[Compared], right: list[Compared]) -> Iterator[str]:
         return
     yield _not_finite(wrong)
     yield _unmoved(wrong + right)
+    if not any(pair.actual.any() for pair in wrong):  # zeros bear out many relations, by luck
+        yield _relabelled(wrong + right) or "holds only 0"
     yield _truncated(wrong)
     every = wrong + right
     if len(np.unique(_joined([pair.expected for pair in every]))) <= _FEW_VALUES:
@@ -210,8 +212,7 @@ def _truncated(wrong: list[Compared]) -> str:
         whole = np.trunc(expected * (1 + 1e-9)), np.floor(expected + 1e-9), np.trunc(expected)
         return any((actual == one).all() for one in whole)
 
-    # An answer that gives 0 for all small values may have any fault at all.
-    if all(holds(*pair[:2]) for pair in wrong) and any(pair.actual.any() for pair in wrong):
+    if all(holds(*pair[:2]) for pair in wrong):
         return (
             "is the expected one with its fractions cut off. An array of integers drops the "
             "fraction of whatever is stored in it, and so do `//` and `int`"
