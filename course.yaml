@@ -75,3 +75,9 @@ weeks:
     title: Sequences and decisions
     release: day 92 09:00
     due: day 99 23:59
+  - name: week15_project
+    title: "Final project: a messy table, and a contest"
+    release: day 99 09:00
+    due: day 113 23:59
+    limits:
+      cpu_seconds: 10

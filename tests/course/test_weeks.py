@@ -20,7 +20,7 @@ def test_the_week_verifies(week):
 
 @pytest.mark.parametrize("week", WEEKS.values(), ids=WEEKS)
 def test_the_experiment_draws_its_picture(week, tmp_path):
-    for file in (week.reference, week.assignment / "experiment.py"):
+    for file in (week.reference, week.assignment / "experiment.py", *week.assignment.glob("*.csv")):
         shutil.copy(file, tmp_path)
     environment = {**os.environ, "MPLBACKEND": "agg"}
     subprocess.run([sys.executable, "experiment.py"], cwd=tmp_path, env=environment, check=True)
