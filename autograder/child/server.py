@@ -56,9 +56,7 @@ _USES: dict[str, Callable[..., Any]] = {
     "len": len,
     "iter": _Cursor,
     "next": _next,
-    "getitem": operator.getitem,
-    "setitem": operator.setitem,
-    "delitem": operator.delitem,
+    **{word: getattr(operator, word) for word in protocol.OPERATORS},
 }
 
 

@@ -1,5 +1,6 @@
 """A test's requests, written out as Python that the student can paste."""
 
+import itertools
 import re
 from typing import Any
 
@@ -12,7 +13,6 @@ from autograder.wire.references import GENERATOR, PICKLED, SEEDED, SENDERS, Refe
 MAX_CALL_CHARACTERS = 20_000
 _SINGLE_CALLS = (protocol.CALL, protocol.SCENARIO)
 _CALLS = (*_SINGLE_CALLS, protocol.REPEAT, protocol.USE)
-_USES = {"getitem": "{}[{}]", "setitem": "{}[{}] = {}", "delitem": "del {}[{}]"}
 #: The student's module, wherever the steps are pasted: below their code, or in their notebook.
 _THIS_MODULE = Source("sys.modules[__name__]")
 #: What a student's own file may not have imported.
@@ -68,7 +68,7 @@ class _Script:
     def __init__(self) -> None:
         self._names: dict[int, Source] = {}  # the student's objects, by handle
         self._owners: dict[int, int] = {}  # from a method's handle to its object's
-        self._lines: list[tuple[int | None, str]] = []  # each with the object that it builds
+        self._lines: list[tuple[int | None, set[int | None], str]] = []  # builds, uses, text
         self._involved: set[int | None] = set()
         self._comments: dict[str, str] = {}
         self._preamble: dict[str, None] = {}  # lines that a library's objects need
@@ -89,28 +89,35 @@ class _Script:
             if owner is not None:
                 self._owners[made] = owner
         elif operation == protocol.SET and owner is not None:
-            self._lines.append((owner, f"{_dotted(target, details[0])} = {literal(details[1])}"))
+            line = f"{_dotted(target, details[0])} = {literal(details[1])}"
+            self._lines.append((owner, self._involved, line))
         elif operation in _CALLS and (last or made is not None or owner is not None):
             if operation == protocol.USE:
                 word, args = details
-                call = _USES.get(word, word + "({})").format(target, *map(literal, args))
-                target = "items" if word == "iter" else "item"
+                call = protocol.OPERATORS.get(word, word + "({})").format(
+                    target, *map(literal, args)
+                )
+                target = {"iter": "items", "next": "item", "getitem": "item"}.get(word, "result")
             else:
                 named = (f"{name}={literal(value)}" for name, value in details[1].items())
                 call = f"{target}({', '.join([*map(literal, details[0]), *named])})"
             if operation == protocol.REPEAT:
                 call += f"  # {details[2]} times, with the generator running on"
             if made is not None and not last and made not in self._names:
-                self._names[made] = Source(f"my_{target.rpartition('.')[2].lower()}")
+                self._names[made] = self._unused(f"my_{target.rpartition('.')[2].lower()}")
                 self._owners[made] = owner = (operation == protocol.USE and owner) or made
                 call = f"{self._names[made]} = {call}"
-            self._lines.append((owner, call))
+            self._lines.append((owner, self._involved, call))
             self._scenarios[call] = printable(source)
 
     def text(self) -> str:
-        *earlier, (_, last) = self._lines
+        *earlier, (_, _, last) = self._lines
         comments = [f"# {name}: {summary}" for name, summary in self._comments.items()]
-        built = [line for owner, line in earlier if owner in self._involved]
+        needed, built = set(self._involved), list[str]()
+        for owner, used, line in reversed(earlier):
+            if owner in needed:
+                needed |= used
+                built.insert(0, line)
         calls = "\n".join([*built, last])
         # The source goes first, so that its lines have the numbers that an error gives.
         sources = dict.fromkeys(self._scenarios.get(line) for line in (last, *built))
@@ -120,6 +127,12 @@ class _Script:
         if imports and re.search(r"\bnp\.", calls):  # a week on another library may not use it
             imports.insert(0, "import numpy as np")
         return "\n\n".join([*filter(None, sources), "\n".join([*comments, *imports, calls])])
+
+    def _unused(self, name: str) -> Source:
+        """Two objects of one class must not share a name."""
+        taken = set(self._names.values())
+        numbered = (f"{name}_{number}" for number in itertools.count(2))
+        return Source(next(one for one in itertools.chain([name], numbered) if one not in taken))
 
     def _name(self, fields: list[Any]) -> Source:
         tag, number, *details = fields

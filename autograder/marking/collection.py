@@ -150,6 +150,8 @@ def _explained(error: BaseException) -> str:
             f"{text} Check the name, or install it. Only a hidden suite can import a module beside "
             "it, at the top of its file. The `student` and `reference` fixtures reach the answers."
         )
+    if isinstance(error, TypeError) and "'Handle'" in text:
+        return f"{text} That is an object in the sandbox: do this step in a scenario."
     if isinstance(error, FileNotFoundError):
         return f'{text} Name a file beside the test as Path(__file__).with_name("...").'
     return text

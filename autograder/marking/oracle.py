@@ -7,6 +7,7 @@ from autograder.course import Week
 from autograder.marking.project import assemble
 from autograder.marking.tasks import solution_files
 from autograder.sandbox.connection import Connection, Link
+from autograder.sandbox.libraries import is_importable
 from autograder.sandbox.local import LocalLink
 from autograder.wire import values
 from autograder.wire.references import Encoded
@@ -23,6 +24,17 @@ class Oracle(Protocol):
 
     def case(self, request: tuple[Any, ...], sent: Encoded) -> tuple[Encoded, bytes]:
         """For one `compare`: the message to put to the student, and the reference's reply."""
+
+
+class _ReferenceConnection(Connection):
+    """The reference runs beside the tests, so it could take values that no sandbox can."""
+
+    def admit(self, library: str) -> None:
+        if not is_importable(library, tuple(self.libraries)):
+            raise TypeError(
+                f"this passes the answer a value of {library}'s, so add {library} to the week's "
+                "`libraries` in course.yaml"
+            )
 
 
 class LiveOracle:
@@ -59,7 +71,7 @@ class LiveOracle:
 
     def load(self, exercise: str, private: bool = False, link: Link | None = None) -> Connection:
         """A fresh copy of the reference, in this process."""
-        connection = Connection(link or LocalLink(), private)
+        connection = _ReferenceConnection(link or LocalLink(), private)
         connection.load(self.prepared.plan, exercise, self._week.libraries)
         return connection
 

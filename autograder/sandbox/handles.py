@@ -27,6 +27,25 @@ class Address:
         self.kind = kind
 
 
+def _operator(word: str) -> Callable[..., Any]:
+    """Only among an answer's own objects, and only to make another.
+
+    If `result - expected` reached the answer, or came back as a number, it could be made 0.
+    """
+
+    def apply(self: "Handle", *others: object) -> Any:
+        owner = self.__address__.owner
+        if not all(type(one) is Handle and one.__address__.owner is owner for one in others):
+            return NotImplemented
+        result = _request(self, protocol.USE, word, others)
+        if type(result) is not Handle:
+            kind = type(result).__name__
+            raise Mismatch(f"Your `__{word}__` gave a {kind}, and not an object of your own.")
+        return result
+
+    return apply
+
+
 class Handle:
     """Call it, index it, loop over it, or use its attributes. It never stands in for a value."""
 
@@ -83,6 +102,8 @@ class Handle:
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _not_a_value
     __bool__ = __float__ = __int__ = _not_a_value
     __hash__ = object.__hash__
+    __add__, __sub__, __mul__ = _operator("add"), _operator("sub"), _operator("mul")
+    __truediv__, __matmul__, __neg__ = _operator("truediv"), _operator("matmul"), _operator("neg")
 
 
 def _request(handle: Handle, operation: str, *details: object) -> Any:

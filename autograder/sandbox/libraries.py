@@ -80,6 +80,12 @@ def locate(libraries: list[str]) -> Libraries:
     )
 
 
+@functools.cache
+def is_importable(library: str, allowed: tuple[str, ...]) -> bool:
+    """In a sandbox, where what the allowed libraries depend on is there too."""
+    return library in allowed or library in locate(list(allowed)).packages
+
+
 def providers(module: str) -> set[str]:
     """The installed distributions that hold it. Python 3.10's own list leaves many out."""
     return {distribution.name for distribution, modules in _installed() if module in modules}

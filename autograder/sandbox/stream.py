@@ -17,7 +17,7 @@ from autograder.sandbox.faults import Stopped, asleep_too_long, out_of_time
 from autograder.sandbox.scratch import Scratch
 from autograder.wire.channel import Channel, Serve
 from autograder.wire.protocol import TIME_UP_EXIT_CODE
-from autograder.wire.values import MAX_MESSAGE_BYTES
+from autograder.wire.tree import MAX_MESSAGE_BYTES
 
 A = TypeVar("A")
 R = TypeVar("R")

@@ -65,6 +65,11 @@ def with_public_tests(assignment: Assignment, use: Callable[[PublicTests], T]) -
     try:
         recording = Recording.from_bytes(assignment.recording()) if assignment.kit else None
         tests = assignment.week.public_tests
+        if not recording and assignment.week.hand_in:
+            from autograder.marking.recorder import record
+
+            # Here the reference would share a folder with the answer, and read its data files.
+            recording = Recording.from_bytes(record(assignment.week, tests, PUBLIC_SEED))
         rules = recording.rules if recording else hidden_rules(assignment.week)
         return with_suite(
             tests, lambda suite: use(PublicTests(assignment, suite, recording, rules))

@@ -49,6 +49,25 @@ def lint_week(week: Week) -> list[str]:
     return problems
 
 
+def assignments_to_copies(week: Week) -> Iterator[str]:
+    """Only a likely cause of a failure: the same line works where the attribute is a handle."""
+    for path in (*sorted(week.hidden.rglob("*.py")), week.public_tests):
+        for test in functions(parse_file(path)) if path.exists() else ():
+            if not {"student", "reference"} & {one.arg for one in test.args.args}:
+                continue
+            for node in ast.walk(test):
+                match node:
+                    case ast.Subscript(ast.Attribute(_, name) as whole, _, ast.Store()) if (
+                        name not in ("loc", "iloc", "at", "iat", "flat")
+                    ):
+                        text = ast.unparse(whole)
+                        yield (
+                            f"{path}, line {node.lineno}: if `{text}` is an answer's dictionary, "
+                            "list or array, this changes only the test's copy. Set all of it, "
+                            f"with `{text} = ...`, or do this in a scenario."
+                        )
+
+
 def _imported_neighbours(week: Week) -> Iterator[str]:
     """Such an import would work for a student's `check`, and cost points if one file is sent."""
     folders = week.assignment, week.solution

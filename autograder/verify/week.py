@@ -10,7 +10,7 @@ from autograder.verify import DEFAULT_SEEDS
 from autograder.verify.answers import Outcomes, try_answers, try_knock_on, try_public_tests
 from autograder.verify.calls import noted_calls
 from autograder.verify.kinds import untried_kinds
-from autograder.verify.lint import lint_week
+from autograder.verify.lint import assignments_to_copies, lint_week
 from autograder.verify.mutants import Survey, try_mutants
 from autograder.verify.notebooks import try_notebooks
 from autograder.verify.stubs import check_stub
@@ -46,6 +46,8 @@ def verify(
             verified.problems = found
         else:
             _try_functions(verified, all_seeds, mutants, jobs, progress)
+            if verified.problems and not verified.mutants:
+                verified.problems += assignments_to_copies(week)
     except GraderError as error:
         verified.problems.append(str(error))
     verified.problems = [text.replace(f"{week.root}/", "") for text in verified.problems]

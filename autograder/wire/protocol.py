@@ -45,6 +45,19 @@ MAX_ANSWER_CHARACTERS = 20_000
 #: How a child ends itself when its code will not give up the processor.
 TIME_UP_EXIT_CODE = 124
 
+#: What USE can apply, by its name in `operator`, with how it is written.
+OPERATORS = {
+    "getitem": "{}[{}]",
+    "setitem": "{}[{}] = {}",
+    "delitem": "del {}[{}]",
+    "neg": "-{}",
+    "add": "{} + {}",
+    "sub": "{} - {}",
+    "mul": "{} * {}",
+    "truediv": "{} / {}",
+    "matmul": "{} @ {}",
+}
+
 
 def builtin_base(error: BaseException) -> str:
     return next(base.__name__ for base in type(error).__mro__ if base.__module__ == "builtins")

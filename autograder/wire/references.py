@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograder.wire import WireError, values
+from autograder.wire.tree import FIRST_REFERENCE_TAG, Tree
 
-SENDERS, RECEIVERS, GENERATOR, SEEDED, PICKLED = range(
-    values.FIRST_REFERENCE_TAG, values.FIRST_REFERENCE_TAG + 5
-)
+SENDERS, RECEIVERS, GENERATOR, SEEDED, PICKLED = range(FIRST_REFERENCE_TAG, FIRST_REFERENCE_TAG + 5)
 MAX_HANDLES = 100_000
 _MOST_SPAWNED = 100_000
 
@@ -64,6 +63,9 @@ class End:
         """What to send in place of a handle, if anything. See `pickled.py`."""
         return None
 
+    def admit(self, library: str) -> None:
+        """Raise if the other end could not rebuild this library's data."""
+
     def unpickle(self, data: bytes, inside: list[object]) -> object:
         raise WireError("a pickle")
 
@@ -81,14 +83,14 @@ class End:
 
     def encode(self, value: object) -> Encoded:
         generators: list[np.random.Generator] = []
-        seen: dict[int, tuple[object, values.Tree]] = {}  # holds each item, so its id stays its own
+        seen: dict[int, tuple[object, Tree]] = {}  # holds each item, so its id stays its own
 
-        def refer(item: Any) -> values.Tree:
+        def refer(item: Any) -> Tree:
             if id(item) not in seen:
                 seen[id(item)] = item, self._refer(item, generators, len(seen))
             return seen[id(item)][1]
 
-        message = values.encode(value, refer, self.libraries)
+        message = values.encode(value, refer, self.libraries, self.admit)
         plain = not seen or all(tree[0] in (SEEDED, PICKLED) for _, tree in seen.values())
         return Encoded(message, generators, plain)
 
@@ -116,7 +118,7 @@ class End:
 
         return Decoded(values.decode(message, resolve), list(generators.values()))
 
-    def _refer(self, value: Any, generators: list[np.random.Generator], place: int) -> values.Tree:
+    def _refer(self, value: Any, generators: list[np.random.Generator], place: int) -> Tree:
         if isinstance(value, np.random.Generator):
             value = self.disguise(value) or value
         if isinstance(value, Seeded):

@@ -3,7 +3,8 @@
 import shutil
 
 import pytest
-from desk import StudentFolder
+from desk import StudentFolder, run_in_a_kernel
+from nbformat.v4 import new_code_cell, new_notebook
 from own_weeks import code, edit, write_course
 from submissions import grade_class, notebook
 from support import autograder
@@ -251,6 +252,10 @@ def test_check_shows_the_line(course, tmp_path):
     printed = autograder("check", cwd=home, expect=1)
     assert "This line uses `sorted`" in printed
     assert "week01.py, line 2\n    return sorted(items)" in printed
+    cells = [UNFAIR["plainly"][2], code(REFERENCE)]
+    cells = [new_code_cell(f"{cell}\nimport autograder; autograder.check()") for cell in cells]
+    broken, mended = run_in_a_kernel(new_notebook(cells=cells), home / "assignments/week01")
+    assert "return sorted(items)" in broken and "Every public test passes" in mended
 
 
 def test_the_authors_errors(course, tmp_path):

@@ -25,6 +25,12 @@ FAULTS = {
         "def test_entropy(compare, rng, student):\n    assert student.mse(*np.eye(2)) == 1",
         "entropy loses points for a mistake in mse",
     ),
+    "changes a copy": (
+        SUITE,
+        "def test_entropy(compare, rng):",
+        "def test_entropy(compare, rng, student):\n    student.entropy.table[0] = 1",
+        "this changes only the test's copy",
+    ),
     "mistake passes": (
         MISTAKES,
         "np.sum((y_true",

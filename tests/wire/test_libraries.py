@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from autograder.authoring.comparison import Mismatch, as_array, as_number, expect
 from autograder.authoring.display import brief, literal
-from autograder.wire import WireError, values
+from autograder.wire import WireError, tree, values
 from autograder.wire.references import read
 
 
@@ -190,15 +190,15 @@ ONE = np.ones(1, int)
 @pytest.mark.parametrize(
     "parts",
     [
-        (values.SPARSE, "csr", "array", (1, 2), ONE, 5 * ONE, ONE),
-        (values.SPARSE, "csr", "array", (10**7, 2), ONE, ONE, ONE),
-        (values.SPARSE, "csr", "array", (2, 2), np.array([1000, -999]), ONE, ONE),
-        (values.SPARSE, "dia", "array", (1, 2), ONE, ONE, ONE),
-        (values.PANDAS, "range", ONE, None, 0, 10**12, 1),
-        (values.PANDAS, "frame", [ONE, np.ones(9)], pd.RangeIndex(9), pd.RangeIndex(2)),
-        (values.PANDAS, "instant", np.datetime64("2020-01-01"), "dateutil/Europe/Paris"),
-        (values.PANDAS, "instant", np.datetime64("2020-01-01"), "../Europe/Paris"),
-        (values.DTYPE, "O,O"),
+        (tree.SPARSE, "csr", "array", (1, 2), ONE, 5 * ONE, ONE),
+        (tree.SPARSE, "csr", "array", (10**7, 2), ONE, ONE, ONE),
+        (tree.SPARSE, "csr", "array", (2, 2), np.array([1000, -999]), ONE, ONE),
+        (tree.SPARSE, "dia", "array", (1, 2), ONE, ONE, ONE),
+        (tree.PANDAS, "range", ONE, None, 0, 10**12, 1),
+        (tree.PANDAS, "frame", [ONE, np.ones(9)], pd.RangeIndex(9), pd.RangeIndex(2)),
+        (tree.PANDAS, "instant", np.datetime64("2020-01-01"), "dateutil/Europe/Paris"),
+        (tree.PANDAS, "instant", np.datetime64("2020-01-01"), "../Europe/Paris"),
+        (tree.DTYPE, "O,O"),
     ],
 )
 def test_made_up_parts_are_refused(parts):
@@ -207,7 +207,7 @@ def test_made_up_parts_are_refused(parts):
 
 
 def test_a_value_that_pandas_cannot_print_can_still_be_shown():
-    distant = forged(values.PANDAS, "zoned", np.array([2**60], "M8[us]"), "Europe/London")
+    distant = forged(tree.PANDAS, "zoned", np.array([2**60], "M8[us]"), "Europe/London")
     assert brief([distant]) == "[<a DatetimeArray that cannot be shown>]"
 
 
@@ -234,4 +234,4 @@ def test_tensors_cross_and_compare_by_value():
 
     assert type(crossed(weight.detach().as_subclass(Agreeable))) is torch.Tensor
     with pytest.raises(WireError):
-        forged(values.TENSOR, "tensor", ONE, "torch.load", False, None)
+        forged(tree.TENSOR, "tensor", ONE, "torch.load", False, None)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from autograder.wire import WireError
-from autograder.wire.values import MAX_DEPTH
+from autograder.wire.tree import MAX_DEPTH
 
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes, complex, slice})
 _SEQUENCES: dict[str, Any] = {k.__name__: k for k in (tuple, set, frozenset, deque, bytearray)}
