@@ -1,11 +1,12 @@
 """A child's life: answer requests until the other end goes."""
 
 import os
-from typing import NoReturn
+import warnings
+from typing import Any, NoReturn
 
 import msgspec
 
-from autograder.child import surroundings
+from autograder.child import surroundings, traces
 from autograder.child.clock import Clock
 from autograder.child.loader.imports import Builtins
 from autograder.child.server import Server
@@ -27,8 +28,25 @@ class ChildSettings(msgspec.Struct):
     confinement: str  # "landlock", "user" or "none"
 
 
+class ChildServer(Server):
+    """It loads one exercise after another, for as long as the process seems as good as new."""
+
+    def _load(self, *request: Any) -> object:
+        if used := self.program:
+            self._clock.allow(self._cpu_seconds)
+            used.close()
+            if traces.census() != self._at_first or traces.may_leave_traces(used.executed):
+                raise RuntimeError("this process is used up")
+            self.recall(type(None), 0)
+            warnings.simplefilter("ignore")
+            surroundings.seed_everything()
+        else:
+            self._at_first: tuple[int, int] = traces.census()
+        return super()._load(*request)
+
+
 def new_server(channel: Channel, settings: ChildSettings, clock: Clock) -> Server:
-    return Server(channel, clock, settings.cpu_seconds, Builtins(surroundings.BUILTINS))
+    return ChildServer(channel, clock, settings.cpu_seconds, Builtins(surroundings.BUILTINS))
 
 
 def serve(server: Server, channel: Channel) -> NoReturn:

@@ -12,7 +12,7 @@ import numpy as np
 from autograder.child import surroundings
 from autograder.child.clock import Clock
 from autograder.child.server import Server
-from autograder.child.serving import answer
+from autograder.child.serving import ChildServer, answer
 from autograder.wire import protocol
 from autograder.wire.channel import SERIES, Channel, open_channel
 
@@ -46,12 +46,13 @@ def warm_up() -> None:
     reading, writing = os.pipe()
     channel = open_channel(reading, writing)  # it hears itself, and so plays both ends
     for kind in (int, float) * (_ROUNDS // 2):
-        server = Server(channel, Clock(own_process=False), 1.0, surroundings.BUILTINS)
+        server = ChildServer(channel, Clock(own_process=False), 1.0, surroundings.BUILTINS)
         ask = partial(_ask, server, channel)
         X = np.arange(1, 7, dtype=kind).reshape(3, 2)
         plan, *_ = ask(protocol.PREPARE, {"week01.py": _SAMPLE}, "week01", ["sample"], "")
         ask(protocol.LOAD, plan, "sample", ["numpy"], {}, 1.0)
         ask(protocol.CALL, "sample", (X, X[:, 0], 3), {})
+        server.attempt(server.encode((protocol.LOAD, plan, "sample", ["numpy"], {}, 1.0)).message)
         assert server.program
         server.program.close()
     os.close(reading)

@@ -1,14 +1,15 @@
-"""One submission's code, loaded for an exercise in a fresh place."""
+"""One submission's code, loaded afresh for each exercise."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from autograder.child.loader.plan import DRAWING_LIBRARIES, Loaded, Loading
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Week
+from autograder.marking.children import Children
 from autograder.marking.data_files import find_data
 from autograder.marking.rules import Rules
 from autograder.marking.substitution import ConfinedReference, StandIn
@@ -18,6 +19,12 @@ from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import Host
 from autograder.sandbox.scratch import data_files
+
+T = TypeVar("T")
+
+#: The only way of loading that leaves a child fit for more.
+_PLAINLY = Loading(draws=False)
+_SHARE_OF_TIME_ON_TRIAL = 0.1
 
 
 class Running(NamedTuple):
@@ -44,7 +51,8 @@ class Answer:
         self.refused: list[str] = []
         self._host = host
         self._reference = reference
-        self._unused = unused
+        self._children = Children(host, unused)
+        self._worth_a_trial = True
 
     def uses(self, name: str, how: Loading) -> list[str]:
         uses = self.prepared.uses[name] + (self.prepared.all_uses if how.whole else [])
@@ -54,6 +62,30 @@ class Answer:
         assert self._reference
         return ConfinedReference(self.week, self._host, self._reference, seconds)
 
+    def on_trial(self, name: str, how: Loading, attempt: Callable[[Running], T | None]) -> T | None:
+        """What `attempt` gives in the child that passed the last exercise. None is a failure.
+
+        That counts for nothing: the exercise must then have a fresh child, and its whole time.
+        """
+        if not (self._children.has_passed and self._worth_a_trial) or how != _PLAINLY:
+            return None
+        if not (used := self._in_used_child(name, how, [], _SHARE_OF_TIME_ON_TRIAL)):
+            return None
+        outcome = None
+        try:
+            outcome = attempt(used)
+        finally:
+            self._worth_a_trial = not used.connection.stopped  # a slow answer would pay twice
+            self._done_with(used.connection, outcome is not None)
+        if outcome is not None:
+            self.refused += used.connection.refused
+            self.note_pass()
+        return outcome
+
+    def note_pass(self) -> None:
+        """The last run was the student's work alone, and passed. So its child may go on."""
+        self._children.has_passed = True
+
     @contextlib.contextmanager
     def running(
         self,
@@ -62,43 +94,73 @@ class Answer:
         replaced: Sequence[str] = (),
         share_of_time: float = 1.0,
         rules: Rules | None = None,
+        scored: bool = True,
     ) -> Iterator[Running]:
-        """The reference answers its calls to the exercises that are `replaced`."""
-        week, prepared, files = self.week, self.prepared, self.task.files
+        """The reference answers its calls to the exercises that are `replaced`.
+
+        What is `scored` gets a fresh child.
+        """
         with contextlib.ExitStack() as stack:
             stand_ins = []
             if replaced:
-                reference = self.reference(week.limits.cpu_seconds)
+                reference = self.reference(self.week.limits.cpu_seconds)
                 stack.callback(reference.close)
                 stand_ins = [StandIn(reference, one) for one in replaced]
-            connection = self._connect(self.uses(name, how))
+            running, uses = None, self.uses(name, how)
+            if not scored and not rules and how == _PLAINLY:
+                running = self._in_used_child(name, how, stand_ins, share_of_time)
+            connection = running.connection if running else self._children.fresh(uses)
             stack.callback(lambda: self.refused.extend(connection.refused))
-            stack.callback(connection.link.close)
-            seconds = week.limits.cpu_seconds * self.task.share_of_time * share_of_time
-            renamed = {n: found.content for n, found in find_data(week, files).items() if found}
-            connection.link.provide(data_files(files, prepared.file, how.whole) | renamed)
-            substitutes = {one.__name__: one for one in stand_ins}
-            plan = prepared.watched_plan if rules else prepared.plan
-            request = plan, name, week.libraries, seconds, substitutes, how
-            loaded = None
-            # The first test will meet it again.
-            with contextlib.suppress(Stopped, StudentError, msgspec.ValidationError):
-                loaded = msgspec.convert(connection.load(*request), Loaded)
+            reusable = False
+            stack.callback(lambda: self._done_with(connection, reusable))
+            running = running or self._load(connection, name, how, stand_ins, share_of_time, rules)
             # Staff hear of an experiment's refusals, but no failed test is blamed on them.
             if how.whole:
                 self.refused += connection.refused
                 connection.refused = []
             if rules:
-                start_watching(connection, rules.watch(week, name))
-            yield Running(connection, loaded, stand_ins)
+                start_watching(connection, rules.watch(self.week, name))
+            yield running
+            reusable = how == _PLAINLY and running.loaded is not None
 
     def close(self) -> None:
-        if self._unused:
-            self._unused.link.close()
-        self._unused = None
+        """No child is left. Later runs start new ones."""
+        self._children.close()
 
-    def _connect(self, uses: list[str]) -> Connection:
-        if not self._host.suits_any_child(uses):
-            self.close()
-        connection, self._unused = self._unused, None
-        return connection or Connection(self._host.start(uses))
+    def _in_used_child(
+        self, name: str, how: Loading, stand_ins: list[StandIn], share_of_time: float
+    ) -> Running | None:
+        if not (connection := self._children.used(self.uses(name, how), share_of_time)):
+            return None
+        running = self._load(connection, name, how, stand_ins, share_of_time, None)
+        # With more time, or more memory, it might have left nothing out.
+        if running.loaded and not running.loaded.notes:
+            return running
+        connection.link.close()
+        return None
+
+    def _load(
+        self,
+        connection: Connection,
+        name: str,
+        how: Loading,
+        stand_ins: list[StandIn],
+        share_of_time: float,
+        rules: Rules | None,
+    ) -> Running:
+        week, prepared, files = self.week, self.prepared, self.task.files
+        seconds = week.limits.cpu_seconds * self.task.share_of_time * share_of_time
+        renamed = {n: found.content for n, found in find_data(week, files).items() if found}
+        connection.link.provide(data_files(files, prepared.file, how.whole) | renamed)
+        substitutes = {one.__name__: one for one in stand_ins}
+        plan = prepared.watched_plan if rules else prepared.plan
+        request = plan, name, week.libraries, seconds, substitutes, how
+        loaded = None
+        # The first test will meet it again.
+        with contextlib.suppress(Stopped, StudentError, msgspec.ValidationError):
+            loaded = msgspec.convert(connection.load(*request), Loaded)
+        return Running(connection, loaded, stand_ins)
+
+    def _done_with(self, connection: Connection, reusable: bool) -> None:
+        if not (reusable and self._children.keep(connection)):
+            connection.link.close()

@@ -7,7 +7,7 @@ from autograder.child.loader.plan import Loading
 from autograder.marking.answer import Answer, Running
 from autograder.marking.collection import Exercise
 from autograder.marking.data_files import file_of
-from autograder.marking.exercise import Examiner
+from autograder.marking.exercise import Examiner, ExerciseRun
 from autograder.marking.retries import LoadedRun
 from autograder.marking.rules import Rules
 from autograder.marking.stubs import is_variable
@@ -133,17 +133,34 @@ class Attempts:
         share_of_time: float,
         rules: Rules | None,
     ) -> tuple[LoadedRun, Running]:
-        task = self._answer.task
-        with self._answer.running(exercise.name, how, replaced, share_of_time, rules) as running:
-            student = running.connection
-            run = self._examiner.attempt(exercise, student, task.thorough)
-            if task.timed and not student.stopped:
-                self.cpu_seconds = float(student.request(protocol.CPU_USED))
+        answer, name = self._answer, exercise.name
+
+        def if_it_passes(running: Running) -> tuple[ExerciseRun, Running] | None:
+            run = self._examine(exercise, running, thorough=False)
+            return None if run.problem else (run, running)
+
+        # An earlier exercise could have left behind a way round the rules.
+        shares = not replaced and name not in self._examiner.rules
+        if passed := shares and answer.on_trial(name, how, if_it_passes):
+            run, running = passed
+        else:
+            scored = share_of_time == 1
+            with answer.running(name, how, replaced, share_of_time, rules, scored) as running:
+                run = self._examine(exercise, running, answer.task.thorough)
+            if not (replaced or run.problem):
+                answer.note_pass()
         if replaced:
             run.result.replaced = [one.__name__ for one in running.stand_ins if one.used]
         if run.asked:
             self._compared.add(exercise.name)
         return LoadedRun(run, how, running.loaded), running
+
+    def _examine(self, exercise: Exercise, running: Running, thorough: bool) -> ExerciseRun:
+        student = running.connection
+        run = self._examiner.attempt(exercise, student, thorough)
+        if self._answer.task.timed and not student.stopped:
+            self.cpu_seconds = float(student.request(protocol.CPU_USED))
+        return run
 
     def _gap(self, caller: str, used: list[StandIn], how: Loading) -> str:
         """Put to the student's own helpers the calls that the reference answered for them."""
@@ -151,7 +168,7 @@ class Attempts:
         tail = f"`{caller}` is right, and has its points. The staff are told of this gap."
         for stand_in in used:
             name = stand_in.__name__
-            with self._answer.running(name, how) as running:
+            with self._answer.running(name, how, scored=False) as running:
                 trial = Trial(running.connection, oracle, seed, name, "", _HELPER_TEST_NUMBER)
                 error = trial.follow([Case(*c, RTOL, ATOL, False) for c in stand_in.answered])
                 problem = judge(trial, error, "")

@@ -35,7 +35,7 @@ def explain(
 
         @functools.cache
         def student() -> Connection:
-            running = answer.running(name, best.how, result.replaced, _SHARE_OF_TIME)
+            running = answer.running(name, best.how, result.replaced, _SHARE_OF_TIME, scored=False)
             return stack.enter_context(running).connection
 
         def ask_student(request: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""Mark one submission, exercise by exercise, each in a fresh place."""
+"""Mark one submission, exercise by exercise."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ from autograder.child.loader.prepare import Prepared
 from autograder.course import Question, Week
 from autograder.errors import GraderError
 from autograder.marking import mending
-from autograder.marking.answer import Answer
+from autograder.marking.answer import Answer, Running
 from autograder.marking.blame import Attempts
 from autograder.marking.collection import Exercise
 from autograder.marking.data_files import file_of, find_data
@@ -84,6 +84,7 @@ class Marker:
                     run = self._best_run(answer, attempts, exercise, results)
                     result, transcript = run.result, run.transcript
                     if run.problem and self._may_mend and not file_of(self._week, name):
+                        answer.close()  # the next children are given some of the reference
                         result = self._with_mended_files(attempts, result, results)
             except GraderError as error:
                 result = grader_fault(name, points[name], str(error))
@@ -147,13 +148,15 @@ class Marker:
         return mending.better(week, self._task.files, own, helped.result, failed, scripted)
 
     def _read_answer(self, code: Answer | Failure, question: Question) -> ExerciseResult:
-        answer = None
-        if isinstance(code, Answer):
-            with (
-                code.running(question.name, Loading(draws=False)) as running,
-                contextlib.suppress(Stopped, StudentError),
-            ):
-                answer = getattr(running.connection.module, question.name)
+        def read(running: Running) -> object:
+            with contextlib.suppress(Stopped, StudentError):
+                return getattr(running.connection.module, question.name)
+            return None
+
+        answer, how = None, Loading(draws=False)
+        if isinstance(code, Answer) and (answer := code.on_trial(question.name, how, read)) is None:
+            with code.running(question.name, how) as running:
+                answer = read(running)
         figure = self._examiner.data.get(question.figure)
         return written_result(question, answer, figure, self._task.files)
 

@@ -67,6 +67,7 @@ class Connection(End):
         self.module = Handle(Address(self, None))
         self.stopped: Stopped | None = None
         self.refused: list[str] = []
+        self.changed_files = False
         self.breach: tuple[str, ...] | None = None  # the first broken rule
         self._traffic = 0
         self._depth = 0
@@ -173,6 +174,7 @@ class Connection(End):
             case (str(protocol.CHANGE), str(operation), list(names), list(open_files)) if (
                 _is_a_change(names, open_files)
             ):
+                self.changed_files = True
                 outcome = self.link.change(operation, names, open_files)
                 return self.encode((protocol.RETURNED, outcome, ())).message
             case (str(protocol.BROKE), str(), str(), str(), str()):

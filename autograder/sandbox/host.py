@@ -10,6 +10,7 @@ from autograder.sandbox.connection import Link
 from autograder.sandbox.faults import HeavyLauncherNeeded
 from autograder.sandbox.launcher import Launcher, new_launcher
 from autograder.sandbox.libraries import heavy, imported_by, locate, needed_for
+from autograder.sandbox.stream import StreamLink
 
 
 class Host(Protocol):
@@ -18,6 +19,9 @@ class Host(Protocol):
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
         """Whether such code can run in a place that was started without knowing of it."""
+
+    def reuse(self, link: Link, uses: Collection[str], share_of_time: float) -> bool:
+        """Make a used place ready for more of the same submission, if that is safe and pays."""
 
 
 class Sandbox:
@@ -47,6 +51,15 @@ class Sandbox:
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
         return all(name in self._usual for name in needed_for(self._week, uses))
+
+    def reuse(self, link: Link, uses: Collection[str], share_of_time: float) -> bool:
+        assert isinstance(link, StreamLink)
+        link.slept = (1 - share_of_time) * self._week.limits.wall_seconds
+        scratch = self._launchers[not self.suits_any_child(uses)].scratch
+        if self._confinement == "none":  # such a child makes files without asking
+            scratch.empty(regardless=True)
+            scratch.in_use = True
+        return True
 
     def start_heavy_launcher(self) -> None:
         if len(self._launchers) == 1:

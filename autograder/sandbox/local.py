@@ -73,3 +73,7 @@ class LocalHost:
 
     def suits_any_child(self, uses: Collection[str]) -> bool:
         return True
+
+    def reuse(self, link: object, uses: Collection[str], share_of_time: float) -> bool:
+        """A new one costs nothing."""
+        return False

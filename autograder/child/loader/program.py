@@ -44,6 +44,7 @@ class Program(Importer):
         self._answer = ""
         self._watched: set[str] = set()  # the names that the answer reads when it is called
         self._changed_late: dict[str, Statement] = {}
+        self.executed: list[Statement] = []
 
     def load(self, name: str, seconds: float) -> Loaded:
         """Load a name ahead of its tests. A statement that is too slow is left out."""
@@ -161,6 +162,7 @@ class Program(Importer):
         if self._too_slow and self._where(statement) in self._too_slow:
             return TimeUp()
         late = self._answer in namespace
+        self.executed.append(statement)
         self._allow_a_step()
         try:
             if awaiting := eval(statement.code, namespace):
