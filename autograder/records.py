@@ -138,6 +138,17 @@ class Adjustment(Struct):
     points: float
 
 
+class LineComment(Struct):
+    """What a member of staff said about one line of the student's code."""
+
+    place: str  # "week01.py", or "week01.ipynb, cell 3"
+    line: int
+    source_line: str
+    text: str
+    author: str
+    other_attempt: bool = False  # it is on work that is not the one graded
+
+
 class Scorecard(Struct):
     """One student's week. `score` includes the adjustments."""
 
@@ -151,6 +162,7 @@ class Scorecard(Struct):
     file: str = ""
     receipt: str = ""
     adjustments: list[Adjustment] = []
+    comments: list[LineComment] = []
 
     @property
     def standing(self) -> Standing:

@@ -39,6 +39,7 @@ class Withdrawable(str, Enum):
     excusal = "excusal"
     override = "override"
     time = "time"
+    mark = "mark"
 
 
 def record(desk: "Desk", decisions: "list[Decision]") -> None:

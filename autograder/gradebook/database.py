@@ -48,6 +48,8 @@ CREATE TABLE decisions (id INTEGER PRIMARY KEY, run INTEGER REFERENCES runs, wee
 CREATE INDEX decisions_by_week ON decisions (week, student);
 CREATE TABLE publications (week TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE lessons (id INTEGER PRIMARY KEY, week TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE marking (id INTEGER PRIMARY KEY, week TEXT NOT NULL, question TEXT NOT NULL,
+    kind TEXT NOT NULL, record TEXT NOT NULL);
 -- The course server's tables. Each is read and written by its namesake in server/.
 CREATE TABLE accounts (id INTEGER PRIMARY KEY, staff INTEGER NOT NULL, name TEXT NOT NULL,
     role TEXT NOT NULL, stamp TEXT NOT NULL, token_hash TEXT UNIQUE, UNIQUE (staff, name));

@@ -12,13 +12,14 @@ from autograder.gradebook.entries import Attempt, SuiteVersion
 from autograder.gradebook.ledger import Ledger, deadline, late_ledger
 from autograder.gradebook.lessons import Lessons
 from autograder.gradebook.loose_ends import LooseEnds
+from autograder.gradebook.marking_log import rubrics_of
 from autograder.gradebook.policy.adjusting import adjust
 from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.policy.lateness import Charge
 from autograder.gradebook.policy.own_data import held_unless_own, strangers
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
-from autograder.records import ExerciseResult, Result, Scorecard, Standing, Status
+from autograder.records import ExerciseResult, LineComment, Result, Scorecard, Standing, Status
 from autograder.workers.version import material_version
 
 _LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
@@ -104,6 +105,7 @@ class WeekMarks:
         self._book, self._course, self._week, self._ledger = book, course, week, ledger
         self._stale = final and out_of_date(course, week, self.suite)
         self.loose_ends, self.lessons = LooseEnds(book, week.id), Lessons(book, week.id)
+        self._rubrics = rubrics_of(book, week.id)
 
     def __iter__(self) -> Iterator[Mark]:
         with self._book.snapshot():
@@ -191,7 +193,7 @@ class WeekMarks:
             team = self._book.team_members(self._week.id, attempt.group) if attempt.group else []
             owners = [person, attempt.person, *filter(None, map(self._book.person, team))]
             exercises, doubts = held_unless_own(exercises, owners, rulings)
-        final = adjust(exercises, self.max_score, work, due, rulings, late)
+        final = adjust(exercises, self.max_score, work, due, rulings, late, self._rubrics)
         urgent = [*urgent, *result.attention]  # for the student and for staff
         notes = [*urgent, *(attempt.notes if attempt else ()), *result.notes]
         card = Scorecard(
@@ -205,6 +207,7 @@ class WeekMarks:
             file=result.file,
             receipt=attempt.receipt if attempt else "",
             adjustments=final.adjustments,
+            comments=_comments(rulings, work),
         )
         attention = [*urgent, *(attempt.warnings if attempt else ()), *final.attention, *doubts]
         unknown = late is not None and late.days is None and not rulings.get("override")
@@ -241,6 +244,16 @@ class WeekMarks:
             if (most := worth.get(made.exercise)) is not None
             and (made.points > most or made.out_of not in (None, most))
         ]
+
+
+def _comments(rulings: Rulings, work: str) -> list[LineComment]:
+    found = [
+        LineComment(at.place, at.line, at.source_line, made.reason, made.author, made.work != work)
+        for made in rulings.comments()
+        if (at := made.spot)
+    ]
+    # By length first, so that cell 10 comes after cell 9.
+    return sorted(found, key=lambda one: (one.other_attempt, len(one.place), one.place, one.line))
 
 
 def _passed_over(graded: Attempt, history: Sequence[Attempt]) -> list[str]:

@@ -27,9 +27,8 @@ def written_result(
     result.answer = printable(shorten(text, protocol.MAX_ANSWER_CHARACTERS))
     if name := question.figure:
         image = file.content if file else _shown_in_notebook(name, files)
-        kind = next((kind for start, kind in _TYPES.items() if image.startswith(start)), "")
-        if kind and len(image) <= MAX_FIGURE_BYTES:
-            result.figure = f"data:{kind};base64,{base64.b64encode(image).decode()}"
+        result.figure = as_address(image)
+        if result.figure:
             # A mark is tied to the answer's text, so it must change when the figure does.
             line = f"[Figure: {name}, {hashlib.sha256(image).hexdigest()[:8]}]"
             result.answer = f"{result.answer}\n\n{line}".lstrip()
@@ -39,6 +38,13 @@ def written_result(
         else:
             result.feedback += f' There is no {name}. Save it with plt.savefig("{name}").'
     return result
+
+
+def as_address(image: bytes) -> str:
+    """A `data:` address, or nothing if it is not an image that we show."""
+    kind = next((kind for start, kind in _TYPES.items() if image.startswith(start)), "")
+    fits = kind and len(image) <= MAX_FIGURE_BYTES
+    return f"data:{kind};base64,{base64.b64encode(image).decode()}" if fits else ""
 
 
 def _shown_in_notebook(name: str, files: Files) -> bytes:

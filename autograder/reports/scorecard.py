@@ -63,6 +63,8 @@ def _section(number: int, exercise: ExerciseResult) -> Markup:
 
 def scorecard_json(card: Scorecard) -> str:
     facts = msgspec.to_builtins(card)
+    if not card.comments:
+        del facts["comments"]
     for exercise in facts["exercises"]:
         for field in STAFF_FIELDS:
             exercise.pop(field, None)

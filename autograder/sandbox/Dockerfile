@@ -10,7 +10,7 @@ RUN apt-get update \
 RUN pip install --no-cache-dir $EXTRA \
     beautifulsoup4 flask flask-wtf jinja2 latex2mathml markdown-it-py matplotlib \
     mdit-py-plugins msgspec numpy openpyxl packaging pandas pyseccomp \
-    pytest python-dateutil pyyaml rich typer tzdata waitress
+    pygments pytest python-dateutil pyyaml rich typer tzdata waitress
 
 COPY . /opt/grader/autograder
 ENV PYTHONPATH=/opt/grader PYTHONSAFEPATH=1

@@ -142,7 +142,7 @@ def hand_over(
     is_student = _is_student(desk, work.person.id)
     carried = _tied_to(desk, work, is_student)
     if len(holders) > 1:  # one member's override is not the others'
-        carried = [made for made in carried if made.kind in ("time", "mark")]
+        carried = [made for made in carried if made.kind in ("time", "mark", "comment")]
     for person in owners:
         if any(attempt.person.id == person.id for attempt in holders):
             continue

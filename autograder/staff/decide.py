@@ -57,7 +57,8 @@ class Desk:
     def _named(self, wanted: str) -> list[str]:
         key = self.book.key(wanted)
         # What was decided about an id can be withdrawn, even when its work has gone.
-        decided = any(made.kind not in ("mark", "time") for made in self.rulings(key).in_force())
+        kinds = {made.kind for made in self.rulings(key).in_force()}
+        decided = kinds - {"mark", "time", "comment"}
         if decided or (self.book.person(key) and not is_spent(self.book, key)):
             return [key]
         return [person.id for person in find_students(self.people, wanted)]
@@ -113,7 +114,7 @@ class Desk:
         if exercise and exercise not in outline:
             raise InputError(f"{self.week.id} has no {exercise!r}. It has {listed(outline)}.")
         most = outline.get(exercise, marks.most)
-        _check_points(points, exercise or self.week.id, most)
+        check_points(points, exercise or self.week.id, most)
         facts = {"points": points, "exercise": exercise, "out_of": most}
         return [self.draft("override", s, reason, **facts) for s in self.students([wanted])]
 
@@ -128,7 +129,7 @@ class Desk:
                     f"{student} has no written answer to {question!r}. {others}To give points all "
                     "the same, use `gradebook override` with --exercise."
                 )
-            _check_points(points, question, written[question].max_score)
+            check_points(points, question, written[question].max_score)
             answer = answer_digest(written[question].answer)
             facts = {"exercise": question, "points": points, "answer": answer, "settles": True}
             drafts.append(self.draft("mark", student, comment, **facts))
@@ -138,6 +139,8 @@ class Desk:
         return [self.draft("time", s, reason, moment=moment) for s in self.with_work(wanted)]
 
     def withdraw(self, wanted: str, kind: Kind, exercise: str, reason: str) -> list[Decision]:
+        if kind == "mark":
+            return self._withdraw_mark(wanted, exercise, reason)
         students = self.with_partners(wanted) if kind == "time" else self.students([wanted])
         drafts = [self.draft(kind, s, reason, exercise=exercise, withdraws=True) for s in students]
         affected = [
@@ -153,6 +156,22 @@ class Desk:
             )
         return affected
 
+    def _withdraw_mark(self, wanted: str, question: str, reason: str) -> list[Decision]:
+        """The last on the answer that counts. Any that it replaced stands again."""
+        if not question:
+            raise InputError("Name the mark's question with --exercise.")
+        marks, drafts = self.marks(), []
+        for student in self.with_partners(wanted):
+            given = {(mark.exercise, mark.answer) for mark in self.rulings(student).all_marks}
+            for exercise in marks.result(self.attempt(student)).exercises:
+                answer = answer_digest(exercise.answer)
+                if exercise.name == question and (question, answer) in given:
+                    facts = {"exercise": question, "answer": answer, "withdraws": True}
+                    drafts.append(self.draft("mark", student, reason, **facts))
+        if not drafts:
+            raise InputError(f"{wanted} has no mark of {question} in {self.week.id}.")
+        return drafts
+
     def marks(self) -> WeekMarks:
         return WeekMarks(self.book, self.course, self.week, suite=self.suite)
 
@@ -161,7 +180,7 @@ class Desk:
         return WeekMarks(self.book, self.course, self.week, final=True)
 
 
-def _check_points(points: float, what: str, most: float) -> None:
+def check_points(points: float, what: str, most: float) -> None:
     if not (math.isfinite(points) and 0 <= points <= most):
         raise InputError(f"{what} is worth 0 to {most:g} points, not {points:g}.")
 
@@ -169,6 +188,8 @@ def _check_points(points: float, what: str, most: float) -> None:
 def describe(decision: Decision, course: Course) -> str:
     """`override of mse: 3 points (The stub was unclear)`."""
     what = decision.kind + (f" of {decision.exercise}" if decision.exercise else "")
+    if decision.spot:
+        what += f" on {decision.spot.place}, line {decision.spot.line}"
     if decision.withdraws:
         what += " withdrawn"
     elif decision.moment:
@@ -176,6 +197,7 @@ def describe(decision: Decision, course: Course) -> str:
         what = f"handed in {moment}" if decision.kind == "time" else f"{what} until {moment}"
     elif decision.kind == "extension":
         what += f" of {counted(decision.days, 'day')}"
-    elif decision.kind != "excusal":
+    elif decision.kind not in ("excusal", "comment"):
         what += f": {counted(decision.points, 'point')}"
+        what += " by the rubric at the time" * decision.by_rubric
     return f"{what} ({decision.reason})" if decision.reason else what

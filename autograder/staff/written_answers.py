@@ -1,32 +1,37 @@
 """Written answers: split them into sheets for markers, and merge the sheets back."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.errors import InputError
 from autograder.formats.table_writer import write_table
 from autograder.formats.tables import Row, Table, read_table
+from autograder.gradebook.marking_log import SheetsGiven, log, rubrics_of
 from autograder.gradebook.policy.decisions import Decision, Rulings, answer_digest, in_conflict
+from autograder.gradebook.stamps import now
 from autograder.reports.filenames import plain_stem
 from autograder.staff.decide import Desk
 
 _HEADINGS = ("student", "question", "answer", "out_of", "points", "comment", "marker", "key")
 
 
-@dataclass
-class WrittenAnswer:
+class WrittenAnswer(NamedTuple):
     """One written answer, which a whole group may share."""
 
+    key: str  # changes with the text, so that a mark cannot land on a later answer
     students: list[str]
     label: str  # the student, or the group
     question: str
     text: str
     max_score: float
-    marks: list[Decision]  # in force
-    overridden: bool  # no mark would change any of their scores
+    work: str
+    note: str  # what the student was told of it, such as that its figure is missing
+    marks: Sequence[Decision] = ()  # in force
+    overridden: bool = False  # no mark would change any of their scores
 
 
 @dataclass
@@ -37,28 +42,48 @@ class Merged:
 
 
 def written_answers(desk: Desk) -> dict[str, WrittenAnswer]:
-    """By a key that changes with the text, so that a mark cannot land on a later answer."""
-    week, answers = desk.marks(), {}
+    return {answer.key: answer for answer in with_marks(desk, as_handed_in(desk))}
+
+
+def as_handed_in(desk: Desk) -> list[WrittenAnswer]:
+    """Without their marks."""
+    week, answers = desk.marks(), []
     for student, attempt in desk.attempts.items():
         team = desk.partners(student)
         if student != team[0]:
             continue
-        rulings = [week.rulings(member) for member in team]
         for exercise in week.result(attempt).exercises:
             if exercise.status != "needs_marking":
                 continue
             name, text = exercise.name, exercise.answer
             key = hashlib.sha256(repr((team, name, text)).encode()).hexdigest()[:16]
-            answers[f"{desk.week.id}-{key}"] = WrittenAnswer(
+            answer = WrittenAnswer(
+                key=f"{desk.week.id}-{key}",
                 students=team,
                 label=attempt.group or student,
                 question=name,
                 text=text,
                 max_score=exercise.max_score,
-                marks=min((own.marks(name, text) for own in rulings), key=len),
-                overridden=all(_decided(own, name) for own in rulings),
+                work=attempt.work,
+                note=exercise.feedback,
             )
+            answers.append(answer)
     return answers
+
+
+def with_marks(desk: Desk, answers: Iterable[WrittenAnswer]) -> list[WrittenAnswer]:
+    decisions, rubrics = desk.book.decisions(desk.week.id), rubrics_of(desk.book, desk.week.id)
+
+    def marked(answer: WrittenAnswer) -> WrittenAnswer:
+        if not any(student in decisions for student in answer.students):
+            return answer
+        rulings = [Rulings(decisions.get(student, ())) for student in answer.students]
+        name, most = answer.question, answer.max_score
+        marks = (own.marks(name, answer.text, rubrics[name], most) for own in rulings)
+        overridden = all(_decided(own, name) for own in rulings)
+        return answer._replace(marks=min(marks, key=len), overridden=overridden)
+
+    return list(map(marked, answers))
 
 
 def _decided(rulings: Rulings, question: str) -> bool:
@@ -79,7 +104,7 @@ def write_sheets(desk: Desk, markers: Sequence[str], folder: Path, suffix: str) 
     answers = written_answers(desk).items()
     todo = [(key, a) for key, a in answers if not a.marks and not a.overridden]
     todo.sort(key=lambda item: (item[1].question, item[1].label))
-    sheets = {}
+    sheets, given = {}, {name: dict[str, str]() for name in desk.week.written_names}
     for index, marker in enumerate(markers):
         start, end = (len(todo) * place // len(markers) for place in (index, index + 1))
         rows = [
@@ -90,6 +115,10 @@ def write_sheets(desk: Desk, markers: Sequence[str], folder: Path, suffix: str) 
             path = _unused(folder, f"{desk.week.id}-{plain_stem(marker)}", suffix)
             write_table(path, _HEADINGS, rows)
             sheets[path] = len(rows)
+        for key, answer in todo[start:end]:
+            given.setdefault(answer.question, {})[key] = marker
+    for question, held in given.items():  # so that the server does not hand them out too
+        log(desk.book, desk.week.id, question, SheetsGiven(desk.author, now(), held))
     return sheets
 
 
@@ -106,7 +135,7 @@ def merge_sheets(desk: Desk, paths: Sequence[Path]) -> Merged:
         _identity(decision)
         for decisions in desk.book.decisions(desk.week.id).values()
         for decision in decisions
-        if decision.kind == "mark"
+        if decision.kind == "mark" and not decision.withdraws
     }
     for path in paths:
         table = read_table(path, _HEADINGS)

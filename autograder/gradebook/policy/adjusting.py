@@ -1,6 +1,7 @@
 """From the machine's result to the student's score: marks, overrides, then lateness."""
 
 import math
+from collections.abc import Mapping
 from datetime import datetime
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from autograder.gradebook.policy.decisions import Decision, Rulings, in_conflict
 from autograder.gradebook.policy.lateness import Charge, penalty
+from autograder.gradebook.policy.rubrics import Rubric, signed
 from autograder.records import Adjustment, ExerciseResult
 from autograder.text import counted, listed
 
@@ -31,6 +33,7 @@ def adjust(
     due: datetime | None,
     rulings: Rulings,
     late: Charge | None,
+    rubrics: Mapping[str, Rubric] = {},
 ) -> Adjusted:
     """A score that exists is always the sum of its exercises and its adjustments."""
     if rulings.get("excusal"):
@@ -41,7 +44,7 @@ def adjust(
     whole = rulings.get("override")
     final = []
     for exercise in exercises:
-        exercise = _marked(exercise, rulings, work, attention)
+        exercise = _marked(exercise, rulings, rubrics, work, attention)
         override = rulings.get("override", exercise.name)
         if exercise.score is None and override:
             exercise = _scored(exercise, override.points, "Staff set this score.")
@@ -73,11 +76,16 @@ def clock(moment: datetime) -> str:
 
 
 def _marked(
-    exercise: ExerciseResult, rulings: Rulings, work: str, attention: list[str]
+    exercise: ExerciseResult,
+    rulings: Rulings,
+    rubrics: Mapping[str, Rubric],
+    work: str,
+    attention: list[str],
 ) -> ExerciseResult:
     if exercise.status != "needs_marking" or rulings.get("override", exercise.name):
         return exercise
-    name, marks = exercise.name, rulings.marks(exercise.name, exercise.answer)
+    name, rubric = exercise.name, rubrics.get(exercise.name) or Rubric()
+    marks = rulings.marks(name, exercise.answer, rubric, exercise.max_score)
     if not marks:
         if any(mark.exercise == name for mark in rulings.all_marks):
             attention.append(f"The answer to {name} changed after it was marked. Mark it again.")
@@ -90,6 +98,9 @@ def _marked(
             attention.append(f"Resubmitted with the same answer to {name}, so its mark stands.")
         comments = {mark.author: mark.reason for mark in marks}
         said = [f"Marked by {who}{': ' + text if text else '.'}" for who, text in comments.items()]
+        shown = next((mark for mark in reversed(marks) if mark.ticks), marks[-1])
+        for item in rubric.ticked(shown.ticks):
+            said.append(f"• {item.text}" + f" ({signed(item.points)})" * shown.by_rubric)
         return _scored(exercise, marks[-1].points, "\n".join(said))
     return exercise
 

@@ -6,10 +6,21 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.deadlines import Deadline
+from autograder.gradebook.policy.rubrics import Rubric
 
-Kind = Literal["extension", "excusal", "override", "time", "mark"]
+Kind = Literal["extension", "excusal", "override", "time", "mark", "comment"]
+
+
+class Spot(Struct, frozen=True):
+    """Where a comment is."""
+
+    id: str  # of the comment, since a line may have several
+    place: str  # a file, or a notebook's cell
+    line: int
+    source_line: str
 
 
 class Decision(Struct, frozen=True, omit_defaults=True):
@@ -18,7 +29,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     student: str
     author: str
     at: datetime
-    reason: str = ""  # for a mark, the marker's comment
+    reason: str = ""  # for a mark or a comment, what the student is told
     exercise: str = ""  # of an override or a mark; an override without one is of the whole week
     points: float = 0.0
     days: int = 0  # an extension has these or a `moment`
@@ -28,6 +39,9 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     settles: bool = False  # this mark replaces the earlier ones
     withdraws: bool = False
     out_of: float | None = None  # what the week or the exercise was worth when it was overridden
+    ticks: tuple[int, ...] = ()  # the ids of a mark's rubric items
+    by_rubric: bool = False  # its points follow its ticks; `points` is what they first were
+    spot: Spot | None = None
 
 
 def answer_digest(text: str) -> str:
@@ -42,17 +56,27 @@ class Rulings:
         self.all_marks: list[Decision] = []
         for decision in decisions:
             if decision.kind == "mark":
-                self.all_marks.append(decision)
+                self._add_mark(decision)
                 continue
             # A time is of one attempt, as an override is of one exercise.
             slot = decision.kind, decision.work if decision.kind == "time" else decision.exercise
+            slot = (decision.kind, decision.spot.id) if decision.spot else slot
             if decision.withdraws:
                 self._latest.pop(slot, None)
             else:
                 self._latest[slot] = decision
 
+    def _add_mark(self, mark: Decision) -> None:
+        """A withdrawal takes back the answer's last mark, and so brings back what that replaced."""
+        if not mark.withdraws:
+            self.all_marks.append(mark)
+            return
+        about = [(one.exercise, one.answer) for one in reversed(self.all_marks)]
+        if (mark.exercise, mark.answer) in about:
+            del self.all_marks[-1 - about.index((mark.exercise, mark.answer))]
+
     def get(self, kind: Kind, of: str = "") -> Decision | None:
-        """`of` is an override's exercise, or a time's work."""
+        """`of` is an override's exercise, a time's work, or a comment's id."""
         return self._latest.get((kind, of))
 
     def in_force(self) -> list[Decision]:
@@ -61,14 +85,17 @@ class Rulings:
     def overrides(self) -> list[Decision]:
         return [decision for decision in self._latest.values() if decision.kind == "override"]
 
-    def marks(self, question: str, answer: str) -> list[Decision]:
-        """The marks on this very text. If their points differ, they are in conflict."""
+    def comments(self) -> list[Decision]:
+        return [decision for decision in self._latest.values() if decision.kind == "comment"]
+
+    def marks(self, question: str, answer: str, rubric: Rubric, most: float) -> list[Decision]:
+        """The marks on this very text, at today's points. If those differ, they are in conflict."""
         digest = answer_digest(answer)
         found: list[Decision] = []
         for mark in self.all_marks:
             if (mark.exercise, mark.answer) == (question, digest):
                 found = [mark] if mark.settles else [*found, mark]
-        return found
+        return [priced(mark, rubric, most) for mark in found]
 
     def due(self, usual: datetime) -> datetime:
         """The student's own deadline, which is never before the class's."""
@@ -87,6 +114,10 @@ class Rulings:
         """A time that staff entered for this work. It says nothing about a resubmission."""
         entered = self.get("time", work) if work else None
         return entered.moment if entered else None
+
+
+def priced(mark: Decision, rubric: Rubric, most: float) -> Decision:
+    return replace(mark, points=rubric.points(mark.ticks, most)) if mark.by_rubric else mark
 
 
 def in_conflict(marks: Iterable[Decision]) -> bool:

@@ -1,0 +1,36 @@
+"""A student's code with staff's comments under its lines, for any staff page to include."""
+
+from collections import defaultdict
+
+from flask import url_for
+from markupsafe import Markup
+
+from autograder.course import Week
+from autograder.gradebook.store import Gradebook
+from autograder.server.access import site, viewer
+from autograder.server.pages import render
+from autograder.server.rich_text import highlight_lines
+from autograder.staff.decide import Desk
+from autograder.staff.line_comments import code_of, comments_on
+from autograder.staff.piles import most_used
+
+
+def code_view(book: Gradebook, week: Week, student: str, work: str, answer: str = "") -> Markup:
+    """The page needs code.css and code.js. With a written `answer`'s key, it names no student."""
+    desk = Desk(book, site().course, week, viewer().name)
+    code, comments = code_of(desk, student, work), defaultdict(list)
+    for comment in comments_on(desk, student, work):
+        if comment.spot:
+            comments[comment.spot.place, comment.spot.line].append(comment)
+    everyones = (one for made in book.decisions(week.id).values() for one in made)
+    latest = {one.spot.id: one for one in everyones if one.spot}.values()
+    whose = {"answer": answer} if answer else {"student": student, "work": work}
+    page = render(
+        "code_view.html",
+        parts=[(place, highlight_lines(text, place)) for place, text in code.parts],
+        left_out=code.left_out,
+        comments=dict(comments),
+        reusable=most_used(one.reason for one in latest if not one.withdraws),
+        action=url_for("code.comment", week_id=week.id, **whose),  # type: ignore[arg-type]
+    )
+    return Markup(page)
