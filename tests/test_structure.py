@@ -20,8 +20,8 @@ TIERS = (
     "workers gradebook reports workspace",
     "marking notebook_weeks",
     "formats sandbox authoring properties datasets",
-    "course projects deadlines settings typed_yaml child",
-    "records wire errors text files addresses",
+    "course child",
+    "records wire errors text files",
 )
 TIER_OF = {part: number for number, parts in enumerate(TIERS) for part in parts.split()}
 MODULES = {

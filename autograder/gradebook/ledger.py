@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from autograder.course import Course, LatePolicy, Week
-from autograder.deadlines import Deadline, section_keys
+from autograder.course.deadlines import Deadline, section_keys
 from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt

@@ -15,7 +15,8 @@ _DISTRIBUTION = "ml-course-autograder"
 _PACKAGE = Path(__file__).parents[1]
 #: Not `starter`, which holds the warm-up week's solution.
 _PARTS = (
-    "*.py py.typed authoring/**/*.py child/**/*.py marking/**/*.py notebook_weeks/*.py "
+    "*.py py.typed authoring/**/*.py child/**/*.py course/*.py marking/**/*.py "
+    "notebook_weeks/*.py "
     "plain_pytest/*.py reports/**/*.* sandbox/**/*.py student/*.py wire/**/*.py workspace/*.py "
     "cli/__init__.py cli/app.py cli/staff.py cli/student.py "
     "formats/__init__.py formats/submit_archive.py formats/table*.py formats/opendocument.py "

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from autograder.child.loader.sources import PROJECT_MAIN, may_hold_code
 from autograder.course import Week
+from autograder.course.projects import module_name
 from autograder.marking.data_files import best_match
 from autograder.marking.stubs import definitions, original
-from autograder.projects import module_name
 from autograder.records import Files
 from autograder.text import listed
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.course import Week
+from autograder.course.projects import KIT
 from autograder.errors import GraderError
-from autograder.projects import KIT
 
 Definition = ast.FunctionDef | ast.ClassDef
 

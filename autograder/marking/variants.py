@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from autograder.child.notebook.names import imported_packages
 from autograder.course import Week
+from autograder.course.projects import module_name
 from autograder.errors import GraderError
 from autograder.marking.data_files import file_of
 from autograder.marking.stubs import Definition, defined, home_of, is_variable, parse_file
 from autograder.marking.tasks import solution_files
-from autograder.projects import module_name
 from autograder.records import Files
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from autograder.addresses import keeps_secrets
+from autograder.course.addresses import keeps_secrets
 from autograder.errors import InputError
 from autograder.gradebook.students import find_students
 from autograder.server import accounts

@@ -9,9 +9,9 @@ from email.errors import MessageError
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
 
-from autograder.addresses import is_this_machine
+from autograder.course.addresses import is_this_machine
+from autograder.course.settings import MailSettings
 from autograder.errors import GraderError, InputError
-from autograder.settings import MailSettings
 
 PASSWORD = "AUTOGRADER_SMTP_PASSWORD"
 _TLS_PORT = 465

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from waitress import create_server
 
-from autograder.addresses import is_this_machine, keeps_secrets
 from autograder.course import Course
+from autograder.course.addresses import is_this_machine, keeps_secrets
 from autograder.errors import GraderError, InputError
 from autograder.gradebook.database import locked
 from autograder.sandbox.availability import best_confinement

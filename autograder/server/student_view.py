@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.course import Week
+from autograder.course.settings import Detail
 from autograder.formats.people import Person
 from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt, SuiteVersion
@@ -28,7 +29,6 @@ from autograder.server.releases import release_of
 from autograder.server.requests import RegradeRequest
 from autograder.server.site import Site
 from autograder.server.uploads import Practice, StoredUpload
-from autograder.settings import Detail
 from autograder.staff.term import student_total
 
 _DAY = timedelta(days=1)

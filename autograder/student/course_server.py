@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from autograder.addresses import keeps_secrets
 from autograder.course import Week
+from autograder.course.addresses import keeps_secrets
 from autograder.errors import GraderError, InputError
 from autograder.files import write_files
 from autograder.formats import submit_archive

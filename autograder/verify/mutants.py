@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 
 from autograder.course import Week
+from autograder.course.typed_yaml import YamlFile
 from autograder.errors import GraderError
 from autograder.marking.stubs import home_of
 from autograder.marking.tasks import HANGING_SHARE_OF_TIME, Task, solution_files
-from autograder.typed_yaml import YamlFile
 from autograder.verify.calls import NotedCall
 from autograder.verify.kinds import are_probabilities
 from autograder.verify.mutation import Mutant, cast_result, mutants

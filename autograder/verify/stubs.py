@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course import Week
+from autograder.course.projects import module_name
 from autograder.files import write_files
 from autograder.marking.data_files import file_of
 from autograder.marking.stubs import Definition, home_of, original, parse_file
 from autograder.marking.tasks import beside_reference, solution_files
 from autograder.marking.variants import find_definition
-from autograder.projects import module_name
 
 _EXAMPLE_TOLERANCE = 1e-3
 

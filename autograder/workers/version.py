@@ -13,7 +13,8 @@ from autograder.course import Week
 from autograder.files import files_below
 
 _PACKAGE = Path(__file__).parents[1]
-_ENGINE = ("authoring", "child", "marking", "notebook_weeks", "sandbox", "wire", "workers")
+#: `formats` reads the predictions that students hand in.
+_ENGINE = "authoring child course formats marking notebook_weeks sandbox wire workers"
 _UNUSED_BY_GRADING = ("README.md", "figure.py", "figure.png", "experiment.py", "test_public.py")
 
 
@@ -25,7 +26,8 @@ def framework_version() -> str:
 @functools.cache
 def _engine_version() -> str:
     """Of the code that grades, as this process loaded it. Reports and the like change no result."""
-    inner = (path for part in _ENGINE for path in files_in(_PACKAGE / part) if path.suffix == ".py")
+    parts = (_PACKAGE / part for part in _ENGINE.split())
+    inner = (path for part in parts for path in files_in(part) if path.suffix == ".py")
     return _digest(_PACKAGE, [*sorted(_PACKAGE.glob("*.py")), *inner])
 
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import msgspec
 
 from autograder.course import COURSE_FILE, Week, load_course, names_week
+from autograder.course.projects import KIT as KIT
 from autograder.errors import InputError
 from autograder.files import files_below
-from autograder.projects import KIT as KIT
 
 #: In the kit's folder, with the originals and the wheel.
 SETTINGS, RECORDING, TEMPLATE = "week.json", "recording.bin", "template"

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.deadlines import Deadline
+from autograder.course.deadlines import Deadline
 from autograder.gradebook.policy.rubrics import Rubric
 
 Kind = Literal["extension", "excusal", "override", "time", "mark", "comment"]

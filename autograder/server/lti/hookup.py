@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.addresses import keeps_secrets
+from autograder.course.addresses import keeps_secrets
 from autograder.errors import InputError
 from autograder.gradebook.store import Gradebook
 from autograder.server.facts import recall, remember

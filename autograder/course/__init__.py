@@ -9,13 +9,19 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.deadlines import BadDate, Calendar, Deadline, section_keys
+from autograder.course.deadlines import BadDate, Calendar, Deadline, section_keys
+from autograder.course.projects import (
+    BadFile,
+    Origins,
+    check_data_files,
+    check_scripts,
+    provided_modules,
+)
+from autograder.course.settings import Detail, Settings, WeekSettings
+from autograder.course.settings import LatePolicy as LatePolicy
+from autograder.course.settings import Limits as Limits
+from autograder.course.settings import Question as Question
 from autograder.errors import InputError
-from autograder.projects import BadFile, Origins, check_data_files, check_scripts, provided_modules
-from autograder.settings import Detail, Settings, WeekSettings
-from autograder.settings import LatePolicy as LatePolicy
-from autograder.settings import Limits as Limits
-from autograder.settings import Question as Question
 
 COURSE_FILE = "course.yaml"
 WEEK_NAME = re.compile(r"week(\d{2})(_[a-z0-9_]+)?")
@@ -145,7 +151,7 @@ def find_course(start: Path) -> Path | None:
 
 def load_course(folder: Path | None = None) -> Course:
     """The course in `folder`, or else the one in or above the current folder."""
-    from autograder.typed_yaml import YamlFile
+    from autograder.course.typed_yaml import YamlFile
 
     root = folder.resolve() if folder else find_course(Path.cwd())
     if root is None or not (root / COURSE_FILE).is_file():
