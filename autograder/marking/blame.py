@@ -8,6 +8,7 @@ from autograder.marking.answer import Answer, Running
 from autograder.marking.collection import Exercise
 from autograder.marking.data_files import file_of
 from autograder.marking.exercise import Examiner, ExerciseRun
+from autograder.marking.mending import passes_objects
 from autograder.marking.retries import LoadedRun
 from autograder.marking.rules import Rules
 from autograder.marking.stubs import is_variable
@@ -57,9 +58,9 @@ class Attempts:
             if not own.run.problem:
                 return own
             helped = self._attempt(exercise, how, names)[0]
-        # In a package the stand-in may have been handed objects, which is no fault of the answer's.
+        # The stand-in may have been handed objects, which is no fault of the answer's.
         failure = helped.run.result.failure
-        if self._answer.week.files and failure and _UNUSABLE in failure.message:
+        if failure and _UNUSABLE in failure.message and passes_objects(self._answer.week):
             return max(own, helped, key=lambda attempt: attempt.score)
         return max(helped, own, key=lambda attempt: attempt.score)
 
@@ -96,7 +97,8 @@ class Attempts:
     ) -> list[ExerciseResult]:
         owner = exercise.name.partition(".")[0]
         reached = {*self._answer.uses(exercise.name, how), owner}
-        if widely and self._answer.week.files:  # an object that a test builds can call any file
+        # An object that a test builds can call any of them.
+        if widely and not all(r.is_fine for r in earlier) and passes_objects(self._answer.week):
             reached.update(result.name.partition(".")[0] for result in earlier)
         helpers = (r for r in earlier if r.name.partition(".")[0] in reached and r.name != owner)
         return [r for r in helpers if self._may_replace(r.name, exercise.name)]

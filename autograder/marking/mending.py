@@ -1,4 +1,4 @@
-"""In a project, try a failed exercise again with the reference's code for what came before it.
+"""Where objects are passed, try a failed exercise again with the reference's earlier code.
 
 That is an earlier week's files, and this week's failed exercises. A stand-in in another process
 cannot work on the student's objects, so this code runs beside theirs, which could read it. No text
@@ -6,7 +6,9 @@ that came out of such an attempt is shown.
 """
 
 import ast
+import contextlib
 import copy
+import json
 import re
 from collections.abc import Container
 
@@ -19,17 +21,38 @@ from autograder.marking.stubs import defined, definitions, home_of, parse_file
 from autograder.marking.tasks import earlier_solutions
 from autograder.marking.variants import find_definition, support_for
 from autograder.records import ExerciseResult, Failure, Files
+from autograder.sandbox.libraries import imported_by
 from autograder.text import listed, printable
 
+#: What these make crosses as data, so a stand-in in another process can make it too.
+_DATA_LIBRARIES = {"numpy", "pandas", "matplotlib", "scipy"}
 
-def mended(week: Week, sent: Files, failed: list[str]) -> Files:
+
+def passes_objects(week: Week) -> bool:
+    """Whether its exercises hand one another objects, as in a package, or layers and estimators."""
+    others = set(week.libraries) - _DATA_LIBRARIES
+    return bool(week.files or (others and others.intersection(imported_by(week))))
+
+
+def mended(week: Week, sent: Files, failed: list[str], graded: str) -> Files:
     """The last definition counts, so all else that the student wrote is kept."""
     files = assemble(week, sent).files
     patches = [(name, decoded(text)) for name, text in earlier_solutions(week).items()]
-    patches += [(home_of(week, name), _definition_of(week, name)) for name in failed]
+    for name in failed:
+        home = graded if graded and not week.files else home_of(week, name)
+        patches.append((home, _definition_of(week, name)))
     for name, patch in patches:
-        files = files | {name: f"{decoded(files.get(name, b''))}\n\n{patch}\n".encode()}
+        files = files | {name: _extended(decoded(files.get(name, b"")), patch).encode()}
     return files
+
+
+def _extended(text: str, patch: str) -> str:
+    """A notebook gets one more cell, and a script more lines."""
+    with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
+        notebook = json.loads(text)
+        cell = {"cell_type": "code", "source": patch}
+        return json.dumps(notebook | {"cells": [*notebook["cells"], cell]})
+    return f"{text}\n\n{patch}\n"
 
 
 def _definition_of(week: Week, exercise: str) -> str:

@@ -54,7 +54,7 @@ class Marker:
         """Stand-ins for helpers need a `reference`, and hints need a `catalogue`."""
         self._week = week
         self._examiner = examiner._replace(data=find_data(week, task.files))
-        self._may_mend = bool((week.earlier or week.files) and reference)  # see mending.py
+        self._may_mend = reference is not None
         self._host = host
         self._task = task
         self._reference = reference
@@ -83,7 +83,7 @@ class Marker:
                     exercise = self._examiner.suite.exercises[name]
                     run = self._best_run(answer, attempts, exercise, results)
                     result, transcript = run.result, run.transcript
-                    if run.problem and self._may_mend and not file_of(self._week, name):
+                    if run.problem and self._is_mendable(name):
                         answer.close()  # the next children are given some of the reference
                         result = self._with_mended_files(attempts, result, results)
             except GraderError as error:
@@ -132,14 +132,21 @@ class Marker:
             explain(answer, self._examiner, exercise, best, self._catalogue)
         return best.run
 
+    def _is_mendable(self, name: str) -> bool:
+        week = self._week
+        if not self._may_mend or file_of(week, name):
+            return False
+        return bool(week.earlier) or mending.passes_objects(week)
+
     def _with_mended_files(
         self, attempts: Attempts, own: ExerciseResult, earlier: list[ExerciseResult]
     ) -> ExerciseResult:
         week, examiner = self._week, self._examiner
-        failed = attempts.failed_helpers(earlier, own.name) if week.files else []
+        failed = attempts.failed_helpers(earlier, own.name) if mending.passes_objects(week) else []
         if not failed and not week.earlier:
             return own
-        task = replace(self._task, files=mending.mended(week, self._task.files, failed))
+        files = mending.mended(week, self._task.files, failed, self._about.file)
+        task = replace(self._task, files=files)
         marker = Marker(week, examiner, self._host, task, self._reference, self._catalogue)
         marker._may_mend = False
         [helped] = marker.mark([own.name], [r for r in earlier if r.name not in failed])
