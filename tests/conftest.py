@@ -14,7 +14,7 @@ from support import SAMPLE_COURSE, autograder
 from autograder.course import Week
 from autograder.intake import Refused, collect
 
-collect_ignore = ["library_course", "sample_course"]
+collect_ignore = ["sample_course"]
 
 # nbgrader and Jupyter look for programs on the path, and the environment may not be activated.
 os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])

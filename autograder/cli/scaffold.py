@@ -1,5 +1,6 @@
 """`autograder init` and `autograder new`."""
 
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,14 @@ import typer
 
 from autograder.cli.app import CourseOption, app
 from autograder.cli.output import say
+
+
+class Starter(str, Enum):
+    plain = "plain"
+    sklearn = "sklearn"
+    torch = "torch"
+    project = "project"
+    contest = "contest"
 
 
 @app.command()
@@ -29,23 +38,31 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folde
 @app.command()
 def new(
     week: Annotated[str, typer.Argument(metavar="WEEK", help="A name like week01_mse.")],
+    like: Annotated[
+        Starter, typer.Option(case_sensitive=False, help="The kind of week to start from.")
+    ] = Starter.plain,
     course: CourseOption = None,
 ) -> None:
-    """Add a week, with one example exercise to replace."""
+    """Add a small week that works, with example exercises to replace."""
     from autograder.course import load_course
     from autograder.staff.scaffold import add_week
 
-    added = add_week(load_course(course), week)
+    added = add_week(load_course(course), week, like.value)
+    given, solved = added.assignment, added.solution
     files = {
-        added.assignment / "README.md": "the handout",
-        added.stub: "the stubs, whose docstrings are the specification",
+        given / "README.md": "the handout",
+        **{given / n: "stubs, whose docstrings are the specification" for n in added.answer_files},
+        **{given / name: "provided to students" for name in added.provided},
+        **dict.fromkeys(sorted(given.glob("*.csv")), "data for students"),
         added.public_tests: "the tests behind a student's `check`",
-        added.reference: "the reference",
-        added.solution / "mistakes.py": "known wrong answers, with their hints",
-        added.solution / "alternatives.py": "other right answers",
+        **{solved / name: "the reference" for name in (*added.answer_files, *added.hand_in)},
+        solved / "make_data.py": "the script that made the week's data files",
+        solved / "mistakes.py": "known wrong answers, with their hints",
+        solved / "alternatives.py": "other right answers",
         added.hidden / f"test_{added.id}.py": "the tests that earn points",
+        added.hidden / "labels.csv": "the hidden labels",
     }
-    names = {str(path.relative_to(added.root)): what for path, what in files.items()}
+    names = {str(p.relative_to(added.root)): what for p, what in files.items() if p.exists()}
     say([f"Added {added.name} to course.yaml, with no dates yet. Its files:"])
     say(f"  {name:<{max(map(len, names))}}  {what}" for name, what in names.items())
-    say([f"Replace the example exercise, then run `autograder verify {added.id}`."])
+    say([f"Replace the examples with your own, then run `autograder verify {added.id}`."])

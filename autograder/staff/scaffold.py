@@ -3,18 +3,30 @@
 import json
 import re
 import secrets
+import subprocess
+import sys
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from autograder.course import COURSE_FILE, WEEK_NAME, Course, Week, load_course
-from autograder.errors import InputError
+from autograder.errors import GraderError, InputError
 from autograder.files import write_atomically, write_files
 
 _STARTER = Path(__file__).parents[1] / "starter"
 _HARMLESS = {".git", ".venv", ".DS_Store"}
+_TOPS = ("assignments", "solutions", "tests/hidden")
+#: Each folder of `starter` that is a week, with what it needs in course.yaml.
+_ENTRIES: dict[str, dict[str, list[str]]] = {
+    "plain": {},
+    "sklearn": {"libraries": ["sklearn", "matplotlib"]},
+    "torch": {"libraries": ["torch"], "hand_in": ["model.pt"]},
+    "project": {"files": ["slopes/functions.py", "slopes/value.py"], "provided": ["slopes"]},
+    "contest": {"libraries": ["pandas", "matplotlib"], "hand_in": ["predictions.csv"]},
+}
 
 
 def start_course(folder: Path) -> Course:
@@ -25,21 +37,38 @@ def start_course(folder: Path) -> Course:
     return load_course(folder)
 
 
-def add_week(course: Course, wanted: str) -> Week:
-    name = free_week_name(course, wanted)
+def add_week(course: Course, wanted: str, like: str = "plain") -> Week:
+    name, entry = free_week_name(course, wanted), _ENTRIES[like]
+    if missing := next((one for one in entry.get("libraries", []) if not find_spec(one)), None):
+        package = missing.replace("sklearn", "scikit-learn")
+        raise InputError(f"Such a week needs {missing}. Run `pip install {package}` first.")
     week_id, _, topic = name.partition("_")
     title = topic.replace("_", " ").capitalize() or "Untitled"
     words = {"WEEK_NAME": name, "WEEK_ID": week_id, "WEEK_TITLE": title}
-    files = _filled("week", words | {"WEEK_NUMBER": str(int(week_id[4:]))})
-    if existing := next((path for path in files if (course.root / path).exists()), None):
+    files = _filled(like, words | {"WEEK_NUMBER": str(int(week_id[4:]))})
+    maker = f"solutions/{name}/make_data.py"
+    taken = [course.root / path for path in files]
+    if maker in files:  # it may write anywhere in the week's folders
+        taken += (p for top in _TOPS for p in course.root.glob(f"{top}/{name}/*"))
+    if existing := next((p.relative_to(course.root) for p in taken if p.exists()), None):
         raise InputError(
             f"{existing} already exists. Move it away, or list {name} in {COURSE_FILE} yourself."
         )
     settings = course.root / COURSE_FILE
-    text = with_week(settings, name, title, {})
+    text = with_week(settings, name, title, entry)
     write_files(course.root, files)
+    if maker in files:
+        _make_data(course.root / maker)
     write_atomically(settings, text)
     return load_course(course.root).week(name)
+
+
+def _make_data(script: Path) -> None:
+    """Hidden labels that came with the package would be no secret."""
+    done = subprocess.run([sys.executable, "-B", script], capture_output=True, text=True)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise GraderError(f"{script} failed ({cause}), so the week is not in {COURSE_FILE}.")
 
 
 def free_week_name(course: Course, wanted: str) -> str:
