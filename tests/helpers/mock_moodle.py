@@ -74,7 +74,7 @@ class MockMoodle:
         app.post("/mod/lti/contentitem_return.php")(self._return)
         app.get("/services/memberships")(self._members)
         app.get("/services/lineitems")(self._columns)
-        app.post("/services/lineitems/<int:number>/lineitem/scores")(self._score)
+        app.post("/services/lineitems/<int:number>/lineitem/scores")(self.take_score)
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         self._server = make_server("127.0.0.1", 0, app, threaded=True)
         self.url = f"http://127.0.0.1:{self._server.port}"
@@ -253,7 +253,7 @@ class MockMoodle:
             ]
         )
 
-    def _score(self, number):
+    def take_score(self, number):
         self._needs(SCORE)
         column, score = self.columns.get(number) or abort(404), json.loads(request.data)
         whole = {"userId", "timestamp", "gradingProgress", "activityProgress"} <= score.keys()

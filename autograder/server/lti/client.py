@@ -31,7 +31,7 @@ _KEYS_LAST, _KEYS_ASKED_AGAIN = 3600, 10  # seconds
 _MEMBERS_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 _SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 _CAUSES = {
-    400: "It takes grades only for its students, which this person may not be.",
+    400: "It takes grades only for its students. If this is a teacher, have them open a link.",
     401: "Check the tool's settings and services there.",
     403: "Check the tool's settings and services there.",
     404: "It may have been deleted there.",
@@ -126,12 +126,13 @@ class LmsClient:
             pages = self._pages([_MEMBERS_SCOPE], course.members_url, kind)
             return [lms_user(entry) for page in pages for entry in page["members"]]
 
-    def columns(self, course: LtiCourse) -> dict[str, str]:
-        """Each grade column's address, and the week that `links` tagged it with."""
+    def columns(self, course: LtiCourse) -> dict[str, tuple[str, float]]:
+        """By address, each grade column's maximum, after the week that it was tagged with."""
         kind = "application/vnd.ims.lis.v2.lineitemcontainer+json"
         with self._asking("the grade columns"):
             pages = self._pages(course.scopes, course.columns_url, kind)
-            return {str(c["id"]): str(c["tag"]) for page in pages for c in page if c.get("tag")}
+            tagged = (column for page in pages for column in page if column.get("tag"))
+            return {str(c["id"]): (str(c["tag"]), float(c["scoreMaximum"])) for c in tagged}
 
     def send(self, column: str, user: str, score: SentScore) -> None:
         """Moodle wants the time of sending, and erases a grade that is not `FullyGraded`."""
@@ -164,17 +165,19 @@ class LmsClient:
         try:
             yield
         except LtiServiceException as error:
-            status = error.response.status_code
+            status, scoring = error.response.status_code, what == "the grade"
             if status == 401:
                 self._connector.tokens.clear()
             if status >= 500 or status == 429:
-                raise LmsFailure(f"The LMS has a fault, or is busy (HTTP {status}).") from None
+                fault = f"The LMS has a fault, or is busy (HTTP {status})."
+                locked = " Moodle also says this of a locked column." * (status == 500 and scoring)
+                raise LmsFailure(fault + locked) from None
             if error.response.url == self.platform.token_url:
                 raise LmsFailure(
                     f"The LMS would not let this server in (HTTP {status}). Check the client ID, "
                     "that the tool's services are on, and that the LMS can read its keyset."
                 ) from None
-            cause = _CAUSES.get(status, "") if status != 400 or what == "the grade" else ""
+            cause = _CAUSES.get(status, "") if status != 400 or scoring else ""
             raise LmsFailure(
                 f"The LMS refused the request for {what} (HTTP {status}). {cause}".strip(),
                 general=status == 401,

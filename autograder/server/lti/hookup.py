@@ -54,6 +54,7 @@ class Hookup(Struct, frozen=True):
     course: LtiCourse | None = None
     offers: list[LtiCourse] = []
     columns: dict[str, str] = {}  # the address of each of our grade columns, and its week
+    maxima: dict[str, float] = {}  # by the same addresses
     listed_at: datetime | None = None  # when the roster last agreed with the class list
     doubts: list[str] = []  # about who is who, from the last change to the roster
 

@@ -4,6 +4,7 @@ The queue is the difference between the two. So no change is missed, and a resta
 """
 
 import time
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -20,13 +21,13 @@ from autograder.server.site import Site
 from autograder.server.student_view import StudentView
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 5, 600  # seconds
-_ENOUGH_FAILURES = 3  # in a row, to leave the LMS alone until the next round
+_ENOUGH_FAILURES = 3  # in a row, to leave a column alone until the next round
 
 
 class ScoreDelivery(Struct, frozen=True, omit_defaults=True):
     wanted: SentScore | None = None  # None while the student sees no grade
     sent: SentScore | None = None
-    unsure: bool = False  # a later one was tried, and may have arrived
+    unsure: bool = False  # whether the LMS may have something else by now
     problem: str = ""
     tries: int = 0
     retry_at: float = 0.0
@@ -66,20 +67,25 @@ def retry_now(book: Gradebook) -> None:
     book.db.execute("UPDATE lti_scores SET record = json_remove(record, '$.retry_at')")
 
 
+def send_again(book: Gradebook, column: str) -> None:
+    unsure = "json_set(record, '$.unsure', json('true'))"
+    book.db.execute(f"UPDATE lti_scores SET record = {unsure} WHERE lineitem = ?", (column,))
+
+
 def send_changes(site: Site, client: LmsClient, hookup: Hookup) -> None:
     with site.service.reading() as book:
         users = list(all_members(book))
         released = {week for week in hookup.columns.values() if release_of(book, week)}
-    failures = 0
+    failures = Counter[str]()
     for user in users:
         for column in _due(site, user, hookup.columns, released):
-            if failures >= _ENOUGH_FAILURES:
-                break
+            if failures[column] >= _ENOUGH_FAILURES:
+                continue
             try:
                 _send(site, client, user, column)
-                failures = 0
+                failures[column] = 0
             except LmsFailure as failure:
-                failures += failure.general
+                failures[column] += failure.general
         time.sleep(0)  # requests come first
 
 

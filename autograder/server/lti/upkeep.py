@@ -107,10 +107,14 @@ class Upkeep:
     def _read_columns(self, client: LmsClient, hookup: Hookup) -> None:
         if not hookup.course or not hookup.course.columns_url:
             return
-        if (columns := client.columns(hookup.course)) != hookup.columns:
-            with self._site.service.writing() as book:
-                if _still(book, hookup.course):
-                    amend_hookup(book, columns=columns)
+        found = client.columns(hookup.course)
+        columns = {column: week for column, (week, _) in found.items()}
+        maxima = {column: most for column, (_, most) in found.items()}
+        with self._site.service.writing() as book:
+            if _still(book, hookup.course):
+                amend_hookup(book, columns=columns, maxima=maxima)
+                for column, _ in maxima.items() - hookup.maxima.items():
+                    scores.send_again(book, column)  # or 7 of 10 would become 7 of 100
 
     def _hookup(self) -> Hookup | None:
         with self._site.service.reading() as book:

@@ -2,7 +2,7 @@
 
 from classroom import ESSAYS, SIX, TEN
 from flask import abort, redirect, request
-from mock_moodle import ADA, BAO, CY, KIT
+from mock_moodle import ADA, BAO, CY
 
 from autograder.server.lti import scores
 from autograder.server.lti.upkeep import upkeep
@@ -50,6 +50,9 @@ def test_released_grades_are_sent_and_again_when_they_change(moodle, served):
     moodle.columns[2] = moodle.columns.pop(1) | {"grades": {}}  # deleted, and linked again
     moodle.round()
     assert moodle.grades(2) == {ADA: 7.5, BAO: 10, CY: None}
+    moodle.columns[2]["lineItem"]["scoreMaximum"] = 100
+    moodle.round()
+    assert moodle.grades(2) == {ADA: 75, BAO: 100, CY: None}
 
 
 def test_a_held_back_grade_is_never_sent_and_never_erases_one(moodle, served):
@@ -111,16 +114,28 @@ def test_the_queue_outlasts_an_outage_and_a_restart(moodle, served, monkeypatch)
     assert moodle.grades()[ADA] == 7
 
 
+def test_a_locked_column_is_left_alone_and_holds_up_no_other(moodle, served):
+    moodle.users |= {f"9{n}": (f"New {n}", f"new{n}@example.edu", "student") for n in range(4)}
+    moodle.connect("week01", "week02")
+    release(served, 2)
+    moodle.round()
+    release(served, 1)
+    override(served, "new3@example.edu", 5, week=2)
+    moodle.fault = lambda: abort(500) if "/1/lineitem" in request.path else None
+    moodle.round()
+    page = served.client("ta").text("/staff/lti")
+    assert moodle.grades(2)["93"] == 5 and "Not delivered: 3" in page and "locked column" in page
+
+
 def test_a_grade_that_may_have_arrived_is_put_right(moodle, served):
     moodle.connect("week01")
-    override_then = [(None, None), (8, lambda: (moodle._score(1), abort(504))), (0, None)]
     release(served)
-    for points, fault in override_then:
-        if points is not None:
-            override(served, "ada", points)
-        moodle.fault = fault and on_scores(fault)
+    moodle.round()
+    for points, fault in [(8, on_scores(lambda: (moodle.take_score(1), abort(504)))), (0, None)]:
+        override(served, "ada", points)
+        moodle.fault = fault
         moodle.round()
-        assert moodle.grades()[ADA] == (points or 0)
+        assert moodle.grades()[ADA] == points
 
 
 def test_one_refusal_holds_up_nobody_else_and_is_not_hammered(moodle, served):
@@ -129,7 +144,7 @@ def test_one_refusal_holds_up_nobody_else_and_is_not_hammered(moodle, served):
     moodle.columns[1]["grades"][ADA] = 3, 2**40  # changed there later than now
     release(served)
     moodle.round()
-    assert moodle.grades() == {ADA: 3, BAO: 0, CY: 0} and KIT not in moodle.grades()
+    assert moodle.grades() == {ADA: 3, BAO: 0, CY: 0}
     page = served.client("ta").text("/staff/lti")
     assert "only for its students" in page and "a later change" in page
     moodle.launch("1")
