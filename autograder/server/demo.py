@@ -1,5 +1,6 @@
 """`demo --serve`: an invented class in mid-term, in a copy of the course."""
 
+import ast
 import random
 import secrets
 import shutil
@@ -14,7 +15,9 @@ from autograder.errors import InputError
 from autograder.files import write_files
 from autograder.formats.people import Person, Roster
 from autograder.gradebook.stamps import now
-from autograder.server import invitations, uploads
+from autograder.marking import variants
+from autograder.records import Files
+from autograder.server import invitations, requests, uploads
 from autograder.server.releases import release_grades
 from autograder.server.site import Site
 from autograder.staff.demo_class import made_up_class
@@ -25,6 +28,7 @@ _FIRST_NAMES = (
     "Ada Bao Chidi Dara Emil Farah Goran Hana Ines Jun Kofi Lena Mateo Nia Omar Priya Rui"
 )
 _LAST_NAMES = "Quill Alder Birch Cedar Dunn Elm Fenn Gorse Heath Ivy Juniper Larch Moss"
+_PLEAS = ("It gives the right answer on my laptop.", "I think the handout allows this.")
 _WEEKS = 4  # one released, one waiting for release, one open, and one to come
 
 
@@ -59,11 +63,11 @@ def copy_in_mid_term(folder: Path | None, place: Path) -> Course:
 def populate(site: Site, size: int, progress: Progress) -> None:
     first, last = _FIRST_NAMES.split(), _LAST_NAMES.split()
     people = [
-        Person(key, f"{first[n % len(first)]} {last[n % len(last)]}", {"id": key})
+        Person(key, f"{first[n % len(first)]} {last[n % len(last)]}", {"id": key, "email": email})
         for n in range(size)
-        for key in [f"s{n + 1:03}"]
+        for key, email in [(f"s{n + 1:03}", f"s{n + 1:03}@example.edu")]
     ]
-    site.service.enrol(Roster(people))
+    site.service.enrol(Roster(people), "Robin Oak")
     begun = [week for week in site.course.weeks if week.release and week.release <= now()]
     for week in reversed(begun):  # so that the open week's scorecards come first
         _hand_in(site, week, people)
@@ -71,6 +75,7 @@ def populate(site: Site, size: int, progress: Progress) -> None:
         if week is begun[0] and week is not begun[-1]:
             site.service.grade_pending(week, progress=progress)
             release_grades(site.service, week, "Robin Oak")
+            _ask_for_regrades(site, week, people[1:])
         site.service.stop_workers()
 
 
@@ -85,7 +90,7 @@ def links(site: Site) -> dict[str, str]:
 
 
 def _hand_in(site: Site, week: Week, people: list[Person]) -> None:
-    """Most hand in, some more than once, and a few late."""
+    """Most hand in, some more than once, and a few late. Some are stuck on one mistake."""
     assert week.release and week.due
     rng = random.Random(week.id)
     works = [files for _, files in made_up_class(week, 2 * len(people) + 2)]
@@ -95,6 +100,8 @@ def _hand_in(site: Site, week: Week, people: list[Person]) -> None:
         for number, person in enumerate(people):
             pair = works[2 * number : 2 * number + 2]
             tries = 2 if person is people[0] else rng.choice((0, 1, 1, 1, 1, 1, 2, 2))
+            if number % 9 == 2:
+                pair, tries = [_unreturned(week, person, n) for n in range(4)], 4
             shares = sorted(
                 rng.uniform(0.3, 1.06 if end == week.due else 0.9) for _ in range(tries)
             )
@@ -105,3 +112,24 @@ def _hand_in(site: Site, week: Week, people: list[Person]) -> None:
                 uploads.save(
                     book, uploads.StoredUpload(made.upload, week.id, made.work, owner, size, at)
                 )
+
+
+def _unreturned(week: Week, person: Person, attempt: int) -> Files:
+    """The last function prints its result, which is no known mistake."""
+    module = ast.parse(variants.submission(week, []))
+    for function in variants.functions(module)[-1:]:
+        if isinstance(last := function.body[-1], ast.Return) and last.value:
+            function.body[-1:] = ast.parse(f"print({ast.unparse(last.value)})").body
+    text = f"{ast.unparse(module)}\n# {person.name}, try {attempt + 1}\n"
+    return {f"{week.id}.py": text.encode()}
+
+
+def _ask_for_regrades(site: Site, week: Week, people: list[Person]) -> None:
+    pleas = list(_PLEAS)
+    for person in people:
+        mark = site.service.scorecard(week, person.id) if pleas else None
+        exercises = mark.card.exercises if mark and mark.card else []
+        if lost := next((one for one in exercises if one.status == "failed"), None):
+            made = week.id, person.id, lost.name, pleas.pop(), now(), lost.score
+            with site.service.writing() as book:
+                requests.save(book, requests.RegradeRequest(*made))

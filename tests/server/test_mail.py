@@ -15,7 +15,10 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from classroom import rows
 
+from autograder.gradebook.stamps import now
+from autograder.server import requests
 from autograder.server.alerts import mail_notices
+from autograder.server.areas.requests import mail_replies
 
 
 @contextmanager
@@ -145,3 +148,17 @@ def test_links_as_a_table(served, tmp_path):
 def test_a_bad_invitation_ends_no_link(module_served, words):
     module_served.ta("invite", *words, expect=2)
     assert holder(module_served, module_served.tokens["ada"])[0] == "ada"
+
+
+def test_a_student_is_told_once_that_a_request_has_an_answer_but_not_what_it_is(served):
+    with served.site.service.writing() as book:
+        for student in ("cy", "ada", "bao"):
+            requests.save(book, requests.RegradeRequest("week01", student, "double", "?", now(), 0))
+    for number in (1, 2):
+        served.client("ta").post(f"/staff/requests/{number}/reply", text="CANARY")
+    with smtp_server(served) as taken:
+        mail_replies(served.site)
+        mail_replies(served.site)
+    [mail] = taken
+    assert mail["To"] == "ada@example.edu" and "CANARY" not in str(mail)
+    assert "https://ml.example.edu/weeks/week01" in mail.get_content()

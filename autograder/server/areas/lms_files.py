@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+import zipfile
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -65,6 +66,8 @@ def take_in(week_id: str) -> ResponseReturnValue:
             abort(403, _ROSTER_IS_THEIRS)
         if not download and (roster or not times):
             raise InputError("Choose the LMS's download first.")
+        if download and download.suffix.lower() == ".zip" and not zipfile.is_zipfile(download):
+            raise InputError(f"{download.name} is damaged, or was cut short. Download it again.")
         said = []
         if download:
             listed = read_roster(roster) if roster else None

@@ -48,6 +48,8 @@ _PLACES = {
     "`gradebook export`": "the LMS tab",
     "`gradebook roster`": "the People page",
     "`gradebook mark`": "the Marking tab",
+    "`gradebook history`": "Their page",
+    "with --exercise": "by its name",
     "`grade` a new": "Take in a new",
     "either --days N or --until TIME": "either a number of days or a time",
     "--zero-missing": "“Give 0”",
