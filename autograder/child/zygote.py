@@ -40,6 +40,7 @@ _KILL = int(signal.SIGKILL)
 
 
 def main() -> None:
+    gc.disable()  # until the libraries are loaded, which makes little garbage
     control = socket.socket(fileno=os.dup(0))
     surroundings.detach_standard_streams()
     first = control.recv(1 << 20)
@@ -75,6 +76,7 @@ def _obey(control: socket.socket, fork: Callable[[], int], live: Life) -> None:
     children: dict[int, int] = {}
     room = socket.CMSG_LEN(_DESCRIPTOR.size)
     gc.freeze()
+    gc.enable()
     while True:
         message, enclosed, _, _ = control.recvmsg(COMMAND.size, room)
         command, token = COMMAND.unpack(message) if message else (END_ALL, 0)

@@ -1,8 +1,8 @@
 """One submission's code, loaded afresh for each exercise."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -41,14 +41,16 @@ class Answer:
         task: Task,
         prepared: Prepared,
         reference: Prepared | None,
-        unused: Connection | None = None,
+        unused: Connection | None,
+        replies_of: Callable[[str], dict[Hashable, Any] | None],
     ) -> None:
-        """`unused` is a child in which no student code has run yet."""
+        """`unused` is a child in which no student code has run yet. See `StandIn` for replies."""
         self.week = week
         self.task = task
         self.prepared = prepared
         self.has_reference = reference is not None
         self.refused: list[str] = []
+        self._replies_of = replies_of
         self._host = host
         self._reference = reference
         self._children = Children(host, unused)
@@ -105,7 +107,7 @@ class Answer:
             if replaced:
                 reference = self.reference(self.week.limits.cpu_seconds)
                 stack.callback(reference.close)
-                stand_ins = [StandIn(reference, one) for one in replaced]
+                stand_ins = [StandIn(reference, one, self._replies_of(one)) for one in replaced]
             running, uses = None, self.uses(name, how)
             if not scored and not rules and how == _PLAINLY:
                 running = self._in_used_child(name, how, stand_ins, share_of_time)

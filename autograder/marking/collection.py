@@ -9,11 +9,12 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Generator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 import pytest
 
-from autograder.authoring.decorators import EXERCISE_MARK, Drawing
+from autograder.authoring.decorators import EXERCISE_MARK, RULES_MARK, Drawing
 from autograder.errors import GraderError
 from autograder.marking import fixtures
 from autograder.marking.trial import Trial
@@ -51,6 +52,7 @@ class Exercise(NamedTuple):
 class Suite:
     def __init__(self, items: list[pytest.Item], driver: "_Driver") -> None:
         self._driver = driver
+        self._plain = {item: made for item in items if (made := _plain_fixtures(item)) is not None}
         self.exercises: dict[str, Exercise] = {}
         cases = Counter(item.nodeid.partition("[")[0] for item in items)
         for number, item in enumerate(items, 1):
@@ -74,9 +76,48 @@ class Suite:
         driver, item = self._driver, test.item
         driver.error, driver.called = None, False
         item.stash[fixtures.TRIAL] = trial
-        item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+        if item in self._plain:
+            driver.error, driver.called = _call(item, self._plain[item]), True
+        else:
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
         del item.stash[fixtures.TRIAL]
         return driver.error or (None if driver.called else GraderError(f"{item.name} did not run."))
+
+
+def _plain_fixtures(item: Any) -> dict[str, Callable[[Any], Any]] | None:
+    """What makes each argument, if pytest would do nothing for this test but call it with them."""
+    marks = {mark.name for mark in item.iter_markers()}
+    has_hooks = item.config.pluginmanager._conftest_plugins
+    if type(item) is not pytest.Function or item.cls or has_hooks:
+        return None
+    info, makers = item._fixtureinfo, {}
+    for name in set(item.fixturenames) - {"request"}:
+        found = info.name2fixturedefs.get(name)
+        if not found or found[-1].func.__module__ != fixtures.__name__:
+            return None
+        if found[-1].argnames != ("request",):
+            return None
+        makers[name] = found[-1].func
+    is_plain = marks <= {EXERCISE_MARK, RULES_MARK} and makers.keys() == set(info.argnames)
+    return {name: makers[name] for name in info.argnames} if is_plain else None
+
+
+def _call(item: Any, makers: dict[str, Callable[[Any], Any]]) -> BaseException | None:
+    """pytest's own steps take longer than most tests do."""
+    request = SimpleNamespace(node=item)
+    try:
+        _strictly(item, item.obj, {name: make(request) for name, make in makers.items()})
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return error
+    return None
+
+
+def _strictly(item: pytest.Item, function: Callable[..., Any], arguments: dict[str, Any]) -> None:
+    """pytest passes a test that returns its verdict, or a score, whatever that is."""
+    if function(**arguments) is not None:
+        raise GraderError(f"{place_of(item)}: {item.name} {RETURNS_A_VALUE}")
 
 
 def with_suite(path: Path, use: Callable[[Suite], T]) -> T:
@@ -193,13 +234,11 @@ class _Driver:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, Any, Any]:
-        """pytest passes a test that returns its verdict, or a score, whatever that is."""
         function = pyfuncitem.obj
 
         def strictly(**fixtures: Any) -> None:
             pyfuncitem.obj = function
-            if function(**fixtures) is not None:
-                raise GraderError(f"{place_of(pyfuncitem)}: {pyfuncitem.name} {RETURNS_A_VALUE}")
+            _strictly(pyfuncitem, function, fixtures)
 
         pyfuncitem.obj = strictly
         return (yield)

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Week
-from autograder.marking import variants
+from autograder.marking import recording, variants
 from autograder.marking.exercise import Examiner
 from autograder.marking.hints import Known
 from autograder.marking.in_process import mark_here
+from autograder.marking.memory import Memory
+from autograder.marking.recording import RecordedMistake
 from autograder.marking.tasks import HANGING_SHARE_OF_TIME, Task
-from autograder.marking.transcripts import Transcript, behaviour
+from autograder.marking.transcripts import Transcript
 from autograder.marking.watchdog import WatchedExaminer
 
 
@@ -26,7 +28,10 @@ def transcript_of(
 class KnownMistakes:
     """An exercise's mistakes are run when they are first asked for, and remembered."""
 
-    def __init__(self, week: Week, examiner: WatchedExaminer, reference: Prepared) -> None:
+    def __init__(
+        self, week: Week, examiner: WatchedExaminer, reference: Prepared, memory: Memory | None
+    ) -> None:
+        self._memory = memory
         self._learnt = examiner.learnt
         self._week = week
         self._examiner = examiner
@@ -48,13 +53,23 @@ class KnownMistakes:
 
     def _behaviours(self, exercise: str, faulty: tuple[str, ...]) -> dict[str, Known]:
         if faulty and (exercise, faulty) not in self._learnt:
-            mistakes = [mistake for mistake in self._all if mistake.exercise in faulty]
-            self._learnt[exercise, faulty] = dict(
-                _known(mistake, exercise, transcript)
-                for mistake, transcript in zip(mistakes, self._run(mistakes, exercise), strict=True)
-            )
+            recorded = self._recalled_or_run(exercise, faulty)
+            self._learnt[exercise, faulty] = recording.known(recorded)
         known: dict[str, Known] = self._learnt.get((exercise, faulty), {})
         return known
+
+    def _recalled_or_run(self, exercise: str, faulty: tuple[str, ...]) -> list[RecordedMistake]:
+        memory, key = self._memory, f"mistakes in {faulty}, seen in {exercise}"
+        recorded: list[RecordedMistake] | None = None
+        if memory:
+            recorded = memory.recall(key, list[RecordedMistake])
+        if recorded is None:
+            mistakes = [mistake for mistake in self._all if mistake.exercise in faulty]
+            pairs = zip(mistakes, self._run(mistakes, exercise), strict=True)
+            recorded = [_recorded(mistake, exercise, transcript) for mistake, transcript in pairs]
+            if memory and all(one.transcript for one in recorded):
+                memory.keep(key, recorded)
+        return recorded
 
     def _run(self, mistakes: list[variants.Variant], exercise: str) -> list[Transcript]:
         """They are the course's own code, so one fork serves them all, unless one ends it."""
@@ -66,11 +81,11 @@ class KnownMistakes:
         return self._examiner.gather(len(mistakes), produce, lambda place, error: [])
 
 
-def _known(mistake: variants.Variant, exercise: str, transcript: Transcript) -> tuple[str, Known]:
+def _recorded(mistake: variants.Variant, exercise: str, transcript: Transcript) -> RecordedMistake:
     if mistake.exercise == exercise:
-        return mistake.name, Known(mistake.hint, behaviour(transcript))
+        return RecordedMistake(mistake.name, mistake.hint, transcript)
     hint = (
         f"Your results are those that a mistake in the work of `{mistake.exercise}` would give. "
         f"If you wrote that step out again here, look at it. {mistake.hint}"
     )
-    return f"{mistake.exercise} {mistake.name}", Known(hint, behaviour(transcript))
+    return RecordedMistake(f"{mistake.exercise} {mistake.name}", hint, transcript)

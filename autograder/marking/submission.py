@@ -1,9 +1,9 @@
 """Mark one submission, exercise by exercise."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -30,6 +30,7 @@ from autograder.records import ExerciseResult, Failure, Result
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import Host
+from autograder.sandbox.libraries import needed_for
 from autograder.text import printable, shorten
 from autograder.wire import protocol
 
@@ -114,7 +115,16 @@ class Marker:
                 self._about.attention = [*map(printable, (*code.attention, *prepared.attention))]
         if week.files:  # the student's data files are found from here
             prepared = prepared._replace(file=code.beside)
-        return Answer(week, self._host, task, prepared, self._reference, connection)
+        return Answer(
+            week, self._host, task, prepared, self._reference, connection, self._replies_of
+        )
+
+    def _replies_of(self, helper: str) -> dict[Hashable, Any] | None:
+        """Where to remember the reference's, if it is sure to give one result for each call."""
+        if not (self._catalogue and self._reference and self._examiner.has_scripts_for([helper])):
+            return None
+        libraries = needed_for(self._week, self._reference.all_uses)  # they may draw, unasked
+        return None if libraries or b"random" in self._reference.plan else self._catalogue.replies
 
     def _best_run(
         self, answer: Answer, attempts: Attempts, exercise: Exercise, earlier: list[ExerciseResult]

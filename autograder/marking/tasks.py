@@ -37,6 +37,7 @@ class Setup(Struct):
     secrets: list[str]  # paths that the probe must fail to read
     public: bool  # run the public tests in place of the hidden ones
     parent: int
+    state: str = ""  # the gradebook's folder, if what is worth remembering may be kept there
 
 
 class Ready(Struct, tag=True):

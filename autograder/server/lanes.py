@@ -31,7 +31,7 @@ class Lane:
         self.week, self.duty, self.used = week, duty, time.monotonic()
         self._service, self._practice, self._share = service, duty != "final", 1.0
         self.version = service.version(week, self._practice)
-        self.pool = Pool(week, 1, True, [service.course.root / "grades"])
+        self.pool = Pool(week, 1, True, [service.course.root / "grades"], state=service.path.parent)
 
     def start(self) -> None:
         with ThreadPoolExecutor(1) as starter:

@@ -61,7 +61,9 @@ def grade(
     def start_pool(week: Week) -> Runner:
         secrets = [p.resolve() for p in (source, drop_folder, out, service.path.parent) if p]
         if scheduler is None:
-            return Pool(week, jobs=jobs, confined=confined, secrets=secrets)
+            return Pool(
+                week, jobs=jobs, confined=confined, secrets=secrets, state=service.path.parent
+            )
         from autograder.workers.cluster.pool import ClusterPool
 
         return ClusterPool(week, scheduler, secrets, tell)

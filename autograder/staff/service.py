@@ -59,8 +59,10 @@ class Service:
         self._confined, self._seed, self._on_wait = confined, seed, on_wait
         self._connections = Connections(course, gradebook, create)
         self.path = self._connections.path
-        secrets = [self.path.parent.resolve(), course.root / "grades"]
-        self._pools = Pools(start_pool or (lambda week: Pool(week, jobs, confined, secrets)))
+        secrets, state = [course.root / "grades"], self.path.parent
+        self._pools = Pools(
+            start_pool or (lambda week: Pool(week, jobs, confined, secrets, state=state))
+        )
         self._writer = threading.RLock()  # threads queue here, as SQLite would make them poll
 
     def __enter__(self) -> "Service":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.child.loader.prepare import Prepared, prepare
 from autograder.course import Week
@@ -12,6 +12,7 @@ from autograder.marking.exercise import Examiner
 from autograder.marking.explaining import Catalogue
 from autograder.marking.feedback import grader_fault, with_feedback
 from autograder.marking.in_process import mark_here
+from autograder.marking.memory import Memory
 from autograder.marking.mistakes import KnownMistakes
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.project import assemble
@@ -28,6 +29,15 @@ if TYPE_CHECKING:
     from autograder.notebook_weeks.submission import NotebookMarker
 
 
+class _ForSeed(NamedTuple):
+    """All that has been learnt from one seed's data."""
+
+    replies: dict[bytes, bytes]
+    faults: dict[str, str]
+    examiner: WatchedExaminer
+    catalogue: Catalogue
+
+
 class Grader:
     def __init__(self, week: Week, tests: Path, suite: Suite, sandbox: Sandbox) -> None:
         self.outline = outline(week, suite.exercises)
@@ -37,10 +47,16 @@ class Grader:
         self._sandbox = sandbox
         self._oracle = LiveOracle(week, list(self.outline))
         self._prepared: dict[object, Prepared] = {}
-        self._use_seed("")
+        self.memory: Memory | None = None
+        self._seed = ""
+        self._has_begun = False
+        self._faults: dict[str, str]
+        self._examiner: WatchedExaminer
+        self._catalogue: Catalogue
+        self._set_aside: dict[str, _ForSeed] = {}
 
     def grade(self, task: Task) -> Outcome:
-        if task.seed != self._seed:
+        if task.seed != self._seed or not self._has_begun:
             self._use_seed(task.seed)
         names = task.only or list(self.outline)
         self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
@@ -57,19 +73,26 @@ class Grader:
         return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
 
     def _use_seed(self, seed: str) -> None:
-        """All that was learnt from the last seed's data is dropped."""
-        self._seed = seed
-        self._oracle.known.clear()
-        self._faults: dict[str, str] = {}
+        """The last one is set aside, since a practice seed and the course's take turns."""
+        learnt = self._set_aside.get(seed)
+        if self._has_begun:
+            last = _ForSeed(self._oracle.known, self._faults, self._examiner, self._catalogue)
+            self._set_aside = {self._seed: last}
+        self._seed, self._has_begun = seed, True
+        self._memory = self.memory and self.memory._replace(seed=seed)
+        learnt = learnt or self._begin(seed)
+        self._oracle.known, self._faults, self._examiner, self._catalogue = learnt
+
+    def _begin(self, seed: str) -> _ForSeed:
         examiner = Examiner(self._suite, self._oracle, f"{seed} {self._week.id}", scripts={})
         examiner = examiner._replace(rules=rules_in(self._week, self._suite))
-        self._examiner = WatchedExaminer(self._week, self._tests, examiner)
-        mistakes = KnownMistakes(self._week, self._examiner, self._oracle.prepared)
-        self._catalogue = Catalogue(mistakes, self._examiner.learnt, mistakes.of_helpers)
+        watched = WatchedExaminer(self._week, self._tests, examiner)
+        mistakes = KnownMistakes(self._week, watched, self._oracle.prepared, self._memory)
+        return _ForSeed({}, {}, watched, Catalogue(mistakes, watched.learnt, mistakes.of_helpers))
 
     def _rehearse(self, names: list[str]) -> None:
         if new := [name for name in names if name not in self._faults]:
-            self._faults |= rehearse(self._week, self._examiner, self._oracle, new)
+            self._faults |= rehearse(self._week, self._examiner, self._oracle, new, self._memory)
 
     def _marker(self, examiner: Examiner, task: Task) -> "Marker | NotebookMarker":
         catalogue = self._catalogue if task.explain else None

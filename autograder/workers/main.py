@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+from pathlib import Path
 from typing import NoReturn
 
 import msgspec
@@ -20,6 +21,7 @@ _MEMORY_BYTES = 4 << 30
 def main() -> NoReturn:
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)  # Ctrl-C is for the process that started us to handle
+    gc.disable()  # until the libraries are loaded, which makes little garbage
     channel = open_channel(os.dup(0), os.dup(1))
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):  # a suite may print
@@ -55,14 +57,22 @@ def _limit_memory() -> None:
 def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
     from autograder.child import heavy_libraries
     from autograder.marking.collection import Suite, with_suite
+    from autograder.marking.memory import Memory
     from autograder.sandbox.host import Sandbox
     from autograder.sandbox.libraries import imported_by
     from autograder.sandbox.probe import prove_confinement
     from autograder.workers.grader import Grader
+    from autograder.workers.version import material_version, suite_version
 
     week = setup.week
     tests = week.public_tests if setup.public else week.hidden
-    kind = Grader
+    memory, kind = None, Grader
+    if setup.state:
+        # Before the suite is loaded, so that an edit from now on cannot go unnoticed.
+        material = material_version(week, "")
+        version = suite_version(week, "", confined=True)
+        folder = Path(setup.state, "rehearsals", week.id, version)
+        memory = Memory(folder, lambda: material_version(week, "") == material)
     if week.notebooks:
         from autograder.workers.notebook_grader import NotebookGrader
 
@@ -77,7 +87,9 @@ def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
         os.chdir(launcher.scratch.private)  # the reference may read the week's data files
         write_files(launcher.scratch.private, reference_data(week))
         grader = kind(week, tests, suite, sandbox)
+        grader.memory = memory if memory and memory.is_current() else None
         gc.freeze()
+        gc.enable()
         channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))
         while True:
             task = msgspec.msgpack.decode(channel.receive()[1], type=Task)

@@ -31,12 +31,19 @@ def core_count() -> int:
 
 
 def worker_setup(
-    week: Week, confined: bool, secrets: Iterable[Path], public: bool = False
+    week: Week, confined: bool, secrets: Iterable[Path], public: bool, state: Path | None
 ) -> Setup:
     """Raises GraderError, with the way out, if `confined` cannot be had here."""
     confinement = best_confinement() if confined else "none"
-    paths = secret_paths(week, secrets)
-    return Setup(week, confinement, list(map(str, paths)), public, os.getpid())
+    paths = secret_paths(week, [*secrets, state] if state else secrets)
+    return Setup(
+        week,
+        confinement,
+        list(map(str, paths)),
+        public,
+        os.getpid(),
+        str(state.resolve()) if state else "",
+    )
 
 
 def _make_do_with_modes(setup: Setup) -> None:
@@ -63,8 +70,10 @@ class Pool:
         confined: bool = True,
         secrets: Iterable[Path] = (),
         public: bool = False,
+        state: Path | None = None,
     ) -> None:
-        self._setup = worker_setup(week, confined, secrets, public)
+        """Workers keep what they learn of the suite in `state`, which is the gradebook's folder."""
+        self._setup = worker_setup(week, confined, secrets, public, state)
         self.jobs = jobs or core_count()
         self._waiting: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
         self._workers: dict[Worker, threading.Thread] = {}

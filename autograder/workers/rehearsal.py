@@ -1,6 +1,6 @@
 """Run the tests on the reference first: one that it fails is our fault, and no student's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograder.course import Week
@@ -9,6 +9,7 @@ from autograder.marking.collection import Exercise, describe_fault, place_of
 from autograder.marking.credit import PartCredit
 from autograder.marking.data_files import find_data
 from autograder.marking.exercise import Examiner
+from autograder.marking.memory import Memory
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.rules import Rules, place_of_rules
 from autograder.marking.tasks import solution_files
@@ -25,11 +26,15 @@ class _Learnt(NamedTuple):
     fault: str
     replies: dict[bytes, bytes]
     scripts: dict[int, list[Case]]
-    rules: Mapping[str, Rules] = {}
+    rules: dict[str, Rules]
 
 
 def rehearse(
-    week: Week, watched: WatchedExaminer, oracle: LiveOracle, names: list[str]
+    week: Week,
+    watched: WatchedExaminer,
+    oracle: LiveOracle,
+    names: list[str],
+    memory: Memory | None,
 ) -> dict[str, str]:
     """Each exercise's fault, or "". The oracle keeps the replies, and the examiner the scripts."""
     scripts, rules = watched.bare.scripts, watched.bare.rules
@@ -53,13 +58,21 @@ def rehearse(
             yield _Learnt(fault, oracle.known, scripts, own)
 
     def lost(place: int, error: BaseException) -> _Learnt:
-        return _Learnt(f"On the reference: {error}", {}, {})
+        return _Learnt(f"On the reference: {error}", {}, {}, {})
 
-    learnt = watched.gather(len(names), produce, lost)
+    key = f"rehearsal of {names}"
+    if recalled := memory and memory.recall(key, _Learnt):
+        learnt = [recalled] * len(names)
+    else:
+        learnt = watched.gather(len(names), produce, lost)
     for one in learnt:
         oracle.known.update(one.replies)
         scripts.update(one.scripts)
         rules.update(one.rules)
+    # A fault may be the machine's, so it is looked for again.
+    if memory and not recalled and not any(one.fault for one in learnt):
+        own = {name: rules[name] for name in names if name in rules}
+        memory.keep(key, _Learnt("", oracle.known, scripts, own))
     return {name: one.fault for name, one in zip(names, learnt, strict=True)}
 
 
