@@ -104,8 +104,10 @@ def guard() -> None:
     if (g.viewer.role if g.viewer else "visitor") not in permit.roles:
         if g.viewer:
             abort(403, "That is not open to you.")
+        lms = f"the course's link at {site().lms}, or " * bool(site().lms)
         abort(
-            401, "You are not signed in. Open the personal link that the course's staff sent you."
+            401,
+            f"You are not signed in. Open {lms}the personal link that the course's staff sent you.",
         )
     if permit.large:
         request.max_content_length = CLASS_BYTES

@@ -42,6 +42,7 @@ class Site:
         self.address = DEFAULT_URL  # where it listens
         self.cache: dict[object, object] = {}  # for any area to keep what is slow to work out
         self.troubles: dict[str, str] = {}  # by subject: what areas add to `notices`, or ""
+        self.lms = ""  # the address of the LMS that people come from, if LTI is connected
         self._live = LiveCourse(course)
         self._threads: list[threading.Thread] = []
         self._alarms: list[threading.Event] = []

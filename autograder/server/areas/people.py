@@ -33,6 +33,7 @@ def page() -> ResponseReturnValue:
             "staff_people.html",
             staff=[one for one in accounts.everyone(book) if one.role != "student"],
             enrolled=len(enrolled),
+            lms=site().lms,
             linkless=len(enrolled - accounts.invited_students(book)),
             runs=list(reversed(book.runs("").items()))[:20],
             deeds=journal.deeds(book, "")[:50],

@@ -149,7 +149,7 @@ def _holder(came: LtiLaunch) -> Viewer:
     with site().service.writing(durable=False) as book:
         note_course(book, came.course)
         old = members.member_of(book, user.id)
-        member = replace(old, name=user.person.name or user.person.id, launched=user.role)
+        member = replace(old, launched=user.role)
         members.save_member(book, member)
         changed = member.is_staff and user.role != old.launched
         news = changed or not (member.is_staff or members.student_of(book, member))
@@ -165,7 +165,9 @@ def _holder(came: LtiLaunch) -> Viewer:
 
 def _picker(hookup: Hookup, came: LtiLaunch, settings: dict[str, Any], holder: Viewer) -> Response:
     if holder.role != "instructor":
-        raise LaunchRefused(f"Only an instructor links weeks. Roles are set at {_own_page()}.")
+        raise LaunchRefused(
+            "Only an instructor links weeks. Roles are on the server's People page."
+        )
     kept = {name: settings[name] for name in ("deep_link_return_url", "data") if name in settings}
     several = settings.get("accept_multiple") in (True, "true")
     return _framed(
@@ -188,7 +190,7 @@ def _enter(nonce: str, number: int, stamp: str, week_id: str) -> ResponseReturnV
     week = next((week for week in site().course.weeks if week.id == week_id), None)
     address = "/"
     if week and holder.role != "student":
-        address = f"/staff/weeks/{week.id}/grades"
+        address = url_for("staff.week", week_id=week.id)
     elif week and site().is_open(week):
         address = url_for("student.week", week_id=week.id)
     elif week_id:

@@ -43,12 +43,10 @@ class LmsUser(NamedTuple):
 
 class LtiMember(Struct, frozen=True, omit_defaults=True):
     id: str
-    name: str = ""
     listed: LmsRole = ""  # by the class list
     launched: LmsRole = ""  # by their last launch
-    chosen: LmsRole = ""  # for staff, by an instructor here
     key: str = ""  # of their record as a student
-    account: str = ""  # the name of their account as staff
+    stamp: str = ""  # of their account as staff. A name could pass to somebody else.
 
     @property
     def role(self) -> LmsRole:
@@ -56,8 +54,7 @@ class LtiMember(Struct, frozen=True, omit_defaults=True):
         either is enough to be staff, and only the list makes an instructor."""
         if self.listed not in _STAFF and self.launched not in _STAFF:
             return self.listed or self.launched
-        leads = self.listed == "instructor" and self.launched != "ta"
-        return self.chosen or ("instructor" if leads else "ta")
+        return "instructor" if self.listed == "instructor" and self.launched != "ta" else "ta"
 
     @property
     def is_staff(self) -> bool:
@@ -110,13 +107,13 @@ def member_of(book: Gradebook, user: str) -> LtiMember:
 
 
 def save_member(book: Gradebook, member: LtiMember) -> None:
-    """A change of role reaches a session that is already open."""
+    """A change of role there reaches an open session. Until one, any role given here stands."""
     old = member_of(book, member.id)
-    if member.account and not member.is_staff:
-        accounts.revoke(book, "ta", {member.account})
-        member = replace(member, account="", chosen="")
-    elif member.account and member.role != old.role:
-        accounts.admit(book, member.role or "ta", member.account)
+    if member.role != old.role and (account := _staff_account(book, member)):
+        if member.role and member.is_staff:
+            accounts.admit(book, member.role, account.name)
+        else:
+            accounts.revoke(book, account.role, {account.name})
     if not member.role:  # the LMS may drop a leaver's grades, so they are sent again on a return
         book.db.execute("DELETE FROM lti_scores WHERE member = ?", (member.id,))
     if member != old:
@@ -125,7 +122,10 @@ def save_member(book: Gradebook, member: LtiMember) -> None:
 
 
 def forget_members(book: Gradebook) -> None:
-    accounts.revoke(book, "ta", {member.account for member in all_members(book).values()})
+    stamps = {member.stamp for member in all_members(book).values()}
+    accounts.revoke(
+        book, "ta", {one.name for one in accounts.everyone(book) if one.stamp in stamps}
+    )
     book.db.execute("DELETE FROM lti_members")
     book.db.execute("DELETE FROM lti_scores")
 
@@ -139,12 +139,13 @@ def account_for(book: Gradebook, user: LmsUser) -> Account | None:
     """None for a student who is not on the roster."""
     member = member_of(book, user.id)
     if member.is_staff and member.role:
-        if not member.account:  # never a namesake's: people can edit their own names
+        account = _staff_account(book, member)
+        if not account:  # never a namesake's: people can edit their own names
             taken = {one.name for one in accounts.everyone(book) if one.role != "student"}
-            taken |= {one.account for one in all_members(book).values()}
-            member = replace(member, account=_unused(member.name, taken))
-            save_member(book, member)
-        return accounts.admit(book, member.role, member.account)
+            name = _unused(user.person.name or user.person.id, taken)
+            account = accounts.admit(book, member.role, name)
+            save_member(book, replace(member, stamp=account.stamp))
+        return account
     if not book.person(member.key):  # with no class list to go by, only an id will do
         free = _free(book, all_members(book).values(), map(book.person, book.enrolled()))
         level, found = Directory(free, strict=True).search(user.person)
@@ -155,13 +156,17 @@ def account_for(book: Gradebook, user: LmsUser) -> Account | None:
     return accounts.admit(book, "student", person.id) if person else None
 
 
+def _staff_account(book: Gradebook, member: LtiMember) -> Account | None:
+    everyone = accounts.everyone(book) if member.stamp else []
+    return next((one for one in everyone if one.stamp == member.stamp), None)
+
+
 def follow_roles(book: Gradebook, users: Sequence[LmsUser]) -> None:
     before, now_listed = all_members(book), {user.id: user for user in users if user.role}
     for user in now_listed.values():
         old = before.get(user.id) or LtiMember(user.id)
         launched = old.launched if old.listed in ("", user.role) else ""
-        name = user.person.name or user.person.id
-        save_member(book, replace(old, name=name, listed=user.role, launched=launched))
+        save_member(book, replace(old, listed=user.role, launched=launched))
     for old in before.values():
         if old.listed and old.id not in now_listed and old.is_staff:
             save_member(book, replace(old, listed="", launched=""))

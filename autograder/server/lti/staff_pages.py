@@ -64,18 +64,6 @@ def disconnect() -> ResponseReturnValue:
     return _done("Disconnected. The roster, and the grades in the LMS, stay as they are.")
 
 
-@area.post("/staff/lti/role", INSTRUCTOR)
-def set_role() -> ResponseReturnValue:
-    with site().service.writing() as book:
-        member = members.member_of(book, request.form.get("member", ""))
-        if not member.is_staff:
-            abort(409, "They are no longer staff in the LMS.")
-        leads = request.form.get("role") == "instructor"
-        members.save_member(book, replace(member, chosen="instructor" if leads else "ta"))
-    flash(f"{member.name} is now {'an instructor' if leads else 'a TA'}.")
-    return redirect(url_for(".overview"), 303)
-
-
 @area.post("/staff/lti/leavers", INSTRUCTOR)
 def let_leave() -> ResponseReturnValue:
     return _done("The roster follows the LMS again.", request.form.get("count", 0, type=int))
@@ -146,7 +134,6 @@ def _standing(book: Gradebook, hookup: Hookup) -> dict[str, object]:
     return {
         "enrolled": len(enrolled),
         "unreached": [book.person(key) for key in enrolled if key not in reached],
-        "staff": sorted((one for one in everyone if one.is_staff), key=lambda one: one.name),
         "released": {week.id for week in site().course.weeks if release_of(book, week.id)},
         "links": Counter(hookup.columns.values()),
         "counts": counts,

@@ -73,6 +73,7 @@ class Upkeep:
         with self._site.service.reading() as book:
             hookup = hookup_of(book)
             failing = hookup and scores.any_failing(book, hookup)
+        self._site.lms = hookup.platform.address if hookup and hookup.course else ""
         said = [*dict.fromkeys(self.problems.values())]
         said += ["Some grades have not reached the LMS."] * bool(failing)
         self._site.troubles["lti"] = f"LTI: {' '.join(said)} See the LTI page." if said else ""

@@ -33,7 +33,7 @@ def test_each_arrives_with_their_role_at_the_week(moodle):
     assert moodle.who(KIT) == ("Kit Ash (LMS)", "ta")
     assert moodle.who(ROBIN) == ("Robin Oak (LMS)", "instructor")
     assert moodle.launch(ADA, week="week01").request.path == "/weeks/week01"
-    assert moodle.launch(KIT, week="week01").request.path.startswith("/staff/weeks/week01")
+    assert moodle.launch(KIT, week="week01").request.path == "/staff/weeks/week01"
     early = moodle.launch(ADA, week="week03")
     assert "not opened yet" in early.text and "CANARY" not in early.text
 
@@ -107,7 +107,7 @@ def test_the_lms_may_change_its_key(moodle, monkeypatch):
 
 
 def test_only_an_instructor_here_sets_it_up_and_picks_the_course(moodle, served):
-    for path in ("platform", "connect", "disconnect", "role", "leavers"):
+    for path in ("platform", "connect", "disconnect", "leavers"):
         assert served.client("ta").post(f"/staff/lti/{path}").status_code == 403
     instructor = served.client("instructor")
     for address in (

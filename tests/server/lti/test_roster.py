@@ -39,6 +39,9 @@ def test_joining_and_leaving(moodle, served):
     assert moodle.who("7") == ("dee@example.edu", "student")  # with no wait for a round
     assert list(roster(served)) == ["ada", "bao", "dee@example.edu"]
     assert cy.get("/api/me").status_code == 401
+    moodle.round()
+    assert f"link at {moodle.url}" in cy.get("/").text
+    assert "Add and remove them there" in served.client("instructor").text("/staff/people")
     moodle.users["8"] = account  # the LMS has made them a new account
     assert moodle.who("8") == ("cy", "student")
     moodle.users[CY] = account
@@ -48,7 +51,9 @@ def test_joining_and_leaving(moodle, served):
 def test_staff_roles_follow_the_lms_into_open_sessions(moodle, served):
     moodle.connect()
     kit, robin = moodle.launch(KIT).browser, moodle.launch(ROBIN).browser
-    served.client("instructor").post("/staff/lti/role", member=KIT, role="instructor")
+    served.client("instructor").post(
+        "/staff/people/staff", what="role", name="Kit Ash (LMS)", role="instructor"
+    )
     moodle.round()
     assert kit.get("/api/me").json["role"] == moodle.who(KIT)[1] == "instructor"
     del moodle.users[KIT]
