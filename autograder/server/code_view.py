@@ -16,7 +16,7 @@ from autograder.staff.piles import most_used
 
 
 def code_view(book: Gradebook, week: Week, student: str, work: str, answer: str = "") -> Markup:
-    """The page needs code.css and code.js. With a written `answer`'s key, it names no student."""
+    """With a written `answer`'s key, it names no student."""
     desk = Desk(book, site().course, week, viewer().name)
     code, comments = code_of(desk, student, work), defaultdict(list)
     for comment in comments_on(desk, student, work):

@@ -9,6 +9,7 @@ from autograder.kit.notebook import KitCell, document
 from autograder.marking import variants
 from autograder.marking.variants import Variant
 from autograder.records import Files
+from autograder.staff.demo_answers import made_up_answer
 
 _SEED = 0
 _WORDS = "answer result value out total found got res final outcome output temp".split()  # noqa: SIM905
@@ -45,7 +46,7 @@ def made_up_class(week: Week, size: int) -> Iterator[tuple[str, Files]]:
             module.body += ast.parse(f"DRAFT = {number}").body
         seen.add(hash(ast.dump(module)))
         for question in week.written:
-            answer = "I think that the model follows the noise in the training data."
+            answer = made_up_answer(random.Random(f"{number} {question.name}"))
             module.body += ast.parse(f"{question.name} = {answer!r}").body
         yield f"s{number:03}", _handed_in(week, module, number % _HABIT_CYCLE, rng)
 

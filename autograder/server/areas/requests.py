@@ -14,8 +14,8 @@ from autograder.gradebook.store import Gradebook
 from autograder.server import requests
 from autograder.server.access import STAFF, STUDENT, Area, named_week, site, viewer
 from autograder.server.areas.student import own_week
+from autograder.server.code_view import code_view
 from autograder.server.mail import NotSent, outbox
-from autograder.server.office.changes import _lines
 from autograder.server.office.forms import deciding, done, named_student, number, page, typed
 from autograder.server.office.glance import shown_suite
 from autograder.server.requests import RegradeRequest, StaffReply
@@ -78,10 +78,9 @@ def one(ticket: int) -> ResponseReturnValue:
             week=week,
             person=person,
             attempt=attempt,
-            files=book.files(attempt.work) if attempt and attempt.work else {},
+            code=attempt and attempt.work and code_view(book, week, person.id, attempt.work),
             exercise=next((one for one in exercises if one.name == asked.exercise), None),
             override=marks.rulings(person.id).get("override", asked.exercise),
-            code_lines=_lines,
             partners=Desk(book, site().course, week, "").partners(person.id),
         )
 

@@ -17,8 +17,9 @@ from autograder.gradebook.policy.decisions import Decision, Kind
 from autograder.reports.scorecard import scorecard_section
 from autograder.server import accounts, releases, requests, student_pages, uploads
 from autograder.server.access import STAFF, Area, named_week, site, viewer
+from autograder.server.code_view import code_view
 from autograder.server.office import journal
-from autograder.server.office.changes import _lines, changes
+from autograder.server.office.changes import changes
 from autograder.server.office.forms import Paged, deciding, done, named_student, number, page, typed
 from autograder.server.office.glance import shown_suite, state_of
 from autograder.server.office.search import search
@@ -63,7 +64,7 @@ def term(student: str) -> ResponseReturnValue:
             suite = shown_suite(site(), book, week)
             marks = WeekMarks(book, view.course, week, view.ledger, suite=suite)
             if (mark := marks.of(key)) and (mark.card or view.week(week.id)):
-                rulings = [made for made in marks.rulings(key).in_force() if made.kind != "mark"]
+                rulings = [d for d in marks.rulings(key).in_force() if d.kind in _WITHDRAWABLE]
                 decided = [describe(made, view.course) for made in rulings]
                 rows.append((week, mark, state_of(book, suite, mark), decided))
         invited = key in accounts.invited_students(book)
@@ -120,7 +121,7 @@ def week(week_id: str, student: str) -> ResponseReturnValue:
             partners=[other for other in team if other.id != person.id],
             stray=book.has_roster() and not book.is_enrolled(person.id),
             released=releases.release_of(book, week.id),
-            code_lines=_lines,
+            code=attempt and files and code_view(book, week, person.id, attempt.work),
             asked=requests.of_student(book, week.id, person.id),
         )
 
