@@ -17,7 +17,7 @@ from autograder.formats.people import Person, Roster
 from autograder.gradebook.stamps import now
 from autograder.marking import variants
 from autograder.records import Files
-from autograder.server import invitations, requests, uploads
+from autograder.server import demo_marking, invitations, requests, uploads
 from autograder.server.releases import release_grades
 from autograder.server.site import Site
 from autograder.staff.demo_class import made_up_class
@@ -50,6 +50,8 @@ def copy_in_mid_term(folder: Path | None, place: Path) -> Course:
     for number, week in enumerate(weeks):
         week.update(release=f"day {7 * number + 1} 09:00", due=f"day {7 * number + 8} 23:59")
     settings.update(weeks=weeks, term_start=start, seed=secrets.token_hex(16), drop_lowest=0)
+    if current == 2:  # the week before it awaits its release
+        demo_marking.add_question(source, place, weeks[1])
 
     def given(entries: object) -> object:
         if isinstance(entries, dict):
@@ -76,6 +78,9 @@ def populate(site: Site, size: int, progress: Progress) -> None:
             site.service.grade_pending(week, progress=progress)
             release_grades(site.service, week, "Robin Oak")
             _ask_for_regrades(site, week, people[1:])
+        elif demo_marking.has_question(week):
+            site.service.grade_pending(week, progress=progress)
+            demo_marking.mark_some(site.service, week)
         site.service.stop_workers()
 
 

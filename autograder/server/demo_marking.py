@@ -1,8 +1,9 @@
 """The demo's written question, with a rubric and some of its marking done."""
 
+from pathlib import Path
 from typing import Any
 
-from autograder.course import Week
+from autograder.course import Course, Week
 from autograder.gradebook.marking_log import log
 from autograder.gradebook.policy.rubrics import RubricEdit, RubricItem
 from autograder.gradebook.stamps import now
@@ -28,12 +29,19 @@ _RUBRIC = (
 )
 
 
-def add_question(week: Week, settings: dict[str, Any]) -> None:
-    """To the week's files, which must be a copy, and to its entry for course.yaml."""
+def add_question(source: Course, copy: Path, settings: dict[str, Any]) -> None:
+    """To a week's entry for course.yaml, and to its files in the copy of the course."""
+    week = source.week(settings["name"])
+    if week.written or week.files:
+        return
     for path, answer in ((week.stub, ""), (week.reference, _MODEL_ANSWER)):
-        with path.open("a", encoding="utf-8") as file:
+        with (copy / path.relative_to(source.root)).open("a", encoding="utf-8") as file:
             file.write(_ASKED.format(answer))
     settings["written"] = [{"name": _NAME, "points": 4}]
+
+
+def has_question(week: Week) -> bool:
+    return week.written_names == [_NAME]
 
 
 def mark_some(service: Service, week: Week) -> None:
