@@ -1,7 +1,7 @@
 """Run one exercise's tests on one loaded answer."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from autograder.errors import GraderError
@@ -30,6 +30,8 @@ class ExerciseRun(NamedTuple):
     transcript: Transcript
     problem: Problem | None
     asked: Asked
+    #: For each other test: what it asked, and whether it ended on a value unlike the expected one.
+    uncompared: Sequence[tuple[list[Step], bool]] = ()
 
 
 class Examiner(NamedTuple):
@@ -53,6 +55,7 @@ class Examiner(NamedTuple):
         problems: list[Problem] = []
         transcript: Transcript = []
         asked: Asked = []
+        uncompared = []
         for test in exercise.tests:
             share = 0.0
             if not problems or (thorough and not student.stopped):
@@ -62,7 +65,11 @@ class Examiner(NamedTuple):
                 problem = judge(trial, student.stopped or self._run(test, trial), test.title)
                 problems += [problem] if problem else []
                 transcript.append((problem is None, student.transcript))
-                asked += [(trial.cases, student.log)] if trial.cases else []
+                if trial.cases:
+                    asked.append((trial.cases, student.log))
+                else:
+                    mismatched = bool(problem and getattr(problem.error, "expected", ""))
+                    uncompared.append((student.log, mismatched))
                 share = _take_credit(result, trial, problem)
             earned += share * test.points
             part = round(share * test.points, 6) * (share < 1)
@@ -78,7 +85,7 @@ class Examiner(NamedTuple):
         result.failure = shown.failure() if thorough else None
         if result.failure and student.refused:
             result.failure.message = with_refusals(result.failure.message, student.refused)
-        return ExerciseRun(result, transcript, shown, asked)
+        return ExerciseRun(result, transcript, shown, asked, uncompared)
 
     def has_scripts_for(self, names: list[str]) -> bool:
         tests = (t for name, e in self.suite.exercises.items() if name in names for t in e.tests)

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from autograder.marking.diagnosis.calls import AskReference, SeenCall, seen_calls
+from autograder.marking.diagnosis.circumstances import circumstance
+from autograder.marking.diagnosis.direct import direct_calls
 from autograder.marking.diagnosis.exceptions import meaning
 from autograder.marking.diagnosis.misreadings import misreading
 from autograder.marking.diagnosis.nearby import nearby
-from autograder.marking.diagnosis.patterns import direction, pattern, right_parts
+from autograder.marking.diagnosis.patterns import direction, nothing, pattern, right_parts
+from autograder.marking.diagnosis.settings import setting
 from autograder.marking.exercise import ExerciseRun
 from autograder.marking.stubs import Signature
 from autograder.marking.transcripts import Behaviour, behaviour
@@ -47,6 +50,7 @@ def add_hint(
         result.mistake, result.hint = same[0], known[same[0]].hint
     elif result.status != "timeout":
         calls = seen_calls(run.asked, signature)
+        calls += direct_calls(run, signature, enquiry.ask_reference) if enquiry else []
         found = _observations(result, seen, known, calls, signature, enquiry)
         result.hint = printable(shorten(next(filter(None, found), ""), 1000))
 
@@ -62,8 +66,9 @@ def _observations(
     """The most telling first. Each is worked out only if those before it found nothing."""
     crashed = any(not call.returned for call in calls)
     part = right_parts(calls, signature.parts)
+    yield nothing(calls)
     if not crashed:
-        yield _joined(pattern(calls, signature.parts), part)
+        yield _joined(pattern(calls, signature.parts), part.partition(" Look at")[0])
     if enquiry:
         inherited = enquiry.of_helpers(result.name).values()
         hints = {one.hint for one in inherited if seen.matches(one.behaviour)}
@@ -74,6 +79,8 @@ def _observations(
     error = meaning(result.failure)
     if enquiry:
         yield _joined(nearby(calls, enquiry.ask_student, enquiry.ask_reference), error or part)
+        yield _joined(setting(calls, enquiry.ask_student, enquiry.ask_reference), part)
+    yield _joined(circumstance(calls), error or part)
     yield error or part
     yield "" if crashed else direction(calls)
 
@@ -84,13 +91,13 @@ def _joined(finding: str, more: str) -> str:
 
 def _nearly_known(seen: Behaviour, known: Mapping[str, Known], calls: list[SeenCall]) -> str:
     """A known mistake that accounts for most wrong results, where no other comes close."""
-    wrong = [call.reply for call in calls if not call.right and call.returned]
-    shares = [(seen.shared_errors(one.behaviour, set(wrong)), one.hint) for one in known.values()]
+    wrong = {call.reply for call in calls if not call.right and call.returned}
+    shares = [(seen.shared_errors(one.behaviour, wrong), one.hint) for one in known.values()]
     (most, hint), (second, _), *_ = sorted([*shares, (0, ""), (0, "")], reverse=True)
     if most < 3 or 3 * most < 2 * len(wrong) or most == second:
         return ""
-    count = "All" if most >= len(wrong) else f"{most}"
-    return f"{count} of your {len(wrong)} wrong results are those of a known mistake. {hint}"
+    count = "All" if most == len(wrong) else f"{most} of"
+    return f"{count} your {len(wrong)} wrong results are those of a known mistake. {hint}"
 
 
 def _name_parts(result: ExerciseResult, signature: Signature) -> None:

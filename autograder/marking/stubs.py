@@ -13,12 +13,17 @@ from autograder.errors import GraderError
 
 Definition = ast.FunctionDef | ast.ClassDef
 
+_NAMES = r"`?\((\w+(?:, \w+)+)\)`?"
+_RETURNS = rf"(?i)\breturns?(?: \w+){{0,2}}:? {_NAMES}(?= *(?:[,.:;]|$|after|for))"
+_OPENS_WITH = rf"(?:The |Any )?{_NAMES}(?=:| (?:that|with|whose|of)\b)"
+
 
 class Signature(NamedTuple):
     """The names that a stub gives to what goes in, and to the parts of what comes out."""
 
     parameters: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()  # from "Returns (w, b)" in its docstring
+    made_from: tuple[str, ...] = ()  # of a method: the parameters of its class
 
 
 def original(week: Week, name: str) -> Path:
@@ -78,14 +83,20 @@ def signature_of(week: Week, exercise: str) -> Signature:
     node = None
     with contextlib.suppress(OSError):
         node = definitions(week, home_of(week, exercise)).get(root)
+    maker = None
     if isinstance(node, ast.ClassDef):
-        node = next((one for one in node.body if defined(one) == {method}), None)
+        methods = {one.name: one for one in node.body if isinstance(one, ast.FunctionDef)}
+        node, maker = methods.get(method), methods.get("__init__")
     if not isinstance(node, ast.FunctionDef):
         return Signature()
-    names = [one.arg for one in (*node.args.posonlyargs, *node.args.args)]
-    returns = r"(?i)\breturns?(?: \w+){0,2}:? `?\((\w+(?:, \w+)+)\)`?(?= *(?:[,.:;]|$|after|for))"
-    found = re.search(returns, " ".join((ast.get_docstring(node) or "").split()))
+    text = " ".join((ast.get_docstring(node) or "").split())
+    found = re.search(_RETURNS, text) or re.match(_OPENS_WITH, text)
     # "Returns (n, d)" is a shape, unless the stub says that it gives a tuple.
     gives_tuple = bool(node.returns) and "tuple" in ast.unparse(node.returns or node).lower()
     parts = found[1].split(", ") if found and gives_tuple else []
-    return Signature(tuple(names[bool(method) :]), tuple(parts))
+    made_from = _parameters(maker)[1:] if maker else ()
+    return Signature(_parameters(node)[bool(method) :], tuple(parts), made_from)
+
+
+def _parameters(node: ast.FunctionDef) -> tuple[str, ...]:
+    return tuple(one.arg for one in (*node.args.posonlyargs, *node.args.args))

@@ -43,16 +43,24 @@ class Behaviour(NamedTuple):
         return evidence
 
     def shared_errors(self, mistake: "Behaviour", wrong: set[bytes]) -> int:
-        """How many of our `wrong` replies a mistake gives too, if we fail all that it fails."""
+        """How many of our `wrong` replies a mistake gives too.
+
+        None, unless we fail all that it fails, and seldom differ from it: results that take few
+        values, such as labels, are often wrong alike by luck.
+        """
         verdicts = zip(self.verdicts, mistake.verdicts, strict=False)
         if any(ours and not theirs for ours, theirs in verdicts):
             return 0
-        return sum(
-            one.raw in wrong and one.kind == protocol.RETURNED and _same(one, two)
-            for test, (ours, theirs) in enumerate(zip(self.outputs, mistake.outputs, strict=False))
-            if not mistake.verdicts[test]
-            for one, two in zip(ours, theirs, strict=False)
-        )
+        shared, apart = set(), 0
+        for ours, theirs, passed in zip(
+            self.outputs, mistake.outputs, mistake.verdicts, strict=False
+        ):
+            for one, two in zip(ours, theirs, strict=False):
+                if not _same(one, two):
+                    apart += 1
+                elif not passed and one.raw in wrong and one.kind == protocol.RETURNED:
+                    shared.add(one.raw)
+        return len(shared) if 2 * apart <= len(shared) else 0
 
     def signature(self) -> str:
         outputs = [[(o.kind, _rounded(o.value)) for o in test] for test in self.outputs]

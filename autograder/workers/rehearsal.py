@@ -44,7 +44,7 @@ def rehearse(
         examiner = examiner._replace(data=find_data(week, solution_files(week)))
         for name in names[len(done) :]:
             exercise, reference = examiner.suite.exercises[name], oracle.load(name)
-            result, _, problem, _ = examiner.attempt(exercise, reference)
+            result, _, problem, *_ = examiner.attempt(exercise, reference)
             reference.link.close()
             # A reference that falls short on a scale is for `verify`: the test still works.
             broken = problem and not isinstance(problem.error, PartCredit)

@@ -1,7 +1,14 @@
 """Hints for mistakes that nobody listed, and blame for a helper that its own tests pass."""
 
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 from submissions import grade_class
+
+from autograder.marking.diagnosis.circumstances import circumstance
+from autograder.marking.diagnosis.laws import Compared
+from autograder.marking.diagnosis.relations import relation
 
 REFERENCE = {
     "residuals": "(X, y, w):\n    return X @ w - y",
@@ -15,10 +22,17 @@ REFERENCE = {
     "sides": "(scores):\n    return np.where(scores >= 0, 1, -1)",
     "counts": "(labels):\n    return np.unique(labels, return_counts=True)[1]",
     "commonest": "(labels):\n    return np.unique(labels)[np.argmax(counts(labels))]",
+    "scaled": "(x, scale):\n    return x / scale",
 }
+LINE = """class Line:
+    def __init__(self, slope, height):
+        self.slope, self.height = slope, height
+
+    def at(self, x):
+        {}"""
 SUITE = """
 import numpy as np
-from autograder import datasets, exercise
+from autograder import datasets, exercise, expect
 
 def problems(rng):
     for n, d in [(1, 1), (2, 2), (3, 2), (5, 3), (8, 3)]:
@@ -59,6 +73,24 @@ def test_counts(compare):
 def test_commonest(compare):
     for labels in ([0], [1, 0, 1], [0, 2, 1, 1], [1, 1, 0], [-1, 0, 0], [-2, 1, 1]):
         compare(np.array(labels))
+
+@exercise("scaled")
+def test_scaled(student, rng):
+    x = datasets.nonzero_numbers(rng, 5)
+    for scale in (1.0, 4.0):
+        expect(student.scaled(x, scale), x / scale)
+
+def check_line(student, slope, height):
+    expect(student.Line(slope, height).at(1.75), slope * 1.75 + height)
+
+@exercise("Line.at")
+def test_rising(student):
+    check_line(student, 2.5, 0.0)
+    check_line(student, 0.5, 3.25)
+
+@exercise("Line.at")
+def test_falling(student):
+    check_line(student, -1.5, 0.75)
 """
 MISTAKES = """
 import numpy as np
@@ -115,20 +147,45 @@ WRONG = {
     ),
     "zero": ("sides", "return np.where(scores > 0, 1, -1)", "ties and exact zeros"),
     "labels": ("sides", "return np.where(scores >= 0, 1, 0)", "has 0 wherever -1 is expected"),
+    "carried over": (
+        "descend",
+        "start = w\n    " + LOOP + "gradient(X, y, start)[0]\n    return w",
+        "right once `steps` is changed to 1",
+    ),
+    "one number": (
+        "residuals",
+        "return np.prod(X * w, axis=1) - y",
+        "right once `X` is cut down to one column",
+    ),
+    "by columns": (
+        "residuals",
+        "return X.sum(0) * w",
+        "has the shape `(X.shape[1],)`, where the shape `(len(X),)` is expected",
+    ),
+    "clipped": ("residuals", "return np.clip(X @ w - y, -0.5, 0.5)", "never goes below -0.5"),
+    "none at times": (
+        "sides",
+        "if len(scores) > 2:\n        return np.sign(scores)",
+        "None in 2 of",
+    ),
+    "refuses": ("sides", "assert scores.all()\n    return np.sign(scores)", "Your own check"),
+    "expect": ("scaled", "return x / scale**2", "is the expected one times `1 / scale`"),
+    "method": ("Line.at", "return self.slope * x", "would be right if `height` were 0"),
     "negative": ("commonest", "return np.bincount(labels).argmax()", "holds a negative number"),
 }
 SKIPS_NEGATIVES = "return np.array([np.sum(labels == v) for v in range(labels.max() + 1)])"
 
 
 def answer(**bodies):
+    line = LINE.format(bodies.pop("Line.at", "return self.slope * x + self.height"))
     heads = {name: f"def {name}{text}" for name, text in REFERENCE.items()}
     wrong = {name: heads[name].split("\n")[0] + f"\n    {body}" for name, body in bodies.items()}
-    return "\n\n".join(["import numpy as np", *(heads | wrong).values()]) + "\n"
+    return "\n\n".join(["import numpy as np", *(heads | wrong).values(), line]) + "\n"
 
 
 @pytest.fixture(scope="module")
 def cards(module_course):
-    stubs = dict.fromkeys(REFERENCE, "raise NotImplementedError")
+    stubs = dict.fromkeys([*REFERENCE, "Line.at"], "raise NotImplementedError")
     stubs["gradient"] = '"""Returns (grad_w, mean)."""'
     stub = answer(**stubs).replace("gradient(X, y, w):", "gradient(X, y, w) -> tuple:")
     for path, text in {
@@ -157,6 +214,26 @@ def test_a_mistake_that_nobody_listed_is_described(cards, student):
 def test_nothing_is_said_where_nothing_is_seen(cards):
     assert cards["odd"]["residuals"]["status"] == "failed"
     assert "hint" not in cards["odd"]["residuals"]
+
+
+def test_a_fact_that_parts_the_wrong_calls_from_the_right_is_told_unless_luck_could_give_it():
+    def calls(count):
+        rows = [np.arange(1.0, 3 + place) * (-1) ** place for place in range(count)]
+        return [SimpleNamespace(arguments={"x": x}, right=x[0] > 0) for x in rows]
+
+    assert circumstance(calls(12)) == (
+        "Your code is wrong in all 6 calls in which `x` holds a negative number, "
+        "and right in the other 6."
+    )
+    assert circumstance(calls(6)) == ""
+
+
+def test_tiny_numbers_and_flat_arrays_do_not_bear_out_every_relation():
+    tiny = Compared(np.array(3e-9), np.array(1e-9), {})
+    flat = Compared(np.array([1.5, 1.5, 1.5]), np.array([1.5, 6.5, 2.5]), {})
+    right = [Compared(np.arange(5.0), np.arange(5.0), {})]
+    assert "sign" not in relation([tiny], right)
+    assert "order" not in relation([flat], right)
 
 
 def test_messages_name_the_place_as_the_stub_does(cards):

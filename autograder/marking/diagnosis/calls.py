@@ -12,7 +12,7 @@ from autograder.wire import WireError, protocol, values
 from autograder.wire.references import SEEDED, Reference, read
 
 #: Larger calls, and further ones, are not read: a hint must be cheap.
-_MOST_BYTES = 64 << 10
+MOST_BYTES = 64 << 10
 _MOST_CALLS = 100
 
 #: The reference's reply to a request, or nothing if it gives none.
@@ -22,7 +22,9 @@ AskReference = Callable[[bytes], bytes]
 class SeenCall:
     """One `compare`, with what the answer made of it."""
 
-    def __init__(self, case: Case, reply: bytes, signature: Signature) -> None:
+    def __init__(
+        self, case: Case, reply: bytes, signature: Signature, stands_for_a_call: bool = False
+    ) -> None:
         self.case, self.reply = case, reply
         references: list[Reference] = []
 
@@ -31,7 +33,7 @@ class SeenCall:
             return references[-1]
 
         *self._what, args, kwargs = values.decode(case.sent.message, refer)
-        self.is_scenario = self._what[0] == protocol.SCENARIO
+        self.is_scenario = self._what[0] == protocol.SCENARIO and not stands_for_a_call
         #: Whether it can be put again after its test, when the test's own functions are gone.
         self.repeats = not self.is_scenario and all(one.tag == SEEDED for one in references)
         known = () if self.is_scenario else signature.parameters
@@ -70,7 +72,7 @@ def seen_calls(asked: Asked, signature: Signature) -> list[SeenCall]:
     for cases, log in asked:
         replies = {id(step.request): step.reply for step in log}
         found += [(case, replies.get(id(case.sent.message), b"")) for case in cases]
-    small = [(c, reply) for c, reply in found if len(c.sent.message) + len(reply) < _MOST_BYTES]
+    small = [(c, reply) for c, reply in found if len(c.sent.message) + len(reply) < MOST_BYTES]
     small.sort(key=lambda pair: len(pair[0].sent.message))
     calls = [SeenCall(case, reply, signature) for case, reply in small[:_MOST_CALLS]]
     own = [call for call in calls if not call.is_scenario]

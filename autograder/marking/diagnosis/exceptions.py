@@ -74,6 +74,23 @@ _MEANINGS = {
     r"'list' object has no attribute|can't multiply sequence|'list' and|and 'list'": (
         "That line treats a list as an array. `np.array(...)` makes one from it."
     ),
+    r"'(?:numpy\.)?(int|float)\d*' object is not (?:subscriptable|iterable)|to scalar variable": (
+        "That line treats a single number as if it held several values. Print it, and see "
+        "whether the docstring allows a number there."
+    ),
+    r"setting an array element with a sequence": (
+        "That line puts several values where one belongs, or makes an array of unequal rows."
+    ),
+    r"could not convert string to float|invalid literal for int": (
+        "That line stores or converts text as a number. An array of numbers cannot hold text."
+    ),
+    r"(?:list|tuple) (?:assignment )?index out of range": (
+        "That line asks for a position past the end. Positions run from 0 to the length minus 1."
+    ),
+    r"RecursionError": (
+        "Each call must get a smaller problem than its caller had. Check what you pass down, "
+        "and each case in which the docstring says to stop."
+    ),
     r"boolean index did not match": (
         "The mask on that line is not as long as the array that it selects from. Was one of them "
         "already cut down?"
@@ -83,7 +100,14 @@ _MEANINGS = {
 
 def meaning(failure: Failure | None) -> str:
     """Only for an error on a line of the student's own."""
-    for pattern, text in _MEANINGS.items() if failure and failure.location else ():
-        if failure and (found := re.search(pattern, failure.message)):
+    if not failure or not failure.location:
+        return ""
+    if re.match(r"\s*(raise|assert)\b", failure.source_line):
+        return (
+            "Your own check raises this error. Compare the condition that leads to it, and the "
+            "kind of error, with what the docstring says of this call."
+        )
+    for pattern, text in _MEANINGS.items():
+        if found := re.search(pattern, failure.message):
             return text.format(*found.groups())
     return ""

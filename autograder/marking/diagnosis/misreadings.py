@@ -21,6 +21,7 @@ _REAL: dict[str, Callable[[Any], Any]] = {
     "were 0. Check that you use it": lambda x: 0.0,
     "were 1. Check that you use it": lambda x: 1.0,
     "were infinite. Check that you use it": lambda x: float("inf"),
+    "had its fraction cut off": lambda x: x // 1,
     "were twice as large": lambda x: 2 * x,
     "were half as large": lambda x: x / 2,
     "had the opposite sign": lambda x: -x,
@@ -41,6 +42,11 @@ _ARRAY: dict[str, Callable[[Any], Any]] = {
     "were all ones. Check that you use it": np.ones_like,
     "had the opposite sign": np.negative,
     "had its rows and columns swapped": np.transpose,
+    "had no minus signs": np.abs,
+    "held only the signs of its values": np.sign,
+    "had 0 in place of each negative value": lambda array: np.maximum(array, 0),
+    "had its fractions cut off": np.trunc,
+    "were sorted": lambda array: np.sort(array, axis=0),
 }
 _ROWS = {
     "the last row were left out": slice(-1),

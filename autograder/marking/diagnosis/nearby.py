@@ -18,7 +18,7 @@ _NUDGE = 1e-3
 class _Probe(NamedTuple):
     text: str
     change: Callable[[_Arguments], _Arguments]  # empty if the call lacks what it would change
-    kind: Literal["condition", "nudge", "same numbers"] = "condition"
+    kind: Literal["condition", "edge", "nudge", "same numbers", "smaller"] = "condition"
 
 
 def nearby(calls: list[SeenCall], put: Callable[[bytes], bytes], ask: AskReference) -> str:
@@ -39,8 +39,9 @@ def nearby(calls: list[SeenCall], put: Callable[[bytes], bytes], ask: AskReferen
 
 def _is_telling(probe: _Probe, right: list[SeenCall], ask: AskReference) -> bool:
     """Any change can mend a call by luck, or by making nonsense of it."""
-    if probe.kind == "condition":  # the calls that are right must mostly lack it
-        return 4 * sum(bool(probe.change(call.arguments)) for call in right) <= len(right)
+    if probe.kind in ("condition", "smaller", "edge"):  # the right calls must mostly lack it
+        having = sum(bool(probe.change(call.arguments)) for call in right)
+        return 4 * having <= len(right) and not (having and probe.kind == "edge")
     if probe.kind == "nudge":  # as it would not, on numbers that stand for categories
         tried = spread([call for call in right if call.repeats], 4)
         return 2 * sum(_barely_moves(probe, call, ask) for call in tried) > len(tried)
@@ -59,8 +60,15 @@ def _mends(probe: _Probe, call: SeenCall, put: Callable[[bytes], bytes], ask: As
     request = call.request_with(probe.change(call.arguments))
     wanted = call.case.wanted if probe.kind == "same numbers" else ask(request)
     answered, value = value_in(wanted)
-    trivial = probe.kind == "condition" and isinstance(value, float) and value == 0
-    return answered and not trivial and call.same(put(request), wanted)
+    trivial = probe.kind not in ("nudge", "same numbers") and isinstance(value, float) and not value
+    if not answered or trivial or not call.same(reply := put(request), wanted):
+        return False
+    if probe.kind == "smaller":  # an error that shrank with the numbers is still there
+        with contextlib.suppress(Mismatch):
+            expect(value_in(reply)[1], value, rtol=call.case.rtol, atol=1e-12)
+            return True
+        return False
+    return True
 
 
 def _probes(arguments: _Arguments) -> Iterator[_Probe]:
@@ -75,6 +83,7 @@ def _probes(arguments: _Arguments) -> Iterator[_Probe]:
         "Your code is right when the same numbers are made smaller. Look for what overflows, "
         "underflows or outgrows a starting value.",
         _smaller,
+        "smaller",
     )
     for name in arrays:
         lead = f"Your code is wrong only when `{name}`"
@@ -94,12 +103,12 @@ def _probes(arguments: _Arguments) -> Iterator[_Probe]:
         if isinstance(value, int | float) and not isinstance(value, bool):
             for edge in (0, 1):
                 text = f"Your code is wrong only when `{name}` is {edge}."
-                yield _Probe(text, _each([name], _past(edge)))
+                yield _Probe(text, _each([name], _past(edge)), "edge")
     for name in arrays:
         text = (
             f"Your code is wrong only when `{name}` has one row: it is right with that row twice."
         )
-        yield _Probe(text, _doubled(name))
+        yield _Probe(text, _doubled(name), "edge")
     for name in arrays[:1]:
         text = f"Your code is right for one row of `{name}`, and wrong for more. Look at how it "
         yield _Probe(text + "combines the rows.", _first_row(name))
@@ -141,7 +150,9 @@ def _past(edge: int) -> Callable[[Any], Any]:
 
 def _smaller(arguments: _Arguments) -> _Arguments:
     numeric = {n: v for n, v in arguments.items() if isinstance(v, float) or _kind(v) == "f"}
-    sizes = {name: np.nanmax(np.abs(value)) for name, value in numeric.items()}
+    sizes = {
+        name: np.abs(np.nan_to_num(value, posinf=np.inf)).max() for name, value in numeric.items()
+    }
     large = {name: size for name, size in sizes.items() if _LARGE < size < np.inf}
     return {name: numeric[name] / max(large.values()) for name in large}
 

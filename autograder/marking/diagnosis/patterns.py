@@ -8,7 +8,8 @@ import numpy as np
 
 from autograder.authoring.comparison import Array, Mismatch, as_array, as_list
 from autograder.marking.diagnosis.calls import SeenCall
-from autograder.marking.diagnosis.relations import Compared, relation
+from autograder.marking.diagnosis.laws import Compared
+from autograder.marking.diagnosis.relations import relation
 from autograder.text import listed
 
 
@@ -31,9 +32,44 @@ def pattern(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
     for text, names in list(subjects.items())[:2]:
         subject = f"each of your {listed(names)}" if names[1:] else f"your {names[0]}"
         lead = "In every wrong call" if sum(not c.right for c in calls) > 1 else "In this call"
-        lead = "Wherever it is wrong" if len(subjects) < len(parts) or len(subjects) > 1 else lead
-        sentences.append(f"{lead}, {subject} {text}{'' if text.endswith('?') else '.'}")
-    return " ".join(sentences)
+        lead = "Wherever it is wrong" if len(names) < len(parts) else lead
+        sentence = f"{subject} {text}{'' if text.endswith('?') else '.'}"
+        scoped = any(words in text for words in ("wherever it", "whatever the", "only where"))
+        sentences.append(sentence[0].upper() + sentence[1:] if scoped else f"{lead}, {sentence}")
+    return " ".join(sentences) or (_misplaced(calls) if len(parts) > 1 else _cut_short(calls))
+
+
+def nothing(calls: list[SeenCall]) -> str:
+    """None in some calls only, so the `return` is there, but is not always reached."""
+    wrong = [call for call in calls if not call.right]
+    if len(wrong) in (0, len(calls)) or not all(c.returned and c.actual is None for c in wrong):
+        return ""
+    return (
+        f"You return None in {len(wrong)} of {len(calls)} calls, and are right in the others. Look "
+        "for a path that reaches no `return`, or that returns a variable which is still None."
+    )
+
+
+def _misplaced(calls: list[SeenCall]) -> str:
+    pairs = [as_numbers(call.actual, call.expected) for call in calls if not call.right]
+    if len(pairs) < 3 or not all(p and np.allclose(*map(np.sort, p), atol=1e-6) for p in pairs):
+        return ""
+    return "In every wrong call you have the right numbers, but some are in the wrong place."
+
+
+def _cut_short(calls: list[SeenCall]) -> str:
+    cells = []
+    for call in (call for call in calls if not call.right):
+        actual, expected = (np.array(v, dtype=object) for v in (call.actual, call.expected))
+        if actual.shape != expected.shape or not all(isinstance(v, str) for v in actual.flat):
+            return ""
+        cells += [(a, str(e)) for a, e in zip(actual.flat, expected.flat, strict=True) if a != e]
+    if not cells or not all(e.startswith(a) and a != e for a, e in cells):
+        return ""
+    return (
+        "Each wrong label is the expected one, cut short. An array of text has a fixed width, "
+        "and drops the end of anything longer that is stored in it."
+    )
 
 
 def direction(calls: list[SeenCall]) -> str:
@@ -65,6 +101,8 @@ def right_parts(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
 
 
 def _parts(calls: list[SeenCall], names: tuple[str, ...]) -> list[_Part]:
+    if calls and all(_are_pairs(call.expected) and _are_pairs(call.actual) for call in calls):
+        return [_Part(f"result[i][{place}]", _each_item(place)) for place in (0, 1)]
     sizes = {len(call.expected) if type(call.expected) is tuple else 0 for call in calls}
     if len(sizes) != 1 or not (size := sizes.pop()):
         return [_Part("", lambda value: value)]
@@ -79,8 +117,16 @@ def _item(place: int) -> Callable[[Any], Any]:
     return lambda value: value[place]
 
 
+def _are_pairs(value: Any) -> bool:
+    return type(value) is list and all(type(item) is tuple and len(item) == 2 for item in value)
+
+
+def _each_item(place: int) -> Callable[[Any], Any]:
+    return lambda pairs: [pair[place] for pair in pairs]
+
+
 def _swapped(calls: list[SeenCall]) -> bool:
-    wrong = any(not call.right for call in calls)
+    wrong = any(not call.right for call in calls) and type(calls[0].expected) is tuple
     return wrong and all(call.accepts(call.actual[::-1], call.expected) for call in calls)
 
 

@@ -1,60 +1,54 @@
 """The ways in which one array of numbers can follow from another, each with its words."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from autograder.authoring.comparison import Array
-from autograder.authoring.display import brief
+from autograder.marking.diagnosis.laws import (
+    Compared,
+    joined,
+    near,
+    number,
+    scaled,
+    shaped,
+    shifted,
+)
 
-_RTOL = 2e-4
 #: With no more expected values than this they are labels, on which a relation may hold by luck.
 _FEW_VALUES = 3
-
-
-class Compared(NamedTuple):
-    actual: Array
-    expected: Array
-    arguments: dict[str, Any]
 
 
 _Holds = Callable[[Array, Array], object]
 
 
-def _near(one: Any, other: Any) -> bool:
-    if np.shape(one) != np.shape(other):
-        return False
-    return bool((np.abs(one - other) <= 1e-7 + _RTOL * np.abs(other)).all())
-
-
 def _is(change: Callable[[Array], Any]) -> _Holds:
-    return lambda actual, expected: _near(actual, change(expected))
+    return lambda actual, expected: near(actual, change(expected))
 
 
 def _gives(change: Callable[[Array], Any]) -> _Holds:
-    return lambda actual, expected: _near(change(actual), expected)
+    return lambda actual, expected: near(change(actual), expected)
 
 
 def _but_for(place: tuple[Any, ...]) -> _Holds:
     def holds(actual: Array, expected: Array) -> bool:
         mended = actual.copy()
         mended[place] = expected[place]
-        return _near(mended, expected)
+        return near(mended, expected)
 
     return holds
 
 
 def _sorted_rows(array: Array) -> Array:
-    return array[np.lexsort(array.round(6).T)]
+    return array[np.lexsort(array[:, :].round(6).T)]  # `[:, :]` refuses what is not a table
 
 
 #: Tried in order. Each text follows "your result".
 _SHAPES: list[tuple[str, _Holds]] = [
     ("is the expected one with its rows and columns swapped", _is(np.transpose)),
-    ("has the right values, in another shape", lambda a, e: _near(a.ravel(), e.ravel())),
+    ("has the right values, in another shape", lambda a, e: near(a.ravel(), e.ravel())),
     ("is right, but lacks the last of the expected entries", _is(lambda e: e[:-1])),
     ("is right, but lacks the first of the expected entries", _is(lambda e: e[1:])),
     ("is right, but lacks the last column", _is(lambda e: e[:, :-1])),
@@ -72,8 +66,8 @@ _SHAPES: list[tuple[str, _Holds]] = [
     ("would be right if it were summed along its last axis", _gives(lambda a: a.sum(-1))),
     ("is only the first of the expected entries", _is(lambda e: e[0])),
     ("is only the last of the expected entries", _is(lambda e: e[-1])),
-    ("starts with the expected entries, and then goes on", lambda a, e: _near(a[: len(e)], e)),
-    ("starts as it should, but stops early", lambda a, e: len(a) and _near(a, e[: len(a)])),
+    ("starts with the expected entries, and then goes on", lambda a, e: near(a[: len(e)], e)),
+    ("starts as it should, but stops early", lambda a, e: len(a) and near(a, e[: len(a)])),
     (
         "is a square table with the expected values on its diagonal. "
         "Arrays of shapes (n, 1) and (n,) combine to give (n, n)",
@@ -103,23 +97,27 @@ _VALUES: list[tuple[str, _Holds]] = [
             f"is the expected one, rounded to {n} decimals. Do not round",
             _is(partial(np.round, decimals=n)),
         )
-        for n in range(5)
+        for n in range(7)
     ),
 ]
 _LOOSE: list[tuple[str, _Holds]] = [
-    ("has the right rows, in another order", lambda a, e: _near(*map(_sorted_rows, (a, e)))),
+    (
+        "has values of the right size, but some have the wrong sign",
+        lambda a, e: near(abs(a), abs(e)),
+    ),
+    ("has the right rows, in another order", lambda a, e: near(*map(_sorted_rows, (a, e)))),
     (
         "has the right columns, in another order",
-        lambda a, e: _near(*map(_sorted_rows, (a.T, e.T))),
+        lambda a, e: near(*map(_sorted_rows, (a.T, e.T))),
     ),
-    ("has the right values, in another order", lambda a, e: _near(np.sort(a), np.sort(e))),
+    ("has the right values, in another order", lambda a, e: near(np.sort(a), np.sort(e))),
     (
         "would be right if it were divided by its own sum",
         _gives(lambda a: a / a.sum(-1, keepdims=True)),
     ),
     (
         "is very close to the expected one, but not close enough. "
-        "Is something rounded, or a small constant added?",
+        "Is something rounded, a small constant added, or a loop stopped too soon?",
         lambda a, e: (np.abs(a - e) <= 1e-3 + 5e-3 * np.abs(e)).all(),
     ),
 ]
@@ -129,27 +127,6 @@ _PLACES: list[tuple[str, _Holds]] = [
     ("is right but for its last column", _but_for((slice(None), -1))),
     ("is right but for its first column", _but_for((slice(None), 0))),
 ]
-_FACTORS = {
-    2.0: "twice",
-    0.5: "half",
-    math.log(2): "ln 2 (0.693) times",
-    1 / math.log(2): "1 / ln 2 (1.443) times",
-    math.log10(2): "log10(2) (0.301) times",
-    1 / math.log(10): "1 / ln 10 (0.434) times",
-}
-_FORMS: dict[str, Callable[[Any], Any]] = {
-    "{}": lambda q: q,
-    "1 / {}": lambda q: 1 / q,
-    "{0} / ({0} - 1)": lambda q: q / (q - 1),
-    "({0} - 1) / {0}": lambda q: (q - 1) / q,
-    "sqrt({})": np.sqrt,
-    "1 / sqrt({})": lambda q: 1 / np.sqrt(q),
-    "sqrt({0} / ({0} - 1))": lambda q: np.sqrt(q / (q - 1)),
-    "sqrt(({0} - 1) / {0})": lambda q: np.sqrt((q - 1) / q),
-    "{}**2": np.square,
-    "1 / {}**2": lambda q: 1 / q**2,
-    "log({})": np.log,
-}
 
 
 def relation(wrong: list[Compared], right: list[Compared]) -> str:
@@ -162,26 +139,30 @@ def _findings(wrong: list[Compared], right: list[Compared]) -> Iterator[str]:
     wrong = sorted(wrong, key=lambda pair: -pair.expected.size)  # the largest refutes soonest
     if any(pair.actual.shape != pair.expected.shape for pair in wrong):
         yield _first(_SHAPES, wrong)
+        yield shaped(wrong)
         return
     yield _not_finite(wrong)
     yield _unmoved(wrong + right)
     if not any(pair.actual.any() for pair in wrong):  # zeros bear out many relations, by luck
-        yield _relabelled(wrong + right) or "holds only 0"
+        yield _relabelled(wrong + right) or "holds only 0" * (len(wrong) > 2)
+        return
     yield _truncated(wrong)
     every = wrong + right
-    if len(np.unique(_joined([pair.expected for pair in every]))) <= _FEW_VALUES:
+    if len(np.unique(joined([pair.expected for pair in every]))) <= _FEW_VALUES:
         yield _relabelled(every)
         yield _first(_VALUES, every)
         return
     # A few calls can share a relation by luck, so then the right calls must bear it out too.
-    values = len(np.unique(_joined([pair.expected for pair in wrong])))
+    values = len(np.unique(joined([pair.expected for pair in wrong])))
     pairs = wrong if len(wrong) >= len(right) and values > 2 * _FEW_VALUES else every
     yield _first(_VALUES, pairs)
-    yield _scaled(pairs)
-    yield _shifted(pairs)
+    yield scaled(pairs)
+    yield shifted(pairs)
+    yield _clipped(every)
     yield _first(_LOOSE, wrong)
     if len(wrong) > 1 and len(np.atleast_1d(wrong[0].expected)) > 2:
         yield _first(_PLACES, wrong)
+    yield _wrong_entries(wrong)
 
 
 def _first(relations: list[tuple[str, _Holds]], pairs: list[Compared]) -> str:
@@ -194,15 +175,11 @@ def _first(relations: list[tuple[str, _Holds]], pairs: list[Compared]) -> str:
     return ""
 
 
-def _joined(arrays: list[Array]) -> Array:
-    return np.concatenate([array.ravel() for array in arrays])
-
-
 def _not_finite(wrong: list[Compared]) -> str:
     lost = [pair.actual[np.isfinite(pair.expected) & ~np.isfinite(pair.actual)] for pair in wrong]
     if not all(map(len, lost)):
         return ""
-    if np.isinf(_joined(lost)).all():
+    if np.isinf(joined(lost)).all():
         return "holds inf, which comes from an overflow, a division by 0, or the log of 0"
     return "holds nan, which comes from 0 / 0, 0 * log(0), inf - inf or inf / inf"
 
@@ -223,103 +200,54 @@ def _truncated(wrong: list[Compared]) -> str:
 def _unmoved(pairs: list[Compared]) -> str:
     if len(pairs) < 3:
         return ""
-    if len(values := np.unique(_joined([pair.actual for pair in pairs]))) == 1:
-        return f"holds only {_number(values[0])}, whatever the arguments are"
+    if len(values := np.unique(joined([pair.actual for pair in pairs]))) == 1:
+        return f"holds only {number(values[0])}, whatever the arguments are"
     for name in pairs[0].arguments:
         if all(_is_argument(pair, name) for pair in pairs):
             return f"is just `{name}`, as it was given"
     return ""
 
 
+def _clipped(pairs: list[Compared]) -> str:
+    actual, expected = (joined([pair[side] for pair in pairs]) for side in (0, 1))
+    low, high = actual.min(), actual.max()
+    if not np.allclose(actual, np.clip(expected, low, high), rtol=1e-3, atol=1e-5):
+        return ""
+    beyond = {f"below {number(low)}": expected < low, f"above {number(high)}": expected > high}
+    sides = [words for words, where in beyond.items() if len(np.unique(expected[where])) > 1]
+    return f"stops short: it never goes {' or '.join(sides)}. Is it clipped?" if sides else ""
+
+
+def _wrong_entries(wrong: list[Compared]) -> str:
+    """What the entries that differ have in common, if the rest are right."""
+    masks = [~np.isclose(pair.actual, pair.expected, rtol=1e-3, atol=1e-5) for pair in wrong]
+    apart = np.concatenate([mask.ravel() for mask in masks])
+    actual, expected = (joined([pair[side] for pair in wrong])[apart] for side in (0, 1))
+    if len(np.unique(actual)) == 1 and len(np.unique(expected)) > 2:
+        return f"has {number(actual[0])} wherever it is wrong"
+    if len(np.unique(actual)) > 2 and not expected.any():
+        return "is wrong only where the expected value is 0"
+    for name in wrong[0].arguments if len(np.unique(actual)) > 2 else ():
+        given = [np.asarray(pair.arguments.get(name), dtype=object) for pair in wrong]
+        if all(
+            one.shape == mask.shape and (one[mask] == pair.actual[mask]).all()
+            for one, mask, pair in zip(given, masks, wrong, strict=True)
+        ):
+            return f"has the value from `{name}`, unchanged, wherever it is wrong"
+    return ""
+
+
 def _is_argument(pair: Compared, name: str) -> bool:
     given = pair.arguments.get(name)
     numeric = isinstance(given, np.ndarray) and given.dtype.kind in "iuf"
-    return (numeric or isinstance(given, int | float)) and _near(pair.actual, given)
+    return (numeric or isinstance(given, int | float)) and near(pair.actual, given)
 
 
 def _relabelled(pairs: list[Compared]) -> str:
-    actual = _joined([pair.actual for pair in pairs]).tolist()
-    expected = _joined([pair.expected for pair in pairs]).tolist()
+    actual = joined([pair.actual for pair in pairs]).tolist()
+    expected = joined([pair.expected for pair in pairs]).tolist()
     renamed = set(zip(expected, actual, strict=True))
     if len(expected) < 6 or not len(renamed) == len(set(expected)) == len(set(actual)):
         return ""
-    changes = (f"{_number(a)} wherever {_number(e)}" for e, a in sorted(renamed) if a != e)
+    changes = (f"{number(a)} wherever {number(e)}" for e, a in sorted(renamed) if a != e)
     return f"has {' is expected, and '.join(changes)} is expected"
-
-
-def _scaled(pairs: list[Compared]) -> str:
-    pairs = [pair for pair in pairs if pair.expected.any() or pair.actual.any()]
-    ratios = np.array([(p.actual * p.expected).sum() / np.square(p.expected).sum() for p in pairs])
-    fits = all(_near(p.actual, r * p.expected) for p, r in zip(pairs, ratios, strict=True))
-    if not fits or not ratios.all():
-        return ""
-    if not (law := _law(ratios, pairs)):
-        return _per_call("times", pairs)
-    constant, formula = law
-    if formula:
-        return f"is the expected one times {_times(constant, formula)}"
-    named = next((words for k, words in _FACTORS.items() if _near(constant, k)), "")
-    return f"is {named or _number(constant) + ' times'} the expected one"
-
-
-def _shifted(pairs: list[Compared]) -> str:
-    pairs = [pair for pair in pairs if pair.expected.size]
-    offsets = np.array([(pair.actual - pair.expected).mean() for pair in pairs])
-    fits = all(_near(p.actual - o, p.expected) for p, o in zip(pairs, offsets, strict=True))
-    if not fits:
-        return ""
-    if not (law := _law(offsets, pairs)):
-        return _per_call("plus", pairs)
-    constant, formula = law
-    amount = _times(abs(constant), formula) if formula else _number(abs(constant))
-    return f"is the expected one {'plus' if constant > 0 else 'minus'} {amount}"
-
-
-def _law(numbers: Array, pairs: list[Compared]) -> tuple[float, str] | None:
-    """A constant, and any formula in the arguments, whose product gives one number a pair."""
-    if np.count_nonzero(_joined([pair.expected for pair in pairs])) < 3:
-        return None
-    if _near(numbers, np.full_like(numbers, numbers[0])):
-        return (float(numbers[0]), "") if len(pairs) > 1 else None
-    measures = [_measures(pair) for pair in pairs]
-    shared = [name for name in measures[0] if all(name in one for one in measures)]
-    table = np.array([[one[name] for one in measures] for name in shared], dtype=float)
-    for form, function in _FORMS.items() if shared else ():
-        terms = function(table)
-        constants = (terms * numbers).sum(1) / np.square(terms).sum(1)
-        fitted = constants[:, None] * terms
-        for row in np.flatnonzero((abs(numbers - fitted) <= 1e-7 + _RTOL * abs(fitted)).all(1)):
-            if len(np.unique(terms[row])) > 2 or _near(abs(constants[row]), 1.0):
-                return float(constants[row]), form.format(shared[row])
-    return None
-
-
-def _per_call(operation: str, pairs: list[Compared]) -> str:
-    if sum(len(np.unique(pair.expected)) > 2 for pair in pairs) < 3:
-        return ""
-    return f"is the expected one {operation} a single number, which differs from call to call"
-
-
-def _measures(pair: Compared) -> dict[str, float]:
-    found: dict[str, float] = {}
-    for name, value in pair.arguments.items():
-        if isinstance(value, int | float | np.integer | np.floating):
-            found[name] = float(value)
-        elif isinstance(value, np.ndarray) and value.ndim:
-            found[f"len({name})"] = len(value)
-            if value.ndim > 1:
-                found[f"{name}.shape[1]"], found[f"{name}.size"] = value.shape[1], value.size
-            elif value.dtype.kind in "iuf":
-                found[f"{name}.sum()"] = value.sum(dtype=float)
-                found[f"np.linalg.norm({name})"] = float(np.linalg.norm(value))
-    return found
-
-
-def _times(constant: float, formula: str) -> str:
-    if _near(constant, 1.0):
-        return f"`{formula}`"
-    return f"`{_number(constant)} * {formula}`".replace("* 1 /", "/")
-
-
-def _number(value: float) -> str:
-    return brief(float(f"{value:.4g}")).removesuffix(".0")
