@@ -23,6 +23,7 @@ from autograder.workers.pool import Pool
 COURSE = load_course(REPOSITORY)
 SAMPLE = [(Nbgrader, "week07"), (Otter, "week12")]  # a written question; a class
 EVERY = [(tool, week.id) for week in COURSE.weeks for tool in (Nbgrader, Otter)]
+EVERY.remove((Otter, "week15"))  # Otter cannot give part of a test's points
 CASES = EVERY if os.environ.get("EXPORT_WEEKS") == "all" else SAMPLE
 
 

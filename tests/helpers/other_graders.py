@@ -28,11 +28,16 @@ def own_home(tmp_path_factory):
 
 
 def sample_with_a_helper(folder):
-    """A copy of the sample course, whose hidden suite imports a module beside it."""
+    """A copy of the sample course, whose hidden suite takes a scenario from a module beside it."""
     course = shutil.copytree(SAMPLE_COURSE, folder / "course")
     suite = course / "tests/hidden/week01_basics/test_week01.py"
-    suite.with_name("helpers.py").write_text("ONE = 1\n")
-    suite.write_text("from helpers import ONE\n" + suite.read_text().replace("[1]", "[ONE]"))
+    suite.with_name("helpers.py").write_text(
+        "ONE = 1\ndef steps(answer, labels):\n    return answer.entropy(labels)\n"
+    )
+    text = suite.read_text().replace("[1]", "[ONE]")
+    nine = "datasets.labels(rng, 9"
+    text = text.replace(f"compare({nine}", f"compare.scenario(steps, {nine}")
+    suite.write_text(f"from helpers import ONE, steps\n{text}")
     return course
 
 
