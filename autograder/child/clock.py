@@ -7,11 +7,13 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from types import FrameType
+from typing import NoReturn
 
 from autograder.wire.protocol import TIME_UP_EXIT_CODE
 
-_TICK_SECONDS = 0.05
-_TICKS_OF_GRACE = 5
+_TICK_SECONDS = 0.02
+_TICKS_OF_GRACE = 12
 
 
 class TimeUp(BaseException):
@@ -27,10 +29,19 @@ class Clock:
         self._deadline = float("inf")
         self._late_ticks = 0
         self.stop_ticking: Callable[[], object] = lambda: None
+        #: Told where the student's code is, at each tick while it still has time.
+        self.on_tick: Callable[[FrameType | None], None] | None = None
 
     def allow(self, seconds: float) -> None:
         self._deadline = time.process_time() + seconds
         self._late_ticks = 0
+
+    def extend(self, seconds: float) -> None:
+        self._deadline += seconds
+
+    def expire(self, why: str) -> NoReturn:
+        self._deadline, self._late_ticks = 0.0, 1
+        raise TimeUp(why)
 
     @property
     def expired(self) -> bool:
@@ -61,7 +72,9 @@ class Clock:
         thread.start()
         self.stop_ticking = stop
 
-    def _tick(self, *_: object) -> None:
+    def _tick(self, _: int, frame: FrameType | None) -> None:
+        if self.running and self.on_tick and not self.expired:
+            self.on_tick(frame)
         if not self.running or time.process_time() < self._deadline:
             return
         self._late_ticks += 1

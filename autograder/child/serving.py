@@ -8,6 +8,7 @@ import msgspec
 
 from autograder.child import surroundings, traces
 from autograder.child.clock import Clock
+from autograder.child.endless import Lookout
 from autograder.child.loader.imports import Builtins
 from autograder.child.server import Server
 from autograder.wire.channel import REPLY, SERIES, Channel, open_channel
@@ -31,7 +32,10 @@ class ChildSettings(msgspec.Struct):
 class ChildServer(Server):
     """It loads one exercise after another, for as long as the process seems as good as new."""
 
+    _lookout: Lookout | None = None
+
     def _load(self, *request: Any) -> object:
+        self._clock.on_tick = None  # a statement that hangs is left out, and is no failure
         if used := self.program:
             self._clock.allow(self._cpu_seconds)
             used.close()
@@ -42,7 +46,16 @@ class ChildServer(Server):
             surroundings.seed_everything()
         else:
             self._at_first: tuple[int, int] = traces.census()
-        return super()._load(*request)
+        loaded = super()._load(*request)
+        self._lookout = Lookout(self._program, self._clock)
+        self._clock.on_tick = self._lookout.tick
+        return loaded
+
+    def attempt(self, request: bytes) -> tuple[bytes, bool]:
+        outcome = super().attempt(request)
+        if self._lookout:
+            self._lookout.rest()
+        return outcome
 
 
 def new_server(channel: Channel, settings: ChildSettings, clock: Clock) -> Server:

@@ -11,7 +11,13 @@ import numpy as np
 from autograder.child.loader.plan import Loading
 from autograder.errors import GraderError
 from autograder.records import Failure, Files, Status
-from autograder.sandbox.faults import Stopped, StudentError, out_of_time, student_error
+from autograder.sandbox.faults import (
+    Stopped,
+    StudentError,
+    endless_loop,
+    out_of_time,
+    student_error,
+)
 from autograder.sandbox.handles import Address, Handle, SecretGenerator
 from autograder.text import printable, shorten
 from autograder.wire import WireError, encodable, gradients, protocol
@@ -135,6 +141,8 @@ class Connection(End):
             message, location, line = f"The reference could not use this ({message})", "", ""
         if timed_out:
             self.stopped = out_of_time(self.link.cpu_seconds, location, line)
+            if protocol.NEVER_ENDS in message:
+                self.stopped = endless_loop(location, line)
             raise self.stopped
         status: Status = "error"
         if outcome == protocol.MISSING or base == "NotImplementedError":

@@ -45,6 +45,14 @@ def out_of_time(seconds: float, location: str = "", source_line: str = "") -> St
     return Stopped("timeout", Failure(message, location=location, source_line=source_line))
 
 
+def endless_loop(location: str, source_line: str) -> Stopped:
+    message = (
+        "This loop never ends: it keeps coming back to the same values. "
+        "Check that each turn brings it nearer to its stopping condition."
+    )
+    return Stopped("timeout", Failure(message, location=location, source_line=source_line))
+
+
 def asleep_too_long(seconds: float, location: str = "") -> Stopped:
     message = (
         f"Your code had not finished after {seconds:g} s. Is it sleeping, or waiting for something?"

@@ -82,6 +82,11 @@ class StreamLink:
         ready = partial(select.select, stream * reading, stream * (not reading), [])
 
         def attempt(argument: A) -> R:
+            if not reading:  # there is nearly always room
+                try:
+                    return operation(argument)
+                except BlockingIOError:
+                    pass
             while True:
                 started = time.monotonic()
                 if not any(ready(max(self._next_look, 0))):

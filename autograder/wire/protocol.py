@@ -40,6 +40,8 @@ END = 3  # its exit code and processor time are reported on the descriptor, if t
 END_ALL = 4
 REPORT = struct.Struct("<qd")
 
+#: In the message of a TIME_UP, if the time was not waited out.
+NEVER_ENDS = "a loop that is certain never to end"
 #: Of a written answer.
 MAX_ANSWER_CHARACTERS = 20_000
 #: How a child ends itself when its code will not give up the processor.
