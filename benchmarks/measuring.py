@@ -1,5 +1,6 @@
 """Time a command, and watch the memory of its whole process tree. It needs Linux's /proc."""
 
+import resource
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,11 @@ def course_of_one_week(root: Path, name: str, seed: str) -> Week:
         shutil.copytree(REPOSITORY / folder / name, root / folder / name)
     (root / "course.yaml").write_text(f"title: Benchmark\nseed: {seed}\nweeks:\n  - name: {name}\n")
     return load_course(root).week(name)
+
+
+def ended_children_seconds() -> float:
+    """The processor time of every process that has been waited for, with its descendants."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def children_of(pid: int) -> list[int]:

@@ -1,8 +1,10 @@
-"""A hidden suite's cases, written out as plain asserts that need nothing but numpy."""
+"""A hidden suite's cases, written out as plain asserts that need only numpy, where they can be."""
 
 import copy
 import runpy
+import shutil
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +34,12 @@ class Check(NamedTuple):
     exercise: str
     points: float
     asserts: list[str]
+    preamble: str = PREAMBLE
+
+    @property
+    def root(self) -> str:
+        """The class, if the exercise is a method."""
+        return self.exercise.partition(".")[0]
 
     def function(self, parameters: str = "") -> str:
         return "\n    ".join([f"def {self.name}({parameters}):", *self.asserts]) + "\n"
@@ -51,6 +59,25 @@ def derive_checks(week: Week, seed: str) -> list[Check]:
                     compare=_Transcriber(check, reference[exercise.name]),
                     rng=seeded_generator(f"{seed} {week.id}", item.name),
                 )
+                checks.append(check)
+        return checks
+
+    return with_suite(week.hidden, derive)
+
+
+def native_checks(week: Week, seed: str) -> list[Check]:
+    """For any other suite: each check calls the hidden test itself. See native.py."""
+    reference = shutil.copy(week.reference, week.solution / "reference.py")
+    folder = str(Path(__file__).parent)
+    preamble = f"import sys\nsys.path.append({folder!r})\nfrom native import run_test\n"
+
+    def derive(suite: Suite) -> list[Check]:
+        checks = []
+        for exercise in suite.exercises.values():
+            for test in exercise.tests:
+                check = Check(test.item.name, exercise.name, test.points, [], preamble)
+                where = str(test.item.path), str(reference), check.name
+                check.asserts.append(f"run_test(*{where}, {check.root})")
                 checks.append(check)
         return checks
 

@@ -19,7 +19,9 @@ Class = dict[str, str]
 def make_class(week: Week, size: int, slips: float) -> Class:
     """`slips` is the chance of a mistake, in each exercise where one would stay put."""
     wrong, right = variants.mistakes(week), variants.alternatives(week)
-    exercises = [function.name for function in variants.functions(_module(week, []))]
+    order = [function.name for function in variants.functions(_module(week, []))]
+    named = dict.fromkeys(variant.exercise for variant in (*wrong, *right))
+    exercises = sorted(named, key=lambda name: order.index(name.rpartition(".")[2]))
     students = {}
     for number in range(1, size + 1):
         rng = random.Random(number)
@@ -42,6 +44,9 @@ def _made_distinct(module: ast.Module, name: str) -> str:
     """No two students share even one function, so no grader gains by remembering results."""
     for function in variants.functions(module):
         last = function.body[-1]
-        assert isinstance(last, ast.Return) and last.value
-        function.body[-1:] = ast.parse(f"{name} = {ast.unparse(last.value)}\nreturn {name}").body
+        if isinstance(last, ast.Return) and last.value:
+            named = f"{name} = {ast.unparse(last.value)}\nreturn {name}"
+            function.body[-1:] = ast.parse(named).body
+        else:
+            function.body += ast.parse(f"{name} = None").body
     return ast.unparse(module) + "\n"

@@ -16,7 +16,7 @@ from nbgrader.api import Gradebook
 
 from autograder.course import Week
 from autograder.sandbox.launch import STEADY_ENVIRONMENT
-from side_by_side.checks import PREAMBLE, Check
+from side_by_side.checks import Check
 from side_by_side.classes import Class
 
 #: By student and exercise.
@@ -41,6 +41,7 @@ class Grader(ABC):
         self.students = students
         self.cores = cores
         self.exercises = list(dict.fromkeys(check.exercise for check in checks))
+        self.preamble = checks[0].preamble
         for student, source in students.items():
             self.write(f"class/{student}/{week.stub.name}", source)
         self.set_up()
@@ -106,9 +107,9 @@ class Pytest(Grader):
     """A process for each submission, with no third-party plugin and no tracebacks."""
 
     def set_up(self) -> None:
-        imports = f"from {self.week.id} import {', '.join(self.exercises)}\n"
+        imports = f"from {self.week.id} import {', '.join({c.root for c in self.checks})}\n"
         functions = (check.function() for check in self.checks)
-        self.write("tests/test_week.py", "\n\n".join([imports, PREAMBLE, *functions]))
+        self.write("tests/test_week.py", "\n\n".join([imports, self.preamble, *functions]))
         self.write("tests/pytest.ini", "[pytest]\naddopts = -q -rp --tb=no -p no:cacheprovider\n")
 
     def grade(self) -> None:
@@ -134,7 +135,8 @@ class Nbgrader(Grader):
     def set_up(self) -> None:
         name = self.week.id
         self.write("nbgrader_config.py", "c.CourseDirectory.course_id = 'course'\n")
-        cells = [_cell("### BEGIN SOLUTION\n### END SOLUTION", "answers"), _cell(PREAMBLE, "close")]
+        cells = [_cell("### BEGIN SOLUTION\n### END SOLUTION", "answers")]
+        cells += [_cell(self.preamble, "preamble")]
         cells += [_cell("\n".join(c.asserts), c.name, c.points) for c in self.checks]
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
         source = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
@@ -183,10 +185,10 @@ print(json.dumps([{name: r.get_score(name) for name in r.results} for r in resul
 
     def set_up(self) -> None:
         for exercise in self.exercises:
-            parts = ["from otter.test_files import test_case", PREAMBLE]
+            parts = ["from otter.test_files import test_case", self.preamble]
             parts += ["OK_FORMAT = False", f"name = {exercise!r}"]
             parts += [
-                f"@test_case(points={check.points}, hidden=True)\n{check.function(exercise)}"
+                f"@test_case(points={check.points}, hidden=True)\n{check.function(check.root)}"
                 for check in self.checks
                 if check.exercise == exercise
             ]
