@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from autograder.child.loader import own_builtins
 from autograder.child.loader.errors import Missing, NotLoaded
 from autograder.child.loader.program import Program
 
@@ -33,6 +34,8 @@ def run_scenario(
     """`target` is one of the student's objects, or None for their module."""
     # With the answer's built-ins, an import that the course forbids fails on the reference too.
     builtins = program.namespace["__builtins__"]
+    if "builtins" in source:  # as in `mock.patch("builtins.input")`
+        own_builtins.follow(builtins)
     scope = {"__name__": "scenario", "__builtins__": builtins, "__source__": source}
     exec(compile(source, _FILE, "exec", dont_inherit=True), scope)
     function = scope[name]

@@ -1,6 +1,5 @@
 """What student code finds around it: no screen, repeatable randomness, the course's libraries."""
 
-import builtins
 import functools
 import importlib
 import os
@@ -23,11 +22,14 @@ _COMMON = (
 )
 
 
+_real_print = print  # the answer may put a wrapper of `_print` in its place
+
+
 def _print(*values: object, file: Any = None, **options: Any) -> None:
     """Formatting arrays is slow, and printing that nobody sees must not cost a student time."""
     stream = sys.stdout if file is None else file
     if stream is not sys.__stdout__ and stream is not sys.__stderr__:
-        builtins.print(*values, file=file, **options)
+        _real_print(*values, file=file, **options)
 
 
 def _ignore(*args: object, **kwargs: object) -> None:

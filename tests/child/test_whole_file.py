@@ -30,6 +30,15 @@ CLASS = {
     "too slow to set up": script(
         mse=SCALED, after="globals()['K'] = 2\nglobals()['K'] = max(1 for _ in range(10**9))"
     ),
+    "new built-in": script(mse=SCALED, before="import builtins\nbuiltins.K = 1"),
+    "patched built-in": with_mse(
+        "out = io.StringIO()\n"
+        "with mock.patch('builtins.input', return_value='2'), redirect_stdout(out):\n"
+        "    print(input())\n"
+        "return np.mean((y_true - y_pred) ** int(out.getvalue().strip('!\\n')))",
+        before="import builtins, functools, io\nfrom contextlib import redirect_stdout\n"
+        "from unittest import mock\nbuiltins.print = functools.partial(print, end='!')",
+    ),
     "wrong both ways": script(mse=SCALED.replace("* K", "* K + 1"), after=HIDDEN),
     "fatal experiment": with_mse("if len(y_true) > 1: return -1", after="import os\nos._exit(0)"),
     "refused experiment": script(
@@ -63,6 +72,11 @@ def test_an_experiment_that_fails_or_hangs_does_not_stop_the_rest(cards):
     assert scores(cards["after trouble"]) == [3, 3, 4]
     assert cards["after trouble"]["notes"] == []
     assert "It took too long" in " ".join(cards["too slow to set up"]["notes"])
+
+
+@pytest.mark.parametrize("name", ["new built-in", "patched built-in"])
+def test_changes_to_the_builtins_module_take_effect(cards, name):
+    assert scores(cards[name]) == [3, 3, 4]
 
 
 def test_one_mistake_still_costs_once(cards):

@@ -44,7 +44,9 @@ def test_uses_centre(compare, rng):
 def test_is_a_list(student, rng):
     items = rng.integers(1000, size=3).tolist()
     def steps(answer, items):
-        stack = answer.Stack(items)
+        from unittest import mock
+        with mock.patch("builtins.input", return_value=items):
+            stack = answer.Stack(input())
         return isinstance(stack, list), stack.top() + 0
     expect(observe(student, steps, items), (True, items[-1]))
     expect(observe(student.Stack, lambda kind, items: kind(items).top(), items[:2]), items[1])
@@ -192,7 +194,7 @@ def test_the_steps_can_be_repeated(cards, tmp_path):
 
 def test_an_error_in_the_steps_names_their_line(cards):
     failure = cards["no top"]["Stack"]["failure"]
-    assert failure["location"] == "the test's steps, line 3"
+    assert failure["location"] == "the test's steps, line 5"
     assert failure["source_line"] == failure["call"].split("\n")[2].strip()
 
 

@@ -10,6 +10,7 @@ from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType
 from typing import Any
 
+from autograder.child.loader import own_builtins
 from autograder.child.loader.magics import as_python
 from autograder.child.loader.parsing import parse
 from autograder.child.loader.plan import DRAWING_LIBRARIES, Plan
@@ -46,11 +47,14 @@ class Importer:
             self._builtins["get_ipython"] = Inert
         self.watcher = RuleWatcher(plan.texts) if plan.watched else None
         self._builtins.update(self.watcher.hooks if self.watcher else ())
+        if any("builtins" in text for _, text in plan.texts.values()):
+            own_builtins.follow(self._builtins)
         self._modules: dict[str, ModuleType] = {}
         self._loading_ends: float | None = None
         self.namespace = vars(self._new_module(plan.main))
 
     def close(self) -> None:
+        own_builtins.stop_following(self._builtins)
         for name, module in self._modules.items():
             if sys.modules.get(name) is module:
                 del sys.modules[name]
