@@ -254,6 +254,11 @@ class WeekView:
         result = self._book.result(self.week.id, suite, one.attempt.work) if version else None
         if result is None:
             return None
+        if one.withheld or self.week.scorecards_show != "everything":
+            # A note that starts with an exercise tells how it fared, and may quote a hidden call.
+            names = tuple(f"`{exercise.name}`" for exercise in result.exercises)
+            told = [note for note in result.attention if not note.startswith(names)]
+            result = replace(result, attention=told)
         result = Lessons(self._book, self.week.id).taught(result, one.attempt.work, suite.version)
         card = replace(plain_card(self._person, self.week, result), receipt=one.attempt.receipt)
         if one.withheld:
