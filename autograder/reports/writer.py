@@ -1,5 +1,6 @@
 """Write a class's output folder, one student at a time."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -52,8 +53,8 @@ class ClassWriter:
             raise GraderError(f"{card.student!r} was given two scorecards.")
         stem = self._claim_stem(card.student)
         page = scorecard_html(card, self._course, self._week, attention)
-        _update(self._cards / f"{stem}.html", page)
-        _update(self._cards / f"{stem}.json", scorecard_json(card))
+        _update(self._path(f"{stem}.html"), page)
+        _update(self._path(f"{stem}.json"), scorecard_json(card))
         self._tally.add(card, stem, attention, refused, state or card.standing)
 
     def add_absent(self, student: str, name: str = "", status: Standing = "missing") -> None:
@@ -68,6 +69,10 @@ class ClassWriter:
         write_atomically(self._out / "report.html", page)
         self._remove_stale_scorecards()
 
+    def _path(self, name: str) -> Path:
+        """Named in UTF-8 under any locale, as the report's links are."""
+        return self._cards / os.fsdecode(name.encode())
+
     def _claim_stem(self, student: str) -> str:
         stem = plain_stem(student)
         owner = self._owners.setdefault(folded(stem), student)
@@ -77,7 +82,7 @@ class ClassWriter:
         rival, tagged = self._tally.rows[owner], tagged_stem(owner)
         if rival.stem != tagged:
             for suffix in (".html", ".json"):
-                (self._cards / (rival.stem + suffix)).replace(self._cards / (tagged + suffix))
+                self._path(rival.stem + suffix).replace(self._path(tagged + suffix))
             rival.stem = tagged
         return tagged_stem(student)
 
@@ -85,7 +90,8 @@ class ClassWriter:
         """One from an earlier run, perhaps of another week, must not be handed out as this one."""
         current = {row.stem for row in self._tally.rows.values()}
         for path in self._cards.glob("*.json"):
-            if path.stem in current:
+            stem = os.fsencode(path.stem).decode(errors="replace")
+            if stem in current:
                 continue
             try:
                 student = msgspec.json.decode(path.read_bytes(), type=Scorecard).student
@@ -93,8 +99,8 @@ class ClassWriter:
                 continue  # not ours
             # Where case is ignored, a fresh scorecard can still be listed under an old spelling.
             row = self._tally.rows.get(student)
-            if path.stem in (plain_stem(student), tagged_stem(student)) and not (
-                row and row.stem and folded(row.stem) == folded(path.stem)
+            if stem in (plain_stem(student), tagged_stem(student)) and not (
+                row and row.stem and folded(row.stem) == folded(stem)
             ):
                 path.with_suffix(".html").unlink(missing_ok=True)
                 path.unlink()
