@@ -40,15 +40,19 @@ TableOption = Annotated[
 
 
 @contextmanager
-def desk_for(course: Path | None, week: str, by: str | None = None) -> Iterator["Desk"]:
+def desk_for(
+    course: Path | None, week: str, by: str | None = None, *, turn: bool = True
+) -> Iterator["Desk"]:
+    """A decision that stays when new work comes in needs no `turn`, and so waits for nobody."""
     from autograder.course import load_course
+    from autograder.gradebook.connections import open_gradebook
     from autograder.gradebook.stamps import login
     from autograder.staff.decide import Desk
     from autograder.staff.publish import editing
 
     loaded = load_course(course)
     chosen = loaded.week(week)
-    with editing(loaded, say_waiting) as book:
+    with editing(loaded, say_waiting) if turn else open_gradebook(loaded) as book:
         yield Desk(book, loaded, chosen, by or login())
 
 

@@ -67,7 +67,7 @@ def extend(
     """Give students a later deadline."""
     from autograder.formats.times import read_time
 
-    with desk_for(course, week, by) as desk:
+    with desk_for(course, week, by, turn=False) as desk:
         moment = read_time(until, desk.course.zone, time(23, 59)) if until else None
         record(desk, desk.extend(students, days, moment, reason))
 
@@ -81,7 +81,7 @@ def excuse(
     course: CourseOption = None,
 ) -> None:
     """Leave a week out of students' totals."""
-    with desk_for(course, week, by) as desk:
+    with desk_for(course, week, by, turn=False) as desk:
         record(desk, desk.excuse(students, reason))
 
 
@@ -96,7 +96,7 @@ def override(
     course: CourseOption = None,
 ) -> None:
     """Set the score of a week or an exercise."""
-    with desk_for(course, week, by) as desk:
+    with desk_for(course, week, by, turn=False) as desk:
         record(desk, desk.override(student, points, exercise, reason))
 
 
@@ -143,7 +143,7 @@ def withdraw(
     course: CourseOption = None,
 ) -> None:
     """Take back a decision. The history keeps it."""
-    with desk_for(course, week, by) as desk:
+    with desk_for(course, week, by, turn=what is Withdrawable.time) as desk:
         record(desk, desk.withdraw(student, what.value, exercise, reason))
 
 

@@ -74,7 +74,7 @@ def mark(
     course: CourseOption = None,
 ) -> None:
     """Mark one answer, or settle a conflict."""
-    with desk_for(course, week, by) as desk:
+    with desk_for(course, week, by, turn=False) as desk:
         record(desk, desk.mark(student, question, points, comment))
 
 

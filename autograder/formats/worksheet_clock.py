@@ -38,6 +38,8 @@ class SheetClock:
     def later_deadline(self, listing: Listing) -> datetime | None:
         """The deadline that Moodle showed this student, if it is after the course's."""
         due = self._week.due
+        if due and listing.extension:  # their section may be due before the rest
+            due = min([due, *(dates.due for dates in self._week.deadlines.values())])
         shown = listing.extension or listing.due
         if not shown and due and listing.modified and self.moment(listing.modified) > due:
             shown = self._usual_due

@@ -16,17 +16,22 @@ def standing_attempts(book: Gradebook, week: str, version: str | None = None) ->
 
 
 def standing(history: Sequence[Attempt]) -> Attempt | None:
-    """None if there is no attempt, or if staff removed it."""
+    """The one that counts. None if there is no attempt, or if staff removed it."""
+    return latest([attempt for attempt in history if not attempt.missed] or history)
+
+
+def latest(history: Sequence[Attempt]) -> Attempt | None:
+    """The one that would count if there were no last date for late work."""
     if not history:
         return None
     current = history[0]
     seen = {current.work}
     for new in history[1:]:
-        if new.action != "seen":
+        if new.action != "seen" or (new.upload and current.action == "removed"):
             current = new
         elif new.work and new.work == current.work:
             current = _seen_again(current, new)
-        elif _displaces(new, current, seen_before=new.work in seen):
+        elif _displaces(new, current, seen_before=new.work in seen and not new.upload):
             current = new
         seen.add(new.work)
     return None if current.action == "removed" else current
@@ -36,7 +41,8 @@ def unreadable_last(history: Sequence[Attempt]) -> Attempt | None:
     """The student's last attempt, if it holds no answers and staff have made no choice since."""
     last, seen = history[0], {history[0].work}
     for new in history[1:]:
-        if new.action != "seen" or _is_later(new, last, bool(new.work) and new.work in seen):
+        seen_before = bool(new.work) and new.work in seen and not new.upload
+        if new.action != "seen" or _is_later(new, last, seen_before):
             last = new
         seen.add(new.work)
     return last if last.action == "seen" and not last.has_answers else None
@@ -73,6 +79,7 @@ def was_seen(earlier: Attempt, history: Sequence[Attempt]) -> bool:
 
 
 def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
+    """An upload is never `seen_before`: the student sent it, and no source merely shows it."""
     if current.action != "seen" and seen_before:
         return False  # staff chose with this one in front of them
     if new.readable != current.readable:
@@ -91,7 +98,8 @@ def _is_later(new: Attempt, current: Attempt, seen_before: bool) -> bool:
         return False
     if new.sequence and current.sequence and new.sequence != current.sequence:
         return new.sequence > current.sequence
-    if new.downloaded_at and current.downloaded_at and new.downloaded_at < current.downloaded_at:
+    known_at = current.submitted_at if current.upload else current.downloaded_at
+    if new.downloaded_at and known_at and new.downloaded_at < known_at:
         return False
     return not seen_before or new.source == current.source
 

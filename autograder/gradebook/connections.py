@@ -3,11 +3,14 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import InputError
 from autograder.gradebook.database import connect, make_private, plain_errors
+from autograder.gradebook.last_date import with_missed
+from autograder.gradebook.migration import earlier_material
 from autograder.gradebook.store import Gradebook
 
 
@@ -15,6 +18,7 @@ class Connections:
     """To the course's own gradebook, or the one at `path`. They stay open until `close`."""
 
     def __init__(self, course: Course, path: Path | None = None, create: bool = False) -> None:
+        self.course = course
         self.path = path or course.state / "gradebook.sqlite"
         if not create and not self.path.exists():
             raise InputError(
@@ -24,7 +28,7 @@ class Connections:
         if path is None:
             make_private(course.state)
         with plain_errors(self.path):
-            self._idle = [connect(self.path)]
+            self._idle = [connect(self.path, earlier_material(course, self.path))]
         self._thread = threading.local()
 
     @contextmanager
@@ -38,7 +42,7 @@ class Connections:
                 db = self._idle.pop()
             except IndexError:
                 db = connect(self.path)
-            self._thread.book = Gradebook(db, self.path)
+            self._thread.book = Gradebook(db, self.path, partial(with_missed, self.course))
             try:
                 yield self._thread.book
             finally:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import GraderError, InputError
 from autograder.files import write_atomically
-from autograder.gradebook.migration import from_format_1
+from autograder.gradebook.migration import Material, from_format_1
 
 SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"AGrd", "big")
@@ -87,21 +87,21 @@ def plain_errors(path: Path) -> Iterator[None]:
         ) from None
 
 
-def connect(path: Path) -> sqlite3.Connection:
+def connect(path: Path, material: Material = lambda week, out: "") -> sqlite3.Connection:
     """Open the gradebook, or start one. Any thread may use the connection, one at a time."""
     with suppress(FileExistsError):
         path.touch(0o600, exist_ok=False)
     db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         with locked(path, "setup"):  # SQLite does not wait its turn to change the journal mode
-            _prepare(db, path)
+            _prepare(db, path, material)
     except BaseException:
         db.close()
         raise
     return db
 
 
-def _prepare(db: sqlite3.Connection, path: Path) -> None:
+def _prepare(db: sqlite3.Connection, path: Path, material: Material) -> None:
     (version,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
     empty = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
@@ -128,7 +128,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     elif version == 1:
         # A command of the earlier release may still be at work.
         with locked(path, "turn"), transaction(db, durable=True):
-            from_format_1(db, create_tables)
+            from_format_1(db, create_tables, material)
 
 
 @contextmanager

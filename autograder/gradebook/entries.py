@@ -41,6 +41,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     predates: list[str] = []  # works that staff entered a later time for
     upload: str = ""  # the id of an upload to the server, which a group's members share
     blank: bool = False  # running it found no answer; read from the results, and never stored
+    missed: bool = False  # it came after the last date, so an earlier one counts; never stored
 
     @property
     def readable(self) -> bool:
@@ -54,7 +55,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
     def as_stored(self) -> "Attempt":
         person = replace(self.person, former=()) if self.person.former else self.person
-        return replace(self, person=person, blank=False)
+        return replace(self, person=person, blank=False, missed=False)
 
     def handed_in(self, rulings: Rulings) -> datetime | None:
         """The time that staff entered, or else the source's."""
@@ -91,7 +92,7 @@ class SuiteVersion(Struct, frozen=True, omit_defaults=True):
     confined: bool = True
     confined_version: str = ""  # if not confined: results of this version are as good
     other_seed: bool = False  # graded with --seed
-    material: str = ""  # a hash of the course's part of `version`; format 1 had none
+    material: str = ""  # a hash of the course's part of `version`
 
 
 class Publication(Struct, frozen=True):

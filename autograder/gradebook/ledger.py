@@ -25,9 +25,21 @@ def deadline(week: Week, person: Person, attempt: Attempt | None = None) -> date
     return week.due_for(_section(person, attempt))
 
 
+def dates_for(book: Gradebook, week: Week, attempt: Attempt) -> Deadline | None:
+    """Before any extension."""
+    person = book.person(attempt.person.id) if week.deadlines.keys() - {""} else None
+    return week.deadline(_section(person or attempt.person, attempt))
+
+
 def _section(person: Person, attempt: Attempt | None) -> str:
     """A change of section does not reach work that is already in."""
     return (attempt.person.section if attempt else "") or person.section
+
+
+def lateness_costs(course: Course, week: Week) -> bool:
+    """Whether late work can lose points: by the day, or all of them after a last date."""
+    last_date = any(dates.late_until for dates in week.deadlines.values())
+    return bool(week.due and (course.settings.late.percent_per_day or last_date))
 
 
 def empty_sections(book: Gradebook, weeks: Iterable[Week]) -> list[str]:
@@ -67,8 +79,7 @@ def late_ledger(
             attempt, rulings = standing(history), Rulings(decisions.get(key, ()))
             if not attempt or book.earns_nothing(week.id, attempt) or rulings.get("excusal"):
                 continue
-            person = (book.person(key) if week.deadlines.keys() - {""} else None) or attempt.person
-            dates = week.deadline(_section(person, attempt))
+            dates = dates_for(book, week, attempt)
             if dates and charge_for(attempt, dates.due, rulings, 0, policy):
                 late[key].append((dates, week.id, attempt, rulings))
     ledger: Ledger = {week.id: {} for week in course.weeks}

@@ -7,9 +7,9 @@ from msgspec import Struct
 from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.formats.people import Person
-from autograder.gradebook.attempts import standing, standing_attempts, unreadable_last
+from autograder.gradebook.attempts import latest, standing, standing_attempts, unreadable_last
 from autograder.gradebook.entries import Attempt, SuiteVersion
-from autograder.gradebook.ledger import Ledger, deadline, late_ledger
+from autograder.gradebook.ledger import Ledger, deadline, late_ledger, lateness_costs
 from autograder.gradebook.lessons import Lessons
 from autograder.gradebook.loose_ends import LooseEnds
 from autograder.gradebook.marking_log import rubrics_of
@@ -26,6 +26,14 @@ _LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gr
 _SAVED_LATE = (
     "Saved after the deadline, but Moodle's zip shows no extensions. Give the worksheet to "
     "`gradebook export`."
+)
+_TOO_LATE = (
+    "The last attempt came after the last date for late work, so an earlier one counts. "
+    "An extension would let it in."
+)
+_MAY_BE_DRAFT = (
+    "This course has drafts, and Moodle's zip does not show them. Give the week's worksheet to "
+    "`gradebook submitted --from`."
 )
 _HOLDS = {
     "draft": "This is a draft that was never handed in. To count it, enter a time with "
@@ -86,7 +94,7 @@ class WeekMarks:
     """Iterate for each student's `Mark`, or ask `of` for one. Only one card is in memory at a time.
 
     `ledger` is for a caller that has it already. With `final`, results of tests that have changed
-    since are `stale`.
+    since are `stale`, and what may be a draft is held as one.
     """
 
     def __init__(
@@ -104,6 +112,7 @@ class WeekMarks:
         self.most = round(sum(self.suite.outline.values()), 6)  # with any bonus
         self._book, self._course, self._week, self._ledger = book, course, week, ledger
         self._stale = final and out_of_date(course, week, self.suite)
+        self._has_drafts = final and book.has_seen_drafts()
         self.loose_ends, self.lessons = LooseEnds(book, week.id), Lessons(book, week.id)
         self._rubrics = rubrics_of(book, week.id)
 
@@ -151,7 +160,8 @@ class WeekMarks:
             yield Mark(person, "unmatched", attention=[advice])
         else:
             due = deadline(self._week, person)
-            waiting = due and rulings.get("extension") and rulings.due(due) > now()
+            own = due and (rulings.get("extension") or due != self._week.due)  # a section's
+            waiting = due and own and rulings.due(due) > now()
             yield Mark(person, "extended" if waiting else "missing")
 
     def rulings(self, student: str) -> Rulings:
@@ -217,7 +227,7 @@ class WeekMarks:
             attention.append(_HOLDS[hold])
         elif unknown:
             attention.append(_SAVED_LATE if attempt and attempt.saved_at else _LATE_UNKNOWN)
-        costs = late and self._course.settings.late.percent_per_day and not rulings.get("override")
+        costs = late and lateness_costs(self._course, self._week) and not rulings.get("override")
         nothing_ran = not result.file and not any(exercise.score for exercise in card.exercises)
         state = card.standing
         if hold and state in ("graded", "needs_marking"):
@@ -226,6 +236,10 @@ class WeekMarks:
             state = "unreadable"
         elif state == "graded" and costs and (unknown or person.anonymous):
             state = "late_unknown" if unknown else "anonymous"
+        undated = attempt and attempt.saved_at and not attempt.submitted_at and not entered
+        if state == "graded" and undated and self._has_drafts:
+            attention.append(_MAY_BE_DRAFT)
+            state = "draft"
         if state != "excused" and (outgrown := self._outgrown(rulings)):
             attention += outgrown
             state = "old_override" if state == "graded" else state
@@ -257,6 +271,8 @@ def _comments(rulings: Rulings, work: str) -> list[LineComment]:
 
 
 def _passed_over(graded: Attempt, history: Sequence[Attempt]) -> list[str]:
+    if any(a.missed for a in history) and (last := latest(history)) and last.work != graded.work:
+        return [_TOO_LATE]
     last = unreadable_last(history) if graded.has_answers else None
     if last is None:
         return []

@@ -2,13 +2,19 @@
 
 import sqlite3
 from collections.abc import Callable
+from pathlib import Path
 
 from msgspec import json
 from msgspec.structs import replace
 
-from autograder.gradebook.entries import Attempt
+from autograder.course import Course
+from autograder.gradebook.entries import Attempt, Publication, SuiteVersion
 from autograder.gradebook.policy.decisions import Decision
 from autograder.gradebook.register import Register
+from autograder.workers.version import material_files, material_version
+
+#: From a week's id and the folder of its reports, the `material` of the tests that graded it.
+Material = Callable[[str, str], str]
 
 _TABLES = ("attempts", "runs", "suites", "results", "decisions", "publications")
 _COPIES = """
@@ -23,7 +29,27 @@ INSERT INTO publications SELECT * FROM old_publications
 """
 
 
-def from_format_1(db: sqlite3.Connection, create_tables: Callable[[], None]) -> None:
+def earlier_material(course: Course, gradebook: Path) -> Material:
+    """Format 1 did not record it. It is today's, unless the tests are newer than the grades.
+
+    Call this before the gradebook is opened, which may change its date.
+    """
+    written = gradebook.stat().st_mtime if gradebook.exists() else 0.0
+
+    def material(week_id: str, out: str) -> str:
+        week = next((one for one in course.weeks if one.id == week_id), None)
+        report = course.root / out / "report.html"
+        graded = min(written, report.stat().st_mtime) if report.exists() else written
+        if not week or any(path.stat().st_mtime > graded for path in material_files(week)):
+            return "edited since"
+        return material_version(week, course.settings.seed)
+
+    return material
+
+
+def from_format_1(
+    db: sqlite3.Connection, create_tables: Callable[[], None], material: Material
+) -> None:
     """Call it inside one transaction, so that a kill leaves format 1 whole."""
     db.execute("DROP INDEX attempts_by_student")
     for table in _TABLES:
@@ -47,7 +73,20 @@ def from_format_1(db: sqlite3.Connection, create_tables: Callable[[], None]) -> 
     for table in _TABLES:
         db.execute(f"DROP TABLE old_{table}")
     _end_replaced_times(db)
+    _name_material(db, material)
     Register(db).relearn()
+
+
+def _name_material(db: sqlite3.Connection, material: Material) -> None:
+    query = (
+        "SELECT week, suites.record, publications.record FROM suites "
+        "LEFT JOIN publications USING (week) WHERE in_use"
+    )
+    for week, record, published in db.execute(query).fetchall():
+        out = json.decode(published, type=Publication).out if published else f"grades/{week}"
+        suite = replace(json.decode(record, type=SuiteVersion), material=material(week, out))
+        update = "UPDATE suites SET record = ? WHERE week = ? AND in_use"
+        db.execute(update, (json.encode(suite).decode(), week))
 
 
 def _end_replaced_times(db: sqlite3.Connection) -> None:

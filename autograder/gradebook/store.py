@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import groupby
 from pathlib import Path
@@ -52,11 +52,19 @@ def is_blank(result: Result, week: str = "") -> bool:
 
 
 class Gradebook(Register):
-    """`week` is always an id such as `week01`, and `student` a key."""
+    """`week` is always an id such as `week01`, and `student` a key.
 
-    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+    `review` is given each history of several attempts, to add what only the course's dates show.
+    """
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        path: Path,
+        review: Callable[["Gradebook", str, list[Attempt]], list[Attempt]],
+    ) -> None:
         super().__init__(db)
-        self.path = path
+        self.path, self._review = path, review
         self._unsaved: dict[str, bytes] = {}
         self._unsaved_bytes = 0
 
@@ -146,6 +154,14 @@ class Gradebook(Register):
         for (record,) in self.db.execute(query, (week,)).fetchall():
             yield json.decode(record, type=Worksheet)
 
+    def has_seen_drafts(self) -> bool:
+        """Whether any week's worksheet has shown that this Moodle keeps drafts."""
+        query = (
+            "SELECT 1 FROM worksheets JOIN runs ON runs.id = run "
+            """WHERE NOT undone AND instr(worksheets.record, '"status":"draft"')"""
+        )
+        return bool(self.db.execute(query).fetchone())
+
     def run_sizes(self, week: str) -> dict[int, int]:
         query = "SELECT run, count(*) FROM attempts WHERE week = ? GROUP BY run"
         return dict(self.db.execute(query, (week,)))
@@ -172,7 +188,8 @@ class Gradebook(Register):
             {"week": week, "student": student, "version": version},
         )
         for key, own in groupby(rows, key=lambda row: str(row[0])):
-            yield key, [_attempt(*row) for row in own]
+            history = [_attempt(*row) for row in own]
+            yield key, self._review(self, week, history) if len(history) > 1 else history
 
     def upload(self, upload: str) -> list[tuple[str, Attempt]]:
         """Its week and its attempt, once for each student who shares it."""
@@ -276,6 +293,11 @@ class Gradebook(Register):
         for key, record in rows:
             found[key].append(replace(json.decode(record, type=Decision), student=key))
         return dict(found)
+
+    def last_edit(self) -> object:
+        """Another value once staff have decided, taken in or undone anything."""
+        query = "SELECT (SELECT max(id) FROM decisions), max(id), total(undone) FROM runs"
+        return self.db.execute(query).fetchone()
 
     def publication(self, week: str) -> Publication | None:
         row = self.db.execute("SELECT record FROM publications WHERE week = ?", (week,)).fetchone()

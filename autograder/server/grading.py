@@ -107,9 +107,11 @@ class Grading:
         """Work out the week's grades, giving way to live work. A released week's do not move."""
         service, practice = self._service, self._service.version(week, practice=True)
         with service.reading() as book:
-            query = "SELECT count(*), total(undone) FROM attempts WHERE week = ?"
-            held = book.db.execute(query, (week.id,)).fetchone()
-            if not held[0] or self._settled.get(week.id) == (held, practice):
+            query = "SELECT count(*) FROM attempts WHERE week = ?"
+            (count,) = book.db.execute(query, (week.id,)).fetchone()
+            # A merge, an extension or a new last date can each make another attempt count.
+            held = count, book.last_edit(), week.deadlines
+            if not count or self._settled.get(week.id) == (held, practice):
                 return
             for upload in uploads.faulty(book, week.id, practice):
                 self.line.join(upload._replace(shown_at=None))

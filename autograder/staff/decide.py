@@ -11,7 +11,7 @@ from autograder.course import Course, Week
 from autograder.errors import InputError
 from autograder.formats.people import Person
 from autograder.formats.table_writer import Cell
-from autograder.gradebook.attempts import standing, standing_attempts
+from autograder.gradebook.attempts import latest, standing, standing_attempts
 from autograder.gradebook.entries import Attempt, SuiteVersion
 from autograder.gradebook.ledger import deadline
 from autograder.gradebook.marks import WeekMarks
@@ -48,6 +48,19 @@ class Desk:
         """Unlike `attempts`, this does not read the whole class."""
         return standing(self.book.history(self.week.id, student))
 
+    def timed(self, student: str, moment: datetime | None) -> Attempt | None:
+        """The attempt that a time is for: the latest, even if it came after the last date.
+
+        But an earlier one that counts in its place may itself be waiting for a time.
+        """
+        history, rulings = self.book.history(self.week.id, student), self.rulings(student)
+        counted, newest = standing(history), latest(history)
+        if counted and newest and moment and not counted.handed_in(rulings):
+            waits = counted.late_unknown or counted.after_late or counted.saved_at
+            if waits and counted.work != newest.work and moment != newest.handed_in(rulings):
+                return counted
+        return newest
+
     def rulings(self, student: str) -> Rulings:
         return Rulings(self.book.decisions(self.week.id, student).get(student, ()))
 
@@ -83,7 +96,10 @@ class Desk:
     def draft(
         self, kind: Kind, student: str, reason: str, by: str = "", /, **facts: Any
     ) -> Decision:
-        work = attempt.work if (attempt := self.attempt(student)) else ""
+        attempt = (
+            self.timed(student, facts.get("moment")) if kind == "time" else self.attempt(student)
+        )
+        work = attempt.work if attempt else ""
         author, reason = printable(by or self.author), printable(reason.strip())
         return Decision(kind, self.week.id, student, author, now(), reason, work=work, **facts)
 

@@ -10,6 +10,7 @@ from autograder.course import Course, Week, check_out_folder
 from autograder.errors import InputError
 from autograder.formats.people import Roster
 from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.database import locked
 from autograder.staff.pools import Runner
 from autograder.staff.publish import Published, default_out, grading_lock, make_out_folder, publish
@@ -90,13 +91,16 @@ def grade(
         choose = list if confined else _trusted(service, week, received, source_named)
         ran = service.grade_pending(week, progress=progress, choose=choose)
         service.stop_workers()
-        with service.editing() as book:
-            grading.close()
+        with open_gradebook(course, service.path) as book:
             if received:
                 received.settle(book, week)
+            last_edit = book.last_edit()
             published, *others = publish(book, course, [week], out)
+            grading.close()
             if received and received.merged:
                 others = publish(book, course, [other for other in course.weeks if other != week])
+            if book.last_edit() != last_edit:  # its author left these reports to us
+                others += publish(book, course, [week])
     return Graded(received, ran, published, others)
 
 

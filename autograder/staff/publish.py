@@ -57,8 +57,8 @@ def editing(
     *,
     create: bool = False,
 ) -> Iterator[Gradebook]:
-    """The gradebook, once no other command is changing it. Late days tie the weeks together, so
-    the turn covers them all."""
+    """The gradebook, once no other command is taking in or moving work. The turn covers every
+    week, since they share their people."""
     with open_gradebook(course, create=create) as book, locked(book.path, "turn", on_wait):
         yield book
 
@@ -82,7 +82,7 @@ def last_out(book: Gradebook, course: Course, week: Week) -> Path:
 
 
 def grading_lock(week: Week) -> str:
-    """`grade` holds it until it has the turn to publish."""
+    """`grade` holds it until its reports are written."""
     return f"grading-{week.id}"
 
 
@@ -97,18 +97,20 @@ def publish(
     ready = [w for w in weeks if out or not is_locked(book.path, grading_lock(w))]
     if not ready:
         return []
-    with book.snapshot():
-        ledger = late_ledger(book, course)
-        written = [_write(book, course, w, ledger, out) for w in ready if book.suite(w.id)]
-        for week in course.weeks:
-            last = None if week in weeks else book.publication(week.id)
-            changed = last and last.ledger != _digest(ledger, week)
-            if changed and not is_locked(book.path, grading_lock(week)):
-                home = default_out(course, week)
-                taken = last_out(book, course, week).resolve() in [done.out for done in written]
-                written.append(_write(book, course, week, ledger, home if taken else None))
-    for done in written:
-        _remember(book, course, done, ledger)
+    # Only another writer of reports waits for this, lest the older of two be written last.
+    with locked(book.path, "reports"):
+        with book.snapshot():
+            ledger = late_ledger(book, course)
+            written = [_write(book, course, w, ledger, out) for w in ready if book.suite(w.id)]
+            for week in course.weeks:
+                last = None if week in weeks else book.publication(week.id)
+                changed = last and last.ledger != _digest(ledger, week)
+                if changed and not is_locked(book.path, grading_lock(week)):
+                    home = default_out(course, week)
+                    taken = last_out(book, course, week).resolve() in [d.out for d in written]
+                    written.append(_write(book, course, week, ledger, home if taken else None))
+        for done in written:
+            _remember(book, course, done, ledger)
     return written
 
 

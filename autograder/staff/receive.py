@@ -11,8 +11,16 @@ from msgspec.structs import replace
 from autograder.course import Course, Week
 from autograder.formats.people import Person, Roster
 from autograder.formats.worksheets import Worksheet
-from autograder.gradebook.attempts import is_news, standing, standing_attempts, was_seen, week_teams
+from autograder.gradebook.attempts import (
+    is_news,
+    latest,
+    standing,
+    standing_attempts,
+    was_seen,
+    week_teams,
+)
 from autograder.gradebook.entries import Attempt, Run, Stray
+from autograder.gradebook.ledger import lateness_costs
 from autograder.gradebook.policy.decisions import Decision
 from autograder.gradebook.stamps import login, now
 from autograder.gradebook.store import Gradebook
@@ -104,14 +112,14 @@ def receive(
         downloaded_at = time_of_download(source) if intake.layout in ("Canvas", "Moodle") else None
         for submission in intake.submissions:
             all_timed &= submission.submitted_at is not None
-            *earlier, latest = (
+            *earlier, newest = (
                 _attempts(book, course, week, each, name, intake.layout, downloaded_at)
                 for each in (*submission.earlier, submission)
             )
-            for attempt in latest:
+            for attempt in newest:
                 student = attempt.person.id
                 history = book.history(week.id, student)
-                before = standing(history)
+                before = latest(history)
                 # With these, a grade does not depend on how often the TA downloaded.
                 for old in chain.from_iterable(earlier):
                     if old.person.id == student and not was_seen(old, history):
@@ -241,7 +249,7 @@ def _untimed(course: Course, week: Week, intake: Intake) -> list[str]:
     if intake.layout == "Moodle":
         advice = "Only the worksheet shows groups and drafts. Give it to `gradebook export`."
         return [] if intake.worksheet else [advice]
-    could_cost = week.due and week.due < now() and course.settings.late.percent_per_day
+    could_cost = week.due and week.due < now() and lateness_costs(course, week)
     if not could_cost or intake.layout == "Canvas":  # Canvas marks all late work
         return []
     return ["Work that came with no time is not counted as late. See `gradebook submitted`."]

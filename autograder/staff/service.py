@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from autograder.course import Course, Week
 from autograder.formats.people import Roster
-from autograder.gradebook.attempts import standing_attempts
+from autograder.gradebook.attempts import latest, standing
 from autograder.gradebook.connections import Connections
 from autograder.gradebook.database import locked
 from autograder.gradebook.entries import Attempt, SuiteVersion
@@ -55,7 +55,6 @@ class Service:
         start_pool: Callable[[Week], Runner] | None = None,
         on_wait: Callable[[], None] = lambda: None,
     ) -> None:
-        self.course = course
         self._confined, self._seed, self._on_wait = confined, seed, on_wait
         self._connections = Connections(course, gradebook, create)
         self.path = self._connections.path
@@ -64,6 +63,14 @@ class Service:
             start_pool or (lambda week: Pool(week, jobs, confined, secrets, state=state))
         )
         self._writer = threading.RLock()  # threads queue here, as SQLite would make them poll
+
+    @property
+    def course(self) -> Course:
+        return self._connections.course
+
+    @course.setter
+    def course(self, course: Course) -> None:
+        self._connections.course = course
 
     def __enter__(self) -> "Service":
         return self
@@ -94,7 +101,7 @@ class Service:
 
     @contextmanager
     def editing(self) -> Iterator[Gradebook]:
-        """The turn to take in a source or write reports. Uploads and decisions need none."""
+        """The turn to take in a source or move work. Uploads and decisions need none."""
         with self._connections.borrow() as book, locked(self.path, "turn", self._on_wait):
             yield book
 
@@ -205,13 +212,22 @@ class Service:
             return book.result(week.id, suite, work)
 
     def pending(self, week: Week, practice: bool = False) -> list[Attempt]:
-        """The attempts that count and have no result yet, or only a grader's error."""
+        """The attempts that count and have no result yet, or only a grader's error.
+
+        Also those that missed the last date, so that an extension needs no regrade.
+        """
         return self._pending(week, self.version(week, practice))
 
     def _pending(self, week: Week, version: str) -> list[Attempt]:
         with self.reading() as book:
             done = {"", *book.finished(week.id, version)}
-            return [a for a in standing_attempts(book, week.id, version) if a.work not in done]
+            wanted = (
+                attempt
+                for _, history in book.histories(week.id, version=version)
+                for rule in ((standing, latest) if any(a.missed for a in history) else (latest,))
+                if (attempt := rule(history))
+            )
+            return [attempt for attempt in wanted if attempt.work not in done]
 
     def run(
         self,

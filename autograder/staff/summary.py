@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 _SHOWN = 8
 _HELD = {
     "missing": "nothing handed in; --zero-missing gives 0",
-    "extended": "their extension is still running",
+    "extended": "their own deadline has not passed",
     "unreadable": "no code could be read from the submission; --zero-missing gives 0",
     "unmatched": "unmatched work may be theirs; see `gradebook assign`",
     "late_unknown": "late by an unknown time; use `gradebook submitted`, or --late-as-is",
-    "draft": "a draft that was never handed in; `gradebook submitted` with a time counts it",
+    "draft": "a draft, or only Moodle's worksheet can tell; give `gradebook submitted` "
+    "a time, or the worksheet with --from",
     "outdated": "changed in Moodle since the download; `grade` a new download",
     "anonymous": "late, and their free days are unknown; `export` again once names are revealed",
     "needs_marking": "waiting for a marker; see `gradebook sheets`",
@@ -68,7 +69,7 @@ def grade_summary(graded: "Graded", seconds: float) -> Iterator[str]:
         yield f"  If this was the wrong source: `autograder gradebook undo {name}`."
     if received and received.kept:
         kept = received.kept
-        yield f"Not used, being older or without answers ({len(kept)}): {_who(week, kept)}"
+        yield f"Not used, being older, too late or empty ({len(kept)}): {_who(week, kept)}"
         yield f"  To see or choose their attempts: `autograder gradebook attempts {name} STUDENT`."
     yield from _moves(week)
     yield from _open_matters(week)
@@ -104,7 +105,7 @@ def _open_matters(week: Published) -> Iterator[str]:
     for label, students in (
         ("Late", week.late),
         ("Not submitted", week.states["missing"]),
-        ("Not submitted, with an extension", week.states["extended"]),
+        ("Not submitted, with a later deadline", week.states["extended"]),
         (sheets, week.states["needs_marking"]),
     ):
         if students:

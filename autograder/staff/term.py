@@ -9,6 +9,7 @@ from autograder.gradebook.ledger import late_ledger
 from autograder.gradebook.marks import WeekMarks, graded_weeks
 from autograder.gradebook.policy.adjusting import clock
 from autograder.gradebook.policy.term import Total, term_total
+from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import find_students, known_people
 from autograder.records import Standing
@@ -33,8 +34,12 @@ def student_total(course: Course, weeks: Mapping[str, WeekScore]) -> Total:
 
 
 def term_table(book: Gradebook, course: Course) -> Rows:
-    """Over the weeks graded so far."""
-    weeks = graded_weeks(book, course)
+    """Over the weeks graded so far. One that is still open on the server is left out."""
+    weeks = [
+        week
+        for week in graded_weeks(book, course)
+        if not week.due or week.due < now() or book.runs(week.id)
+    ]
     if not weeks:
         raise InputError("No week has been graded yet. Run `autograder grade WEEK SOURCE` first.")
     people, ledger = known_people(book), late_ledger(book, course)

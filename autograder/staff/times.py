@@ -62,9 +62,8 @@ def _new_times(desk: Desk, table: Table, reason: str) -> tuple[list[Decision], l
             times.setdefault(partner, moment)
         times[student] = moment
     earlier = desk.book.decisions(desk.week.id)
-    drafts = [
-        desk.draft("time", student, reason, moment=moment)
-        for student, moment in times.items()
-        if Rulings(earlier.get(student, ())).submitted_at(desk.attempts[student].work) != moment
+    drafts = (desk.draft("time", key, reason, moment=moment) for key, moment in times.items())
+    new = [
+        d for d in drafts if Rulings(earlier.get(d.student, ())).submitted_at(d.work) != d.moment
     ]
-    return drafts, strangers
+    return new, strangers

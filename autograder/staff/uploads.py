@@ -43,7 +43,9 @@ def record_upload(
     group, members = _team(book, week, person, at) if for_group else ("", [person])
     last = history[-1] if history else None
     if last and last.upload and (last.action, last.work, last.group) == ("seen", work, group):
-        return last
+        sharing = {attempt.person.id for _, attempt in book.upload(last.upload)}
+        if all(member.id in sharing for member in members):  # or else somebody has joined since
+            return last
     upload, receipt = secrets.token_hex(8), receipt or submit_archive.receipt(files)
     attempts = {
         member.id: Attempt(

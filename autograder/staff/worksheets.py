@@ -16,7 +16,7 @@ from autograder.errors import InputError
 from autograder.formats.assignment_names import week_numbers
 from autograder.formats.people import Person
 from autograder.formats.worksheets import Worksheet
-from autograder.gradebook.attempts import standing
+from autograder.gradebook.attempts import latest
 from autograder.gradebook.entries import Attempt, Run
 from autograder.gradebook.ledger import deadline
 from autograder.gradebook.policy.decisions import Decision, Rulings
@@ -54,7 +54,7 @@ def take_worksheet(desk: Desk, sheet: Worksheet, *, named_for_it: bool = True) -
             return None
         owners = _owners(desk, sheet, set())
         for listing in sheet.listings:
-            attempt = desk.attempt(owners[listing.number].id)
+            attempt = latest(desk.book.history(desk.week.id, owners[listing.number].id))
             if attempt and not attempt.upload:
                 held.append([attempt])
                 download.attempts.append(_upload(attempt, listing.person))
@@ -89,7 +89,7 @@ def _from_moodle(desk: Desk) -> list[list[Attempt]]:
     entries: defaultdict[tuple[str, str], list[Attempt]] = defaultdict(list)
     for _, history in desk.book.histories(desk.week.id):
         own = [a for a in history if a.layout == "Moodle" and moodle.is_entry(a.entry)]
-        if attempt := standing(own):
+        if attempt := latest(own):
             entries[attempt.entry, attempt.work].append(attempt)
     return list(entries.values())
 
@@ -177,7 +177,7 @@ class _Taking:
         """With what the sheet says of it. Only a new download brings work that has changed."""
         zone = self.desk.course.settings.time_zone if upload.at else ""
         new = replace(attempt, submitted_at=upload.at, zone=zone, hold=upload.hold, action="seen")
-        after = standing([attempt, new]) or attempt
+        after = latest([attempt, new]) or attempt
         if attempt.hold == "outdated" or _facts(after) == _facts(attempt):
             return attempt
         self.attempts.append(new)

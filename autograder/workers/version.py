@@ -38,12 +38,15 @@ def suite_version(week: Week, seed: str, confined: bool) -> str:
 
 def material_version(week: Week, seed: str) -> str:
     """Of the course's own part in a result, which stays the same on another machine."""
-    unused = {week.assignment / name for name in _UNUSED_BY_GRADING}
-    files = [path for folder in week.folders for path in files_in(folder) if path not in unused]
     handed_in = week.answer_files, week.hand_in, week.provided, week.earlier
     settings = week.limits, week.libraries, week.written, week.bonus, handed_in, seed
-    parts = _digest(Path(week.root), files), settings
+    parts = _digest(Path(week.root), material_files(week)), settings
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def material_files(week: Week) -> list[Path]:
+    unused = {week.assignment / name for name in _UNUSED_BY_GRADING}
+    return [path for folder in week.folders for path in files_in(folder) if path not in unused]
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -4,10 +4,13 @@ term-v1.json is what that release printed and wrote for term-v1.sqlite.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 HERE = Path(__file__).parent
 #: Opens the gradebook in one child after another, each killed one statement later than the last.
@@ -53,6 +56,19 @@ def test_a_version_1_gradebook_opens(fresh):
     assert fresh.exported(2)["ada"] == 13.5
     assert "Kit  override of double: 2 points (Near)" in fresh.book("history")
     assert "moved" not in fresh("grade", 1, "--jobs", 1)
+
+
+@pytest.mark.parametrize("opened_first", [False, True])
+def test_an_edit_to_the_tests_is_noticed_before_the_upgrade_or_after(fresh, opened_first):
+    gradebook = install(fresh, "gradebook-v1.sqlite")
+    if opened_first:
+        fresh.book("history")
+    suite = "tests/hidden/week01_sums/test_week01_sums.py"
+    fresh.edit(suite, "compare(5)", "compare(6)")
+    os.utime(fresh.root / suite, (os.path.getmtime(gradebook) + 1,) * 2)
+    assert (fresh.exported(1)["ada"], fresh.exported(2)["ada"]) == ("stale", 13.5)
+    fresh("grade", 1, "--jobs", 1)
+    assert fresh.exported(1)["ada"] == 9
 
 
 def test_a_term_is_unchanged_however_often_its_migration_is_killed(fresh):

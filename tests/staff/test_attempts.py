@@ -15,7 +15,7 @@ def test_one_late_file_joins_the_class_and_outlasts_the_old_download(ta):
     said = ta("grade", 1, ta.folder("emailed", ada=TEN))
     assert "ada: 6 -> 10" in said
     assert ta.scores() == {"ada": 10, "bo": 4}
-    assert "Not used, being older or without answers (1): ada" in ta("grade", 1, source)
+    assert "Not used, being older, too late or empty (1): ada" in ta("grade", 1, source)
     ta("grade", 1, ta.folder("a copy", ada=SIX, bo=FOUR))
     assert ta.scores() == {"ada": 10, "bo": 4}
     ta("grade", 1, ta.write("cy.py", TEN), "--jobs", 1)

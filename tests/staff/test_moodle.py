@@ -109,6 +109,29 @@ def test_with_no_worksheet_work_that_may_be_late_is_held_back(ta):
     assert ta.exported() == sent
 
 
+def test_a_course_that_has_had_drafts_waits_for_each_weeks_worksheet(ta):
+    ta.edit("course.yaml", "    written:\n      - name: why\n        points: 5\n", "")
+    sheet = worksheet(CLASS, PLAIN, ta.root / "1.csv")
+    take_in(ta, "--roster", moodle_download(PLAIN, ta.root / "1.zip"), sheet)
+    work = {"week02.py": TEN.encode()}
+    second = [Upload(who, work, ON_TIME + WEEK, draft=who is DAN) for who in (ZOE, DAN)]
+    ta("grade", 2, moodle_download(second, ta.root / "2.zip", 2), "--jobs", 1)
+    assert set(ta.exported(2).values()) == {"draft", "missing"}
+    ta.book(
+        "submitted", 2, "--from", worksheet(CLASS, second, ta.root / "2.csv", 2, due=DUE + WEEK)
+    )
+    assert sorted(map(str, ta.exported(2).values()))[:3] == ["10.0", "draft", "missing"]
+
+
+def test_an_extension_counts_in_a_section_that_is_due_early(ta):
+    ta.edit("course.yaml", "weeks:", "section_due: {A: -3 days}\nweeks:")
+    ta.book("roster", ta.write("r.csv", f"name,email,section\n{EVE.name},{EVE.email},A\n"))
+    work = [hands_in(EVE, TEN, DUE - 2 * DAY)]
+    sheet = worksheet([EVE], work, ta.root / "s.csv", extensions={EVE.login: DUE - DAY})
+    take_in(ta, "--roster", moodle_download(work, ta.root / "in.zip"), sheet)
+    assert list(ta.exported().values()) == [10]
+
+
 @pytest.mark.parametrize("blind", [False, True])
 @pytest.mark.parametrize("way", WAYS)
 def test_groups(ta, way, blind):

@@ -1,5 +1,6 @@
 """The service from many threads, beside other processes, and beside a long `grade`."""
 
+import os
 import sqlite3
 import subprocess
 import sys
@@ -9,10 +10,13 @@ from datetime import datetime, timezone
 
 import pytest
 from classroom import FOUR, SIX, TEN, answer
+from lms_downloads import Student, Upload, moodle_download
 
 from autograder.course import load_course
 from autograder.errors import InputError
 from autograder.formats.people import Person, Roster
+from autograder.reports.writer import ClassWriter
+from autograder.staff import service as service_module
 from autograder.staff.grade import grade
 from autograder.staff.service import Service
 
@@ -90,6 +94,63 @@ def test_a_decision_and_an_upload_do_not_wait_for_grade(ta, service, week):
     grade(service.course, week, source, jobs=1, progress=meanwhile)
     assert "week01 is being graded" in said[0]
     assert ta.scores() == {"ada": None, "bo": 6, "cy": 4}
+
+
+@pytest.mark.parametrize("step", [(service_module, "receive"), (ClassWriter, "finish")])
+def test_nor_for_taking_in_or_for_reports(ta, service, week, step, monkeypatch):
+    real = getattr(*step)
+
+    def held_still(*arguments, **options):
+        monkeypatch.undo()
+        command = [sys.executable, "-m", "autograder", "gradebook", "excuse", "1", "ada"]
+        subprocess.check_output(command, cwd=ta.root, timeout=120)
+        service.submit(week, "cy", files(FOUR), at=ON_TIME)
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(*step, held_still)
+    grade(service.course, week, ta.folder("in", ada=TEN, bo=SIX), jobs=1)
+    assert ta.scores() == {"ada": None, "bo": 6, "cy": 4}
+
+
+def test_an_upload_counts_even_if_its_files_were_seen_before(ta, service, week):
+    def hands_in(code):
+        service.submit(week, "cy", files(code), at=next(hours))
+        return service.scorecard(week, "cy").score
+
+    hours = (ON_TIME.replace(hour=hour) for hour in range(24))
+    assert hands_in(TEN) == 10
+    ta.book("remove", 1, "cy")
+    assert [hands_in(TEN), hands_in(SIX)] == [10, 6]
+    ta.book("use", 1, "cy", 1)
+    assert hands_in(SIX) == 6
+    ta("grade", 1, ta.folder("mailed", cy=FOUR))
+    assert (ta.scores()["cy"], hands_in(SIX)) == (4, 6)
+
+
+def test_a_download_does_not_replace_a_later_upload(ta, service, week):
+    cy = Student(0, "Cy", "Birch")
+    service.enrol(Roster([Person("cy", cy.name)]))
+    service.submit(week, "cy", files(TEN), at=ON_TIME)
+    saved = ON_TIME.replace(year=2020)
+    source = moodle_download([Upload(cy, files(SIX), saved)], ta.root / "in.zip")
+    os.utime(source, (saved.timestamp(),) * 2)
+    assert "Not used, being older" in ta("grade", 1, source)
+    assert ta.scores() == {"cy": 10}
+
+
+def test_the_same_files_again_reach_a_partner_who_has_joined(service, week):
+    service.submit(week, "ada", files(SIX), group=True, at=ON_TIME)
+    service.enrol(Roster([Person(key, group="G") for key in ("ada", "bo", "cy")]))
+    service.submit(week, "ada", files(SIX), group=True, at=ON_TIME)
+    assert service.scorecard(week, "cy").score == 6
+
+
+def test_a_week_that_is_open_on_the_server_is_not_in_the_term(ta, service, week):
+    ta.edit("course.yaml", "2027-01-25", "2999-01-25")
+    ta("grade", 1, ta.folder("in", ada=TEN, bo=SIX, cy=FOUR))
+    service.submit(service.course.weeks[1], "cy", {"week02.py": TEN.encode()})
+    table = ta.book("term")
+    assert "week02" not in table and table.splitlines()[1].split() == ["ada", "10", "100", "0"]
 
 
 def test_a_repeat_is_the_same_attempt_and_no_undo_takes_an_upload_back(ta, service, week):

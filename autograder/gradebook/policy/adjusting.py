@@ -13,10 +13,7 @@ from autograder.gradebook.policy.rubrics import Rubric, signed
 from autograder.records import Adjustment, ExerciseResult
 from autograder.text import counted, listed
 
-_MISSED = (
-    "Handed in after the last date, so it scores 0. `gradebook extend` accepts it, and "
-    "`gradebook use` takes an earlier attempt."
-)
+_MISSED = "Handed in after the last date, so it scores 0. `gradebook extend` accepts it."
 
 
 class Adjusted(Struct):

@@ -51,5 +51,5 @@ def charge(
 
 
 def penalty(percent: float, earned: float, max_score: float) -> float:
-    """The points lost, which never take a score below zero."""
-    return min(earned, max_score * percent / 100)
+    """The points lost, which never take a score below zero. At 100%, a bonus goes too."""
+    return earned if percent >= 100 else min(earned, max_score * percent / 100)

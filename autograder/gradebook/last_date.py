@@ -1,0 +1,48 @@
+"""Work that came after the last date for late work does not displace work that came before it."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from autograder.course import Course
+from autograder.gradebook.attempts import latest
+from autograder.gradebook.entries import Attempt
+from autograder.gradebook.ledger import dates_for
+from autograder.gradebook.policy.decisions import Rulings
+from autograder.gradebook.policy.lateness import days_late
+from autograder.gradebook.store import Gradebook
+
+
+def with_missed(
+    course: Course, book: Gradebook, week_id: str, history: list[Attempt]
+) -> list[Attempt]:
+    """One student's history, with the attempts marked that give way to an earlier one."""
+    week = next((one for one in course.weeks if one.id == week_id), None)
+    if not week or "" not in week.deadlines or not (newest := latest(history)):
+        return history
+    student, dates = newest.person.id, dates_for(book, week, newest)
+    rulings = Rulings(book.decisions(week_id, student).get(student, ()))
+    last = rulings.late_until(dates) if dates else None
+
+    def is_past(at: datetime | None) -> bool:
+        return bool(at and last and days_late(at, last, course.settings.late.grace_minutes))
+
+    if newest.action != "seen" or not is_past(newest.handed_in(rulings)):
+        return history
+    # A source that shows no time, or was read in another zone, goes by the work's other sightings.
+    timed = [(a, at) for a in history if (at := a.handed_in(rulings))]
+    in_time = {a.work for a, at in timed if not is_past(at) and not _misread(a, newest)}
+    too_late = {a.work for a, _ in timed} - in_time
+    marked = [
+        replace(a, missed=True)
+        if a.action == "seen" and (a.work in too_late or is_past(a.handed_in(rulings)))
+        else a
+        for a in history
+    ]
+    earlier = latest([attempt for attempt in marked if not attempt.missed])
+    return marked if earlier and earlier.has_answers else history
+
+
+def _misread(old: Attempt, new: Attempt) -> bool:
+    """Whether the course's zone has been corrected since."""
+    return old.work == new.work and bool(old.zone and new.zone) and old.zone != new.zone
