@@ -47,12 +47,6 @@ def sent(path):
     return io.BytesIO(path.read_bytes()), path.name
 
 
-def past_due(served, *students, more=""):
-    served.configure(more, due=-1)
-    for student in students:
-        served.ta.book("submitted", 1, student, day(-2))
-
-
 def test_a_hint_reaches_one_wrong_answer_under_either_seed_and_after_an_edit(served):
     served.ta.write(SUITE, (served.root / SUITE).read_text() + RANDOM)
     ada, bao, cy, ta = map(served.client, ("ada", "bao", "cy", "ta"))
@@ -77,6 +71,20 @@ def test_a_hint_reaches_one_wrong_answer_under_either_seed_and_after_an_edit(ser
     assert served.ta.scores() == {"ada": 11, "bao": 4, "cy": 4}
     send(ta, f"{WEEK}/hints", take_back=1, was="A cube.", **about)
     assert "A cube." not in cy.text("/weeks/week01")
+
+
+def test_in_a_rush_practice_stands_in_and_a_mistake_is_still_one_group(served, monkeypatch):
+    served.ta.write(SUITE, (served.root / SUITE).read_text() + RANDOM)
+    served.client("bao").hand_in(answer(square="x ** 3"))
+    served.settle()
+    monkeypatch.setattr("autograder.server.grading._QUIET_SECONDS", 1e6)
+    ada, ta = served.client("ada"), served.client("ta")
+    ada.hand_in(answer(square="x * x * x"))
+    assert "Mean 4. 0 with full marks. Being graded: 1" in ta.text(WEEK)
+    assert "Give it to 2 students" in ta.text(f"{WEEK}/hints")
+    send(ta, f"{WEEK}/hints", text="A cube.", **hidden(ta, f"{WEEK}/hints"))
+    assert "A cube." in ada.text("/weeks/week01")
+    assert "A cube." in ta.text(f"{WEEK}/students/bao/released")
 
 
 def test_two_crashes_of_one_type_are_not_one_wrong_answer(served):
@@ -135,7 +143,8 @@ def test_a_request_has_a_window_and_one_answer_which_can_be_taken_back(served, m
     ada, bao, ta, instructor = map(served.client, ("ada", "bao", "ta", "instructor"))
     ask, plea = "/weeks/week01/requests", {"exercise": "double", "text": "Please."}
     ada.hand_in(SIX)
-    past_due(served, "ada")
+    served.configure(due=-1)
+    served.ta.book("submitted", 1, "ada", day(-2))
     send(ada, ask, 422, **plea)  # nothing is released
     served.release()
     served.ta.book("override", 1, "ada", 1, "--exercise", "double", "--reason", "Close")

@@ -24,8 +24,7 @@ def page(week_id: str) -> ResponseReturnValue:
         lessons = Lessons(book, week.id)
         reach = dict.fromkeys(lessons.in_force, 0)
         for error in glance.errors if glance else ():
-            assert glance
-            if lesson := lessons.fitting(error.exercise, error.work, glance.suite.version):
+            if lesson := lessons.fitting(error.exercise, error.work, error.version):
                 reach[lesson] += len(error.group.students)
             else:
                 untaught.append(error)

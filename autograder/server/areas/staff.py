@@ -26,6 +26,7 @@ from autograder.staff.similar import find_similar
 
 area = Area("staff")
 
+_WAITING = "Those who are `waiting` are still being graded. Any score of theirs is from practice."
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
     "frame-ancestors 'none'"
@@ -89,11 +90,12 @@ def students(week_id: str) -> ResponseReturnValue:
 def report(week_id: str) -> ResponseReturnValue:
     """The page that `grade` writes. The next route and `lms_files` answer its links."""
     week = named_week(week_id)
-    if not (glance := glance_at(site(), week).value) or not glance.suite.version:
+    if not (glance := glance_at(site(), week).value) or not glance.facts["scores"]:
         abort(404, "Nothing has been graded yet.")
     strays = [stray.message for stray in glance.strays]
     confined = glance.suite.confined
-    html = class_report(glance.tally, site().course, week, confined, strays, glance.notices)
+    notices = [_WAITING] * bool(glance.count("waiting")) + glance.notices
+    html = class_report(glance.tally, site().course, week, confined, strays, notices)
     return Response(html, headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
@@ -124,7 +126,7 @@ def _findings(served: Site, week: Week) -> tuple[int, Markup]:
 
 @area.get("/staff/weeks/<week_id>/history", STAFF)
 def history(week_id: str) -> ResponseReturnValue:
-    """Marks are left out: each is on its student's page."""
+    """Marks and comments are left out: each is on its student's page."""
     week, course = named_week(week_id), site().course
     with site().service.reading() as book:
         deeds = [(deed, "") for deed in journal.deeds(book, week.id)]
@@ -139,7 +141,7 @@ def history(week_id: str) -> ResponseReturnValue:
             what = f"hint for {lesson.exercise}: {lesson.text or 'taken back'}"
             deeds.append((Deed(lesson.at, lesson.author, what), ""))
         for key, decisions in book.decisions(week.id).items():
-            made = (one for one in reversed(decisions) if one.kind != "mark")
+            made = (one for one in reversed(decisions) if one.kind not in ("mark", "comment"))
             deeds += [(Deed(one.at, one.author, describe(one, course)), key) for one in made]
     deeds.sort(key=lambda pair: pair[0].at, reverse=True)
     return page("staff_history.html", week=week, paged=Paged(deeds))

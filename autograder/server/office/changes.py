@@ -38,4 +38,4 @@ def _lines(files: Files) -> list[str]:
         except Unreadable as why:
             texts = [f"# It {why}"]
         lines += [f"# {name}", *(line for text in texts for line in text.splitlines())]
-    return lines
+    return [line.rstrip() for line in lines if line.strip()]

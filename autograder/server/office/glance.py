@@ -14,15 +14,15 @@ from autograder.gradebook.marks import Mark, WeekMarks
 from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
-from autograder.records import ExerciseResult, Standing
+from autograder.records import Standing
 from autograder.reports.class_report import class_facts
-from autograder.reports.tally import Group, Tally
+from autograder.reports.tally import Tally
 from autograder.reports.wording import next_to_fix
 from autograder.server import releases
 from autograder.server.office.kept import Kept, kept
+from autograder.server.office.tallying import SharedError, Tallying
 from autograder.server.site import Site
 from autograder.server.student_view import SETTLED
-from autograder.server.url_keys import in_path
 from autograder.staff.service import Move
 
 #: `waiting`: their work has yet to meet the tests.
@@ -39,6 +39,7 @@ _STAMP = """SELECT
 (SELECT count(*) FROM uploads WHERE week = :week AND version IS NULL),
 (SELECT version FROM suites WHERE week = :week AND in_use),
 (SELECT max(id) FROM releases WHERE week = :week),
+(SELECT max(id) FROM marking WHERE week = :week),
 (SELECT max(id) FROM lessons WHERE week = :week)"""
 
 
@@ -58,15 +59,6 @@ class Pupil(NamedTuple):
     def held(self) -> bool:
         """Whether a release would show them no grade until staff have acted."""
         return self.state not in (*SETTLED, "extended")
-
-
-class SharedError(NamedTuple):
-    """A wrong answer that no known mistake explains."""
-
-    group: Group
-    work: str  # of its example
-    exercise: ExerciseResult
-    taught: bool
 
 
 #: The lists of students that a page can ask for, besides those of one state.
@@ -143,24 +135,31 @@ def _sum_up(site: Site, week: Week) -> Glance:
         nothing: dict[str, Any] = {week.id: {}}
         ledger = late_ledger(book, course, None, {week.id: suite.version}) if busy else nothing
         marks = WeekMarks(book, course, week, ledger, suite=suite)
-        tally, pupils = Tally(suite.outline, marks.max_score), []
+        tallying, pupils = Tallying(book, week, marks), []
         decisions, tries = book.decisions(week.id), _tries(book, week)
         for mark in marks:
             key, state = mark.person.id, state_of(book, suite, mark)
-            if mark.card and state != "waiting":
-                tally.add(mark.card, in_path(key), mark.attention, mark.refused, mark.state)
-            else:
-                tally.add_absent(key, mark.person.name, mark.state)
-            rulings, late = Rulings(decisions.get(key, ())), key in ledger[week.id]
-            pupils.append(_pupil(week, mark, state, rulings, tries.get(key, {}), late))
+            card = tallying.add_waiting(mark) if state == "waiting" else tallying.add(mark)
+            scores = [score for score in tries.get(key, {}).values() if score is not None]
+            first = next_to_fix(card.exercises) if card and is_stuck(scores) else None
+            rulings, attempt = Rulings(decisions.get(key, ())), mark.attempt
+            due = deadline(week, mark.person, attempt)
+            pupil = Pupil(
+                person=mark.person,
+                state=state,
+                score=mark.score,
+                work=attempt.work if attempt else None,
+                attempts=len(tries.get(key, ())),
+                handed_in=attempt.handed_in(rulings) if attempt else None,
+                due=due and rulings.due(due),
+                late=key in ledger[week.id],
+                stuck_on=first.name if first and not first.bonus and state != "excused" else "",
+                attention=mark.attention,
+            )
+            pupils.append(pupil)
         pupils.sort(key=lambda pupil: (pupil.person.name or pupil.person.id).casefold())
-        by_key, errors = {pupil.person.id: pupil for pupil in pupils}, []
-        for group in sorted(tally.groups.values(), key=lambda g: (-len(g.students), g.exercise)):
-            work = "" if group.mistake else by_key[group.example_from].work
-            if work and (result := book.result(week.id, suite, work)):
-                exercise = next(one for one in result.exercises if one.name == group.exercise)
-                taught = marks.lessons.fitting(exercise, work, suite.version)
-                errors.append(SharedError(group, work, exercise, bool(taught)))
+        by_key = {pupil.person.id: pupil for pupil in pupils}
+        tally, errors = tallying.finish()
         ends = marks.loose_ends.strays, marks.loose_ends.notices
         loaded = book.suite(week.id, version)
         ungraded = releases.ungraded(service, week) if busy else 0
@@ -180,28 +179,3 @@ def _tries(book: Gradebook, week: Week) -> dict[str, dict[str, float | None]]:
         own = found.setdefault(student, {})
         own[work] = own.get(work) if score is None else score
     return found
-
-
-def _pupil(
-    week: Week,
-    mark: Mark,
-    state: WeekState,
-    rulings: Rulings,
-    tries: dict[str, float | None],
-    late: bool,
-) -> Pupil:
-    attempt, due = mark.attempt, deadline(week, mark.person, mark.attempt)
-    stuck = state != "excused" and is_stuck([s for s in tries.values() if s is not None])
-    first = next_to_fix(mark.card.exercises) if stuck and mark.card else None
-    return Pupil(
-        person=mark.person,
-        state=state,
-        score=mark.score,
-        work=attempt.work if attempt else None,
-        attempts=len(tries),
-        handed_in=attempt.handed_in(rulings) if attempt else None,
-        due=due and rulings.due(due),
-        late=late,
-        stuck_on=first.name if first and not first.bonus else "",
-        attention=mark.attention,
-    )

@@ -72,7 +72,7 @@ def needs(book: Gradebook, week: Week, glance: Glance, may_release: bool) -> Ite
         yield Need("info", what, f"You can reach {reach}.", "Write a hint", at("hints.page"))
     if week.due and week.due - _SOON < now() and glance.handed_in:
         why = "" if over else "The deadline is near."
-        yield from students("missing", "warn", "{} handed in nothing", "Write or extend", why)
+        yield from students("missing", "warn", "{} handed in nothing", "Follow up", why)
     if over or not week.due:
         yield from students("attention", "warn", "Notes on the work of {}", "Read")
     if over and glance.handed_in and not plan and may_release:
