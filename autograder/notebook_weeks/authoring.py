@@ -34,10 +34,7 @@ class Notebook:
         solution_fails: Collection[str] = (),
         version: int = 1,
     ) -> None:
-        """Test code runs in the grader's process, unless `inside` says why it cannot.
-
-        docs/importing.md explains each argument.
-        """
+        """docs/importing.md explains each argument."""
         self.name, self.seed, self.seed_variable = name, seed, seed_variable
         self.solution_fails, self.version = solution_fails, version
         self.sharing = Sharing(*(frozenset(words.split()) for words in (theirs, live, published)))
@@ -99,7 +96,10 @@ class Notebook:
     def _untried(self, snippet: Snippet, student: Bridge) -> str:
         """An older suite with no solution to show which of its tests need to be inside."""
         classes = (name for name in self.sharing.theirs if name.istitle() and len(name) > 1)
-        found = re.search("|".join([r"seed(?=\()", *map(r"\b{}\b".format, classes)]), snippet.text)
+        found = re.search(
+            "|".join([r"seed(?=\()|\b(?:__)?class(?:__)?\b", *map(r"\b{}\b".format, classes)]),
+            snippet.text,
+        )
         return f"it uses `{found[0]}`" if found and self.version < 2 and student.untried else ""
 
     def _outside(self, student: Bridge, kind: str, snippet: Snippet) -> None:

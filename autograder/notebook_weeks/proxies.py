@@ -65,9 +65,6 @@ class Proxy:
             return False
         return _content(self) == other
 
-    def __ne__(self, other: object) -> Any:
-        return not self == other
-
     def __bool__(self) -> bool:
         return _has_only_defaults(self, "__bool__", "__len__") or bool(_content(self))
 

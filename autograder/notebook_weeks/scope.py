@@ -29,7 +29,7 @@ class Scope(dict[str, Any]):
         self, student: Bridge, sharing: Sharing, given: dict[ast.stmt, CodeType], lasting: bool
     ) -> None:
         """Unless `lasting`, what the test binds or deletes is seen by nothing else."""
-        super().__init__(__name__="__main__", __builtins__=_Builtins(self))
+        super().__init__(__name__="__main__", __builtins__=dict(_BUILTINS))
         self._student = student
         self._given = given
         self._sharing = Sharing(sharing.theirs)
@@ -134,14 +134,3 @@ _BUILTINS = {
     "callable": proxies.is_callable,
     "display": Inert(),
 }
-
-
-class _Builtins(dict[str, Any]):
-    """The body of a class skips `Scope.__missing__`, and comes straight here."""
-
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(_BUILTINS)
-        self._scope = scope
-
-    def __missing__(self, name: str) -> Any:
-        return self._scope[name]

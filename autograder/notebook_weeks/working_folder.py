@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.course import Week
-from autograder.sandbox.scratch import ABOVE, folder_below
+from autograder.sandbox.scratch import folder_below
+from autograder.wire.protocol import ABOVE
 
 _LARGEST_COPY = 1 << 20
 _MOST_COPIES = 50
@@ -18,18 +19,12 @@ _MOST_COPIES = 50
 def working_folder(week: Week) -> Iterator[Path]:
     """The week's files, and the tests' own, where a test that writes cannot harm the course."""
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
-        entries = {e.name: e for e in (*week.assignment.iterdir(), *week.hidden.glob("files/*"))}
-        names = entries.keys() - {*week.notebooks, week.public_tests.name, "__pycache__", ABOVE}
-
-        def place(name: str, target: Path) -> None:
-            sources = (week.assignment / name, week.hidden / "files" / name)
-            _place([source for source in sources if source.exists()], target / name)
-
-        if ABOVE in entries:
-            place(ABOVE, Path(folder))
-        work = folder_below(Path(folder), Path(folder))
-        for name in names:
-            place(name, work)
+        top, own = Path(folder), (week.assignment, week.hidden / "files")
+        if above := [one / ABOVE for one in own if (one / ABOVE).exists()]:
+            _place(above, top / ABOVE)
+        work, names = folder_below(top, top), {e.name for one in own for e in one.glob("*")}
+        for name in names - {*week.notebooks, week.public_tests.name, "__pycache__", ABOVE}:
+            _place([one / name for one in own if (one / name).exists()], work / name)
         yield work
 
 

@@ -11,9 +11,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from autograder.records import Files
+from autograder.wire.protocol import ABOVE
 
-#: In a week's folder: what its notebooks reach by `..`. It may hold another, for `../..`.
-ABOVE = "_above"
 MAX_FILES = 32  # and as many folders
 TOO_MANY = f"keep more than {MAX_FILES} files, or as many folders"
 _MOST_LINKS = 200  # a larger folder is linked whole, and so cannot be added to

@@ -42,6 +42,8 @@ REPORT = struct.Struct("<qd")
 
 #: In the message of a TIME_UP, if the time was not waited out.
 NEVER_ENDS = "a loop that is certain never to end"
+#: In a week's folder: what its notebooks reach by `..`. It may hold another, for `../..`.
+ABOVE = "_above"
 #: Of a written answer.
 MAX_ANSWER_CHARACTERS = 20_000
 #: How a child ends itself when its code will not give up the processor.

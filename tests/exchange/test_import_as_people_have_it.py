@@ -20,7 +20,8 @@ def test_an_untidy_nbgrader_source(tmp_path, monkeypatch):
         check("checksum", "assert rate == 0.5"),
         answer("total", "total = int(open(os.path.join('..', '..', 'shared', 'n.txt')).read())"),
         check("above", hidden.format("assert total == int(open('../key.txt').read())")),
-        answer("size", "size = TWO"),
+        cell("import sys\nsys.path.append('./code')\nsys.path.insert(0, os.path.abspath('..'))"),
+        answer("size", "import near, far\nsize = TWO * near.ONE * far.ONE"),
         check("own_module", "from aid import is_even\nassert is_even(size)"),
         answer("sheet", "sheet = sheets.Sheet(x=[1], y=[2])"),
         check("wrapper", "assert list(sheet.columns) == ['x', 'y']"),
@@ -30,6 +31,9 @@ def test_an_untidy_nbgrader_source(tmp_path, monkeypatch):
         "site/aid.py": b"",
         "old/shared/n.txt": b"12",
         "old/shared/marks.csv": b"private",
+        "old/source/far.py": b"ONE = 1",
+        "old/source/answers.py": b"",
+        "old/source/hw/code/near.py": b"ONE = 1",
         "old/source/key.txt": b"12",
         "old/source/hw/aid.py": b"def is_even(n): return n % 2 == 0",
         "old/source/hw/set_up.py": b"TWO = 2",
@@ -42,7 +46,7 @@ def test_an_untidy_nbgrader_source(tmp_path, monkeypatch):
     said = bring(course, source, "1")
     assert "forgeable" not in said and "../key.txt was copied into the week, for the tests" in said
     assert {path.name for path in course.glob("assignments/**/*.txt")} == {"n.txt"}
-    assert not [*course.rglob("marks.csv")]
+    assert not [*course.rglob("marks.csv"), *course.rglob("answers.py")]
     save(tmp_path / "class/ada/hw.ipynb", cells)
     save(tmp_path / "class/eve/hw.ipynb", [cell("total = int(open('../key.txt').read())")])
     cards = grade(course, tmp_path / "class")

@@ -42,6 +42,7 @@ INSIDE = {
         "class Box: size = 3\nassert size(Box()) == 3",
         "def size(box):\n    return box.width",
     ),
+    "class_body": ("n = 2", "class Wanted: size = n\nassert Wanted.size == 2", "n = 3"),
     "own_equality": (
         "class Point:\n    def __eq__(self, other): return isinstance(other, Point)",
         "assert Point() == Point()",

@@ -124,6 +124,11 @@ QUESTIONS = {
         "assert evens(5) == [0, 2, 4]",
         "def evens(n):\n    return range(0, n, 2)",
     ),
+    "moments": (
+        "from datetime import date\ndef gap(d):\n    return d - date(2020, 1, 1), np.dtype('f4')",
+        "from datetime import timedelta\nassert gap(date(2020, 1, 3)) == (timedelta(2), 'f4')",
+        "def gap(day):\n    return 2, np.dtype('f4')",
+    ),
     "lazy": (
         "def naturals():\n    yield from range(1, 10**12)",
         "numbers = naturals()\nassert [next(numbers), next(numbers)] == [1, 2]",

@@ -80,7 +80,7 @@ class CaseRunner:
         last = self._text.split("\n")[(self._statement.end_lineno or 0) - self._offset - 1]
         return None if re.search(r";\s*(#.*)?$", last) else float(value)
 
-    def _function(self, notebook: Globals) -> None:
+    def _function(self, notebook: Globals) -> Any:
         """Otter's exception format: the last function is called with the notebook's names."""
         statements = self._statements(self._text)
         for statement in statements:
@@ -140,12 +140,6 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(node.func, ast.Name) and node.func.id == "type" and len(node.args) == 1:
             node.func.id = _TYPE_OF
         return self.generic_visit(node)
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        self.generic_visit(node)
-        if node.attr == "__class__" and isinstance(node.ctx, ast.Load):
-            return ast.copy_location(_call(_TYPE_OF, node.value), node)
-        return node
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         """Keep both sides of `assert a == b`, to show them."""

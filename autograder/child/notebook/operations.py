@@ -104,8 +104,8 @@ class Operations:
         )
         real = sys.modules["builtins"]
         if "builtins" in text:  # `patch("builtins.input")` must reach the notebook's own
-            sys.modules["builtins"] = type("builtins", (), {})()
-            sys.modules["builtins"].__dict__ = notebook["__builtins__"]
+            sys.modules["builtins"] = module = type("builtins", (), {})()
+            module.__dict__ = notebook["__builtins__"]
         try:
             with warnings.catch_warnings(record=True):
                 warnings.simplefilter("default")

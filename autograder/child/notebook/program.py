@@ -3,7 +3,7 @@
 import ast
 import codeop
 import linecache
-import posixpath
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
@@ -18,6 +18,7 @@ from autograder.child.loader.program import Program
 from autograder.child.loader.sources import Cell, written_modules
 from autograder.child.notebook import names, stand_ins
 from autograder.child.notebook.schedule import ScheduledStep
+from autograder.wire.protocol import ABOVE
 
 MAIN = "__main__"
 
@@ -35,13 +36,16 @@ class NotebookProgram(Program):
         plan = Plan(MAIN, {MAIN: Module([], {}, frozenset(), is_notebook=True)}, {}, [])
         super().__init__(plan, libraries, {}, clock, dict(overrides))
         self.files = modules
+        self._home, self._first_path = os.getcwd(), set(sys.path)
         self._lets_through = lets_through
         self._writers: list[Cell] = []  # the `%%writefile` cells so far
         self._compile: Any = codeop.Compile()  # a `__future__` import holds for later cells too
         self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         # pickle, doctest and unittest look for the notebook's definitions there.
         self._real_main, sys.modules[MAIN] = sys.modules[MAIN], self._modules[MAIN]
-        self._builtins[RUN] = lambda file, _: self._execute_file(file, self.namespace)
+        self._builtins[RUN] = lambda file, _: self._execute_file(
+            self._among_files(file), self.namespace
+        )
         self._finder: Any = Finder(self)
         sys.meta_path.insert(0, self._finder)
 
@@ -103,20 +107,25 @@ class NotebookProgram(Program):
         return super()._refused(library, everything=True)
 
     def _has_module(self, name: str) -> bool:
-        path = name.replace(".", "/")
-        return name == MAIN or any(
-            f == f"{path}.py" or f.startswith(f"{path}/") for f in self.files
-        )
+        return name == MAIN or bool(self._path_of(name))
+
+    def _path_of(self, name: str) -> str:
+        """Beside the notebook, or in a folder that it has added to `sys.path`."""
+        for folder in ("", *(entry for entry in sys.path if entry not in self._first_path)):
+            path = self._among_files(os.path.join(folder, *name.split(".")))
+            if any(file == f"{path}.py" or file.startswith(f"{path}/") for file in self.files):
+                return path
+        return ""
+
+    def _among_files(self, path: str) -> str:
+        relative = os.path.relpath(os.path.join(self._home, path), self._home)
+        return relative.replace(os.sep, "/").replace("../", f"{ABOVE}/")
 
     def _helper(self, name: str) -> ModuleType:
-        parent, _, last = name.rpartition(".")
-        owner = self._helper(parent) if parent else None
+        if not self._has_module(name):
+            raise ModuleNotFoundError(f"No module named {name!r}")
         if name not in self._modules:
-            if not self._has_module(name):
-                raise ModuleNotFoundError(f"No module named {name!r}")
-            module = self._new_module(name)
-            if owner:
-                setattr(owner, last, module)
+            super()._helper(name)
             try:
                 self._run_module(name)
             except BaseException:  # as in Python, the next import tries again
@@ -126,13 +135,13 @@ class NotebookProgram(Program):
         return self._modules[name]
 
     def _run_module(self, name: str) -> None:
-        module, path = self._modules[name], name.replace(".", "/")
+        module, path = self._modules[name], self._path_of(name)
         if (file := f"{path}.py") not in self.files:
             file, module.__package__, module.__path__ = f"{path}/__init__.py", name, []
         self._execute_file(file, vars(module))
 
     def _execute_file(self, file: str, namespace: dict[str, Any]) -> None:
-        source = self.files.get(posixpath.normpath(file), b"")
+        source = self.files.get(file, b"")
         self._remember(file, source.decode(errors="replace"))
         exec(compile(source, file, "exec", dont_inherit=True), namespace)
 

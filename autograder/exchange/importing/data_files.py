@@ -10,7 +10,7 @@ from autograder.child.loader.sources import is_notebook
 from autograder.errors import InputError
 from autograder.exchange.importing.incoming import Incoming
 from autograder.files import files_below
-from autograder.sandbox.scratch import ABOVE
+from autograder.wire.protocol import ABOVE
 
 MAX_DATA_BYTES = 1 << 30
 MAX_DATA_FILES = 20_000
@@ -51,7 +51,7 @@ def take_files_above(incoming: Incoming, folder: Path) -> None:
     """What the cells or the tests reach by `..`. Students get only what a cell names."""
     for book in incoming.books:
         for text, files in (book.cell_text, incoming.files), (book.test_text, incoming.test_files):
-            for up, rest in sorted({*_PATH_ABOVE.findall(_JOINT.sub("/", text))}):
+            for up, rest in _paths_above(text, folder):
                 root = (folder / up).resolve()
                 parts = Path(rest).parts
                 # The longest part that exists, since the end may be filled in by the code.
@@ -69,6 +69,17 @@ def take_files_above(incoming: Incoming, folder: Path) -> None:
                     whose = "students and tests" if files is incoming.files else "the tests"
                     shown = up + path.relative_to(root).as_posix()
                     incoming.notes.append(f"{shown} was copied into the week, for {whose}.")
+
+
+def _paths_above(text: str, folder: Path) -> list[tuple[str, str]]:
+    """Each as its steps up and the rest. `sys.path.append("..")` names the modules there."""
+    found = set(_PATH_ABOVE.findall(_JOINT.sub("/", text)))
+    for steps in re.findall(r"""path\.(?:append|insert)\(.*?["']((?:\.\./?){1,5})["']""", text):
+        up = "../" * steps.count("..")
+        packages = (file.parent for file in (folder / up).glob("*/__init__.py"))
+        modules = (*(folder / up).glob("*.py"), *packages)
+        found |= {(up, module.name) for module in modules if _is_named(module, text)}
+    return sorted(found)
 
 
 def _is_named(entry: Path, text: str) -> bool:

@@ -31,6 +31,9 @@ def libraries_for(incoming: Incoming, cells: list[ast.stmt]) -> tuple[list[str],
         code += tests
     files = (*modules, *incoming.files, *incoming.test_files)
     local = {name.partition("/")[0].removesuffix(".py") for name in files}
+    # A notebook can add a folder to `sys.path`.
+    deeper = {part for name in files if name.endswith(".py") for part in name[:-3].split("/")}
+    local |= {name for name in deeper if name.isidentifier() and not importlib.util.find_spec(name)}
     known = {*local, *sys.stdlib_module_names, *stand_ins.PACKAGES, "__main__", "nbgrader"}
     wanted = {_PARTS_OF.get(name, name) for name in names.imported_packages(code) - known}
     if not cells:  # no notebook can say

@@ -69,7 +69,7 @@ def doubt_in(statements: list[ast.stmt], theirs: Collection[str], files: Collect
         return library
     for node in (node for statement in statements for node in ast.walk(statement)):
         match node:
-            case ast.ClassDef(name) | ast.Attribute(attr="seed" as name):
+            case ast.ClassDef(name) | ast.Attribute(attr="seed" | "__class__" as name):
                 return name
             case ast.Name(name) if name in theirs and re.match("[A-Z][a-z]", name):
                 return name

@@ -19,9 +19,7 @@ from autograder.wire.tree import MAX_DEPTH
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes, complex, slice})
 _SEQUENCES: dict[str, Any] = {k.__name__: k for k in (tuple, set, frozenset, deque, bytearray)}
 _MAPPINGS: dict[str, Any] = {k.__name__: k for k in (dict, OrderedDict, Counter, defaultdict)}
-_MOMENTS: dict[str, Any] = {
-    k.__name__: k for k in (datetime.date, datetime.time, datetime.datetime)
-}
+_MOMENTS = (datetime.date, datetime.time, datetime.datetime, datetime.timedelta)
 _VIEWS = frozenset({"dict_keys", "dict_values", "dict_items"})
 _PANDAS_DATA = frozenset({"DataFrame", "Series", "Index", "Categorical", "Timestamp"})
 #: Harmless to call, so the other end may name them.
@@ -90,13 +88,10 @@ def unwrap(value: Any, other: Callable[..., Any]) -> Any:
         return make(parts[0], parts[1], rename=True)(*unwrap(parts[2:], other))
     if word == "constant":
         return _CONSTANTS[parts[0]]
-    if word in _MOMENTS:
-        return _MOMENTS[word].fromisoformat(parts[0])
-    if word in ("range", "Fraction", "timedelta") and all(type(part) is int for part in parts):
-        makers: Any = {"range": range, "Fraction": Fraction, "timedelta": datetime.timedelta}
-        return makers[word](*parts)
-    if word in ("Decimal", "dtype") and type(parts[0]) is str:
-        return Decimal(parts[0]) if word == "Decimal" else np.dtype(parts[0])
+    if word in ("range", "Fraction") and all(type(part) is int for part in parts):
+        return (range if word == "range" else Fraction)(*parts)
+    if word == "Decimal" and type(parts[0]) is str:
+        return Decimal(parts[0])
     return other(word, *parts)
 
 
@@ -106,17 +101,12 @@ def _parts(value: Any) -> tuple[Any, ...]:
         return "range", value.start, value.stop, value.step
     if kind is Fraction:
         return "Fraction", int(value.numerator), int(value.denominator)
-    if kind is Decimal:
-        return "Decimal", str(value)
-    if kind is datetime.timedelta:
-        return "timedelta", value.days, value.seconds, value.microseconds
-    if _MOMENTS.get(kind.__name__) is kind:
-        return kind.__name__, value.isoformat()
-    return ("dtype", value.str) if issubclass(kind, np.dtype) else ()
+    return ("Decimal", str(value)) if kind is Decimal else ()
 
 
 def _crosses_as_it_is(kind: type, library: str) -> bool:
     if library == "pandas":
         names = {base.__name__ for base in kind.__mro__}
         return bool(names & _PANDAS_DATA) or "ExtensionArray" in names
-    return issubclass(kind, int | float | str | np.generic | np.ndarray | np.random.Generator)
+    plain = int | float | str | np.generic | np.ndarray | np.dtype | np.random.Generator
+    return kind in _MOMENTS or issubclass(kind, plain)
