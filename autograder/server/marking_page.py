@@ -102,6 +102,7 @@ def marking_page(
     return render(
         "marking_answer.html",
         heading=title_of(book, answer),
+        others=[(title_of(book, one), one.key) for one in pile.answers[1:]],
         body=body,
         figure=figure,
         twins=twins,

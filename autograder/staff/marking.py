@@ -1,5 +1,6 @@
 """Several people marking written answers at once. Their marks are those that the commands make."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -60,7 +61,10 @@ class MarkingRoom:
         return by_question
 
     def piles(self, book: Gradebook, week: Week, question: str) -> Piles:
-        return Piles(self._desk(book, week, ""), question, self.answers(book, week)[question])
+        """For `next`, make this the first read of a snapshot."""
+        read_at = time.monotonic()
+        answers = self.answers(book, week)[question]
+        return Piles(self._desk(book, week, ""), question, answers, read_at)
 
     def leases(self, week: Week, question: str) -> Leases:
         return self._leases.setdefault((week.id, question), Leases())
@@ -71,7 +75,7 @@ class MarkingRoom:
         waiting = [pile for pile in piles.all if pile.to_do and not piles.sheet_of(pile)]
         own = {what for what, who in leases.holders().items() if who == marker and not after}
         waiting.sort(key=lambda pile: (pile.likeness not in own, pile.answer.key <= after))
-        taken = leases.take(marker, (pile.likeness for pile in waiting))
+        taken = leases.take(marker, (pile.likeness for pile in waiting), piles.read_at)
         return next((pile for pile in waiting if pile.likeness == taken), None)
 
     def open(self, week: Week, piles: Piles, marker: str, key: str) -> str:
@@ -115,6 +119,7 @@ class MarkingRoom:
             if same and (all(same) if current else any(same)):
                 return False
             book.add_decisions(drafts)
+        self.leases(week, question).marked(pile.likeness)
         return True
 
     def take_back(self, week: Week, question: str, marker: str, key: str, seen: str) -> None:

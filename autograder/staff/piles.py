@@ -48,8 +48,10 @@ class Pile(NamedTuple):
 class Piles:
     """In an order that is stable, and unrelated to the students' names."""
 
-    def __init__(self, desk: Desk, question: str, answers: Iterable[WrittenAnswer]) -> None:
-        self.question = question
+    def __init__(
+        self, desk: Desk, question: str, answers: Iterable[WrittenAnswer], read_at: float = 0.0
+    ) -> None:
+        self.question, self.read_at = question, read_at
         self.rubric = rubrics_of(desk.book, desk.week.id)[question]
         self.on_sheets = on_sheets(desk.book, desk.week.id, question)
         self.answers = sorted(with_marks(desk, answers))

@@ -9,6 +9,7 @@ from classroom import essay, rows
 from markers import WHY, Marker, hand_in_answers, points
 
 from autograder.server.releases import release_grades
+from autograder.staff.marking import Judgement, MarkingRoom
 
 ALL = ("ada", "bao", "cy")
 CODE = "/staff/weeks/week02/code?student=ada"
@@ -170,6 +171,15 @@ def test_two_markers_at_once_share_the_answers_and_lose_nothing(served, kit, rob
         kits, robins = threads.map(work, (kit, robin), (1, 2))
     assert sorted(kits + robins) == sorted([*texts.values(), "Apples.", "Beans.", "Corn."])
     assert points(served, *texts) == [2 if text in kits else 1.5 for text in texts.values()]
+
+
+def test_an_answer_that_was_marked_a_moment_ago_is_not_handed_out(served, kit):
+    room, week = MarkingRoom(served.site.service), served.week(2)
+    with served.site.service.reading() as book:
+        piles = room.piles(book, week, "why")
+    first = piles.all[0]
+    room.save(week, "why", "Al", first.answer.key, first.version, Judgement([1]))
+    assert room.next(week, piles, "Bea") == piles.all[1]
 
 
 def test_an_answer_that_was_left_open_is_handed_out_again(served, kit, robin, monkeypatch):

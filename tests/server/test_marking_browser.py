@@ -49,10 +49,12 @@ def test_a_tas_marking(served, browse):
     page.get_by_label("What it is for").fill("Gives a remedy")
     page.get_by_label("Worth").fill("1.5")
     press(page, "Enter")
+    page.get_by_role("link", name="Show names").click()
+    expect(page.get_by_role("link", name="Hide names")).to_be_visible()
     expect(page.locator("output")).to_have_text("3.5")
     page.audit()
 
-    page.route("**/marking/why", lambda route: route.abort(), times=1)
+    page.route("**/marking/why?*", lambda route: route.abort(), times=1)
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("still here")
     press(page, "Enter")
@@ -90,12 +92,14 @@ def test_a_tas_marking(served, browse):
 
     page.goto(f"{served.site.address}{WHY}/rubric")
     page.audit()
+    page.get_by_label("A new item").fill("Half typed")
     page.get_by_label("Points").nth(1).fill("3")
     page.get_by_role("button", name="Save item 2").click()
     expect(page.get_by_role("heading", name="3 marks will move")).to_be_visible()
     page.audit()
     page.get_by_role("button", name="Make this change").click()
     expect(page.get_by_text("3 marks moved")).to_be_visible()
+    expect(page.get_by_label("A new item")).to_have_value("Half typed")
     assert served.ta.exported(2) == {"ada": 15, "bao": 15, "cy": 13}
 
 

@@ -73,7 +73,9 @@ def hold(week_id: str, question: str) -> ResponseReturnValue:
     """An open page renews its lease."""
     about = asked(week_id, question)
     with site().service.reading() as book:
-        room().open(about.week, about.piles(book), viewer().name, request.form.get("answer", ""))
+        piles, key = about.piles(book), request.form.get("answer", "")
+        if piles[key].to_do:
+            room().open(about.week, piles, viewer().name, key)
     return "", 204
 
 

@@ -40,7 +40,8 @@ def edit(week_id: str, question: str) -> ResponseReturnValue:
         if effect := edit_rubric(desk, piles, change, seen, agreed):
             return _page(book, about, change=change, effect=effect)
     flash(f"Saved. {counted(agreed, 'mark')} moved." if agreed else "Saved. No mark moved.")
-    return redirect(about.url("rubrics.show"), 303)
+    added = "text" in request.form and "item" not in request.form
+    return redirect(about.url("rubrics.show", _anchor="new" * added), 303)
 
 
 def _wanted(about: Asked, rubric: Rubric) -> RubricEdit:

@@ -18,7 +18,7 @@
     const lines = box.value.split("\n");
     if (fits(button, lastLine(box))) lines.pop();
     box.value = [...lines, button.textContent, ""].join("\n");
-    narrow(button.form);
+    box.dispatchEvent(new Event("input", { bubbles: true }));
     box.focus();
   }
 

@@ -22,7 +22,7 @@
 
   function prepare() {
     showTotal();
-    for (const box of document.querySelectorAll(".written :is(p, table, .formula)")) {
+    for (const box of document.querySelectorAll(".written :is(p, ul, ol, table, .formula)")) {
       if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
     }
   }
