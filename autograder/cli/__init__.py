@@ -1,5 +1,7 @@
 """The command line. Each module here declares commands, and imports its workflow only when run."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -13,6 +15,9 @@ from autograder.text import printable
 
 
 def main() -> None:
+    # Looking for garbage among the modules, as they load and at the end, slows a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     names = [module.name for module in pkgutil.iter_modules(__path__)]
     for name in names:
         import_module(f"{__name__}.{name}")

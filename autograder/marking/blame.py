@@ -143,7 +143,7 @@ class Attempts:
 
         # An earlier exercise could have left behind a way round the rules.
         shares = not replaced and name not in self._examiner.rules
-        if passed := shares and answer.on_trial(name, how, if_it_passes):
+        if shares and (passed := answer.on_trial(name, how, if_it_passes)):
             run, running = passed
         else:
             scored = share_of_time == 1

@@ -31,7 +31,9 @@ def python_command(module: str, function: str) -> list[str]:
     launched_from = {"", os.getcwd()} - {package_home}
     path = [entry for entry in sys.path if entry not in launched_from]
     path += [] if package_home in path else [package_home]
-    code = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
+    # Importing makes many objects, and next to no garbage.
+    code = f"import gc, sys; sys.path[:] = {path!r}; gc.disable(); from {module} import {function}"
+    code += f"; gc.freeze(); gc.enable(); {function}()"
     return [sys.executable, "-S", "-c", code]
 
 

@@ -52,12 +52,13 @@ class Outcomes:
 
 def try_answers(
     pool: Pool,
-    quick_pool: Pool,
+    clean_pool: Pool,
     week: Week,
     exercises: list[str],
     seeds: list[str],
     progress: Callable[[int, int], None],
 ) -> tuple[dict[str, Outcomes], list[str]]:
+    """Quick runs leave their traces in `pool`, so whatever follows them is for `clean_pool`."""
     answers = _known_answers(week, exercises)
     first = [(answer, seeds[0]) for answer in answers]
     others = [
@@ -87,8 +88,9 @@ def try_answers(
         return surprises
 
     run(pool, first, quickly=False)
-    surprises = run(quick_pool, others, quickly=True)
-    run(pool, surprises, quickly=False)
+    knock_on = _try_knock_on(pool, week, seeds[0])
+    surprises = run(pool, others, quickly=True)
+    run(clean_pool, surprises, quickly=False)
     problems = [
         f"{name}: {found[0]}" + _SEED_ADVICE * any(_ran_right(a, name, seeds) for a in answers)
         for name, found in faults.items()
@@ -96,7 +98,7 @@ def try_answers(
     problems += [text for answer in answers for text in _problems(answer, week)]
     points = pool.outline()
     tallies = {n: _tally(points[n], [a for a in answers if a.exercise == n]) for n in exercises}
-    return tallies, problems
+    return tallies, problems or knock_on
 
 
 def _ran_right(answer: KnownAnswer, exercise: str, seeds: list[str]) -> bool:
@@ -150,6 +152,7 @@ def _task(answer: KnownAnswer, seed: str, quickly: bool) -> Task:
         thorough=not (quickly and mistake),
         explain=mistake and not quickly,
         in_worker=quickly,
+        not_retried=answer.exercise if quickly and answer.kind == "idle" else "",
         timed=answer.kind == "right",
         share_of_time=HANGING_SHARE_OF_TIME if answer.hangs else 1.0,
     )
@@ -223,7 +226,7 @@ def _tally(points: float, answers: list[KnownAnswer]) -> Outcomes:
     )
 
 
-def try_knock_on(pool: Pool, week: Week, seed: str) -> list[str]:
+def _try_knock_on(pool: Pool, week: Week, seed: str) -> list[str]:
     """Grade the whole week with each exercise's first known mistake in it."""
     firsts = {known.exercise: known for known in reversed(variants.mistakes(week))}
     sources = ((known, variants.files_with(week, known)) for known in firsts.values())

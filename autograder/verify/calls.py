@@ -51,7 +51,7 @@ class NotedCall(NamedTuple):
 
 
 def noted_calls(
-    unconfined: Pool, week: Week, exercises: list[str], seed: str
+    pool: Pool, week: Week, exercises: list[str], seed: str
 ) -> dict[str, list[NotedCall]]:
     """For each exercise that is a function or a method."""
     module = parse_file(week.reference)
@@ -64,7 +64,7 @@ def noted_calls(
                 source = reference + _WRAPPER.format(name=name, path=str(Path(folder, name)))
                 files = {week.stub.name: source.encode()}
                 tasks.append((name, Task(files, seed, [name], explain=False, in_worker=True)))
-        done = {name for name, _ in unconfined.run(tasks)}
+        done = {name for name, _ in pool.run(tasks)}
         return {name: _read(Path(folder, name)) for name in exercises if name in done}
 
 

@@ -7,7 +7,7 @@ from autograder.course import Course, Week
 from autograder.errors import GraderError
 from autograder.sandbox.availability import can_confine_freely
 from autograder.verify import DEFAULT_SEEDS
-from autograder.verify.answers import Outcomes, try_answers, try_knock_on, try_public_tests
+from autograder.verify.answers import Outcomes, try_answers, try_public_tests
 from autograder.verify.calls import noted_calls
 from autograder.verify.kinds import untried_kinds
 from autograder.verify.lint import assignments_to_copies, lint_week
@@ -63,15 +63,15 @@ def _try_functions(
 ) -> None:
     """Fills in `verified` as it goes, so that a fault loses nothing that was found before it."""
     week, seed, confined = verified.week, seeds[0], can_confine_freely()
-    # Quick runs leave their traces in the workers, so they have a pool of their own.
-    with Pool(week, jobs, confined) as pool, Pool(week, jobs, confined=False) as quick_pool:
+    # A pool that is given nothing costs nothing, and the second seldom is.
+    with Pool(week, jobs, confined) as pool, Pool(week, jobs, confined) as clean_pool:
         exercises = [name for name in pool.outline() if name not in week.written_names]
         verified.problems += check_stub(week, exercises)
-        verified.tallies, problems = try_answers(pool, quick_pool, week, exercises, seeds, progress)
-        verified.problems += problems or try_knock_on(pool, week, seed)
-        calls = {} if verified.problems else noted_calls(quick_pool, week, exercises, seed)
+        verified.tallies, problems = try_answers(pool, clean_pool, week, exercises, seeds, progress)
+        verified.problems += problems
+        calls = {} if verified.problems else noted_calls(pool, week, exercises, seed)
         verified.untried = {name: untried_kinds(noted) for name, noted in calls.items()}
         if mutants and not verified.problems:
-            verified.mutants = try_mutants(pool, week, exercises, seed, calls)
+            verified.mutants = try_mutants(clean_pool, week, exercises, seed, calls)
             verified.problems += verified.mutants.problems
     verified.problems += try_public_tests(week, exercises, confined)
