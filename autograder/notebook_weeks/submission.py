@@ -130,7 +130,8 @@ class NotebookMarker:
         if result.failure and error:  # see Snippet.explained
             result.failure.call = printable(shorten(vars(error).get("call", ""), 2_000))
             result.hint = vars(error).get("hint", "")
-            result.fault = vars(error).get("for_staff", "").strip() * self._rehearsing
+            if self._rehearsing and not student.refused:  # a refusal is the likelier cause
+                result.fault = vars(error).get("for_staff", "").strip()
         result.forgeable = student.forgeable
         if student.attention:
             self._attention.append(f"The test of {name} {student.attention}.")

@@ -62,6 +62,6 @@ class NotebookGrader(Grader):
         for marked in marker.mark(list(examiner.suite.exercises), []):
             result = marked.result
             told = result.fault or (result.failure.message if result.failure else "")
-            fault = f"The solution fails {result.name}. {shorten(told, 500)}"
+            fault = f"The solution fails {result.name}. {shorten(told, 2_000)}"
             habits = marker.needed.get(result.name, set())
             yield result.name, fault * (result.status != "passed"), habits

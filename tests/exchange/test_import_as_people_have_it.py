@@ -54,6 +54,15 @@ def test_an_untidy_nbgrader_source(tmp_path, monkeypatch):
     assert "read ../../shared" not in (course / "out/report.html").read_text()
 
 
+def test_a_file_that_the_solution_reads_and_then_writes_is_kept(tmp_path):
+    code = "text = open('in.txt').read()\nopen('in.txt', 'w').write(text)"
+    source = save(tmp_path / "hw/hw.ipynb", [answer("a", code), check("t", "assert text")]).parent
+    (source / "in.txt").write_text("data")
+    course = new_course(tmp_path / "course")
+    assert "both reads and writes in.txt" in bring(course, source, "1")
+    assert (course / "assignments/week01/in.txt").exists()
+
+
 def test_a_master_whose_output_has_several_lines(tmp_path):
     shown = cell("print(*rows, sep='\\n')", output=["1\n", "2\n"])
     solution, end = cell("rows = [1, 2] # SOLUTION"), "# END "

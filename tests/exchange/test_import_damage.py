@@ -1,4 +1,4 @@
-"""Notebooks as students really hand them in, and tests that need Jupyter."""
+"""Notebooks as students really hand them in, and tests that can run nowhere."""
 
 import copy
 
@@ -28,7 +28,11 @@ RIGHT = {
     "train": "loss = 'low'\nprint(loss)",
     "three": "three = BASE",
 }
-NEED_JUPYTER = {"shell": "found = !ls\nassert found", "history": "assert 'two' in In[-2]"}
+CANNOT_RUN = {
+    "refused": "import subprocess\nsubprocess.run(['true'])",
+    "shell": "found = !ls\nassert found",
+    "history": "assert 'two' in In[-2]",
+}
 FULL = {"test_one": 1, "test_two": 1, "test_three": 1}
 #: Right answers to `one` that lean on how Jupyter runs cells. Each is a list of cells.
 AS_IN_JUPYTER = {
@@ -102,7 +106,7 @@ def graded(tmp_path_factory):
         check("test_one", "expected = 1\nassert one() == expected"),
         answer("two", RIGHT["two"]),
         check("test_two", "from nose.tools import assert_equal\nassert_equal(two(), 2)"),
-        *(check(name, code, 2) for name, code in NEED_JUPYTER.items()),
+        *(check(name, code, 2) for name, code in CANNOT_RUN.items()),
         manual("train", RIGHT["train"]),
         manual("why", "Because.", kind="markdown"),
         answer("three", RIGHT["three"]),
@@ -181,9 +185,9 @@ def test_written_answers_reach_the_marker(graded):
     assert "missing" in cards["deleted"]["why"]["feedback"]
 
 
-def test_a_test_that_needs_jupyter_is_reported_and_goes_to_a_marker(graded):
+def test_a_test_that_can_run_nowhere_is_reported_and_goes_to_a_marker(graded):
     said, cards = graded
-    for number, name in enumerate(NEED_JUPYTER, 6):
+    for number, name in enumerate(CANNOT_RUN, 6):
         assert f"hw.ipynb, cell {number} ({name}) cannot be run here" in said
         result = cards["right"]["exercises"][name]
         assert (result["status"], result["max_score"]) == ("needs_marking", 2)

@@ -146,13 +146,10 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         match node.test:
             case ast.Compare(left, [ast.Eq()], [right]) if not isinstance(left, ast.Constant):
-                left, right = (_call(_SIDE, ast.Constant(node.lineno), s) for s in (left, right))
+                note, line = ast.Name(_SIDE, ast.Load()), ast.Constant(node.lineno)
+                left, right = (ast.Call(note, [line, side], []) for side in (left, right))
                 node.test = ast.copy_location(ast.Compare(left, [ast.Eq()], [right]), node.test)
         return node
-
-
-def _call(name: str, *arguments: ast.expr) -> ast.expr:
-    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
 
 
 def _same_output(wanted: str, got: str, flags: int) -> bool:

@@ -1,6 +1,8 @@
 """Try every test of an incoming assignment, and settle where it runs."""
 
 import math
+import re
+import shutil
 import time
 from typing import NamedTuple
 
@@ -23,7 +25,6 @@ from autograder.workers.pool import Pool
 _CELL_SECONDS = 30
 _PATIENT_SECONDS = 10 * _CELL_SECONDS
 _MEMORY_MB = 2048
-_OVERWRITES = "change the week's own "
 _REFUSAL = "The grader does not let code"
 
 
@@ -31,6 +32,7 @@ class Tried(NamedTuple):
     failures: dict[str, str]  # by question: why the solution fails it
     free: dict[str, float]  # by question: what the untouched handout earns
     attention: list[str]
+    refused: list[str]
     seconds: float
 
 
@@ -57,7 +59,7 @@ class Draft:
                 if question.name in for_people:
                     self._mark_by_hand(book, question, for_people[question.name])
         copy_files(self._incoming, self.week)
-        tried = self._try()
+        tried = self._try_without_outputs()
         if tried.failures or tried.free:
             as_there = self._try_all_inside()
             while self._move_inside(tried, as_there):
@@ -93,31 +95,38 @@ class Draft:
         self._write()
         week = self.week
         if not any(question.cases for _, question in self._all):
-            return Tried({}, {}, [], 0.0)
+            return Tried({}, {}, [], [], 0.0)
         handout = {name: (week.assignment / name).read_bytes() for name in week.notebooks}
         with Pool(week, 1, can_confine_freely()) as pool:
             blank = pool.submit(Task(handout, self._seed, share_of_time=0.01)).result().result
             started, solution = time.monotonic(), solution_files(week)
             solved = pool.grade(solution, self._seed) if solution else Result([])
             seconds = time.monotonic() - started
-        if self._drop_outputs(solved.refused):
-            return self._try()
         for result in (*blank.exercises, *solved.exercises):
             if result.fault and not result.fault.startswith("The solution fails"):
                 raise GraderError(f"{result.name} could not be tried. {result.fault}")
         failures = {r.name: r.fault or r.feedback for r in solved.exercises if not r.is_fine}
         free = {result.name: result.score for result in blank.exercises if result.score}
-        return Tried(failures, free, solved.attention, seconds)
+        return Tried(failures, free, solved.attention, solved.refused, seconds)
 
-    def _drop_outputs(self, refused: list[str]) -> bool:
-        """A file that the solution writes was left by an earlier run, and is not for students."""
-        wanted = {one.removeprefix(_OVERWRITES) for one in refused if one.startswith(_OVERWRITES)}
-        outputs = sorted(wanted & self._incoming.files.keys())
-        for name in outputs:
-            del self._incoming.files[name]
+    def _try_without_outputs(self) -> Tried:
+        """A file that the solution writes, and does not need, was left by its author's own run."""
+        tried, files = self._try(), self._incoming.files
+        said = "\n".join([*tried.refused, *tried.failures.values(), ""])
+        written = [n for n in files if re.search(rf"the week's own {re.escape(n)}[.,]?\s", said)]
+        for name in written:
             (self.week.assignment / name).unlink()
-            self.notes.append(f"{name} was left out: the notebook writes it.")
-        return bool(outputs)
+            failures = self._try_all_inside().failures
+            lacked = any(f"directory: {name!r}" in why for why in failures.values())
+            if lacked or failures.keys() - tried.failures.keys():
+                shutil.copyfile(files[name], self.week.assignment / name)
+                self.notes.append(
+                    f"The notebook both reads and writes {name}, but no answer can change a "
+                    "week's own file. Have it write to another name, and import again."
+                )
+            else:
+                self.notes.append(f"{name} was left out: the notebook writes it.")
+        return self._try() if written else tried
 
     def _try_all_inside(self) -> Tried:
         """What the assignment's own tool would give."""
