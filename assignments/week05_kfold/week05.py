@@ -140,7 +140,7 @@ def select_and_test(
     the test set, to measure that model's accuracy: the share of its predictions that are right.
 
     y, y_test: labels, which may be any integers or strings.
-    Returns (the winner's position in `fits`, its test accuracy from 0 to 1).
+    Returns (position, accuracy): the winner's position in `fits`, and its accuracy from 0 to 1.
 
     >>> def always(label):
     ...     return lambda X, y: lambda rows: np.full(len(rows), label)

@@ -1,5 +1,6 @@
 """What an answer gave, as a number, an array or a list, or else a failure that says why not."""
 
+import inspect
 import math
 import numbers
 import re
@@ -148,8 +149,10 @@ def wrong_type(value: Any, what: str, wanted: str) -> Mismatch:
             except TypeError:
                 problem = f"{name_at(what, place)} is {brief(cell)}, but should be a {noun}."
                 return Mismatch(problem, brief(value))
-    elif isinstance(value, numbers.Number | np.generic) or callable(value):
+    elif isinstance(value, numbers.Number | np.generic):
         kind = brief(value)
+    elif callable(value):
+        kind = "a function" if inspect.isroutine(value) else brief(value)
     return Mismatch(f"{what} is {kind}, but should be {wanted}.", brief(value))
 
 

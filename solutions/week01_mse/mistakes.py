@@ -81,6 +81,11 @@ def sample_variance(y_true, y_pred):
     return np.sum((y_pred - y_true) ** 2) / (len(y_true) - 1)
 
 
+@mistake("mse", "You add up the residuals and then square, so they cancel. Square each one first.")
+def square_of_sum(y_true, y_pred):
+    return np.sum(y_true - y_pred) ** 2 / len(y_true)
+
+
 @mistake(
     "mse_gradient",
     "Both parts are half the expected size. The loss has 1/n, not 1/(2n), so the 2 that comes "

@@ -80,6 +80,12 @@ def criterion_without_bias(X, y, w, b):
     return np.maximum(-y * (X @ w), 0).sum()
 
 
+@mistake("perceptron_criterion", "You return the last mistake's share alone. Add them all up.")
+def last_mistake_only(X, y, w, b):
+    losses = -y * (X @ w + b)
+    return [0.0, *losses[losses >= 0]][-1]
+
+
 @mistake(
     "perceptron_update",
     "Nothing moves when the score is zero, so training could never leave its start. A zero score "
@@ -131,6 +137,14 @@ def moves_away(w, b, x, y, learning_rate):
     if y * (x @ w + b) <= 0:
         return w - learning_rate * y * x, b - learning_rate * y
     return w, b
+
+
+@mistake(
+    "perceptron_update", "You decide whether the row is a mistake without b. It is in the score."
+)
+def score_without_bias(w, b, x, y, learning_rate):
+    step = learning_rate * y * (y * (w @ x) <= 0)
+    return w + step * x, b + step
 
 
 @mistake("train_perceptron", "You visit the rows only once. Later updates can undo earlier rows.")

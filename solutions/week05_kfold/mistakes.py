@@ -219,6 +219,11 @@ def the_loss_itself(fits, loss, X, y, folds):
     return min(cross_validate(fit, loss, X, y, folds) for fit in fits)
 
 
+@mistake("select_model", "When every loss is huge, none beats your starting value. Start from inf.")
+def starts_from_a_large_number(fits, loss, X, y, folds):
+    return int(np.argmin([min(cross_validate(fit, loss, X, y, folds), 1e9) for fit in fits]))
+
+
 @mistake(
     "select_and_test",
     "You choose the candidate that does best on the test set, so its score flatters it. Choose by "

@@ -129,6 +129,15 @@ def empty_column_stays_missing(X_train, X):
     return np.where(np.isnan(X), np.nanmedian(X_train, axis=0), X)
 
 
+@mistake(
+    "fill_missing",
+    "With an even number of values you take the upper of the middle two. Go halfway between them.",
+)
+def upper_middle(X_train, X):
+    columns = (np.sort(column[~np.isnan(column)]) for column in X_train.T)
+    return np.where(np.isnan(X), [c[len(c) // 2] if len(c) else 0 for c in columns], X)
+
+
 def correlations(X, y):
     return np.array([np.corrcoef(column, y)[0, 1] for column in X.T])
 

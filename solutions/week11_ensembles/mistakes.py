@@ -211,6 +211,22 @@ def only_the_lowest_nodes(tree, X, y):
 
 
 @mistake(
+    "prune", "You keep a node that no row reaches. Its split gains nothing, so it becomes a leaf."
+)
+def keeps_unreached_nodes(tree, X, y):
+    def cut(node, X, y):
+        if not isinstance(node, dict) or not len(y):
+            return node
+        left = X[:, node["feature"]] <= node["threshold"]
+        node = node | {"left": cut(node["left"], X[left], y[left])}
+        node["right"] = cut(node["right"], X[~left], y[~left])
+        helps = np.sum((tree_predict(node, X) - y) ** 2) < np.sum((node["value"] - y) ** 2)
+        return node if helps else node["value"]
+
+    return cut(tree, X, y)
+
+
+@mistake(
     "random_forest",
     "Every tree gets each row exactly once. Draw the rows with replacement, so that some repeat "
     "and some are left out.",

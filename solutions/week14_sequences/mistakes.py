@@ -84,6 +84,13 @@ def impossible_is_finite(sequence, initial, transitions):
     return np.log(factors(sequence, initial, transitions) + 1e-12).sum()
 
 
+@mistake(
+    "markov_log_probability", "You add the first state's probability itself. Take its log too."
+)
+def start_not_logged(sequence, initial, transitions):
+    return initial[sequence[0]] + np.log(transitions[sequence[:-1], sequence[1:]]).sum()
+
+
 def emitted(emissions, labels):
     return emissions[np.arange(len(labels)), labels]
 
@@ -221,6 +228,14 @@ def index_as_value(Q, state, action, reward, next_state, done, learning_rate, di
 def discount_ignored(Q, state, action, reward, next_state, done, learning_rate, discount):
     target = reward + Q[next_state].max() * (not done)
     return Q[state, action] + learning_rate * (target - Q[state, action])
+
+
+@mistake(
+    "q_update", "When `done` is true you return the reward. That is the target: move towards it."
+)
+def jumps_to_the_last_reward(Q, state, action, reward, next_state, done, learning_rate, discount):
+    target = reward + discount * np.max(Q[next_state])
+    return reward if done else Q[state, action] + learning_rate * (target - Q[state, action])
 
 
 def epsilon_greedy(values, epsilon, rng):

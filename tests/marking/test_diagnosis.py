@@ -1,13 +1,17 @@
 """Hints for mistakes that nobody listed, and blame for a helper that its own tests pass."""
 
+import contextlib
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from submissions import grade_class
 
+from autograder import expect
 from autograder.marking.diagnosis.circumstances import circumstance
 from autograder.marking.diagnosis.laws import Compared
+from autograder.marking.diagnosis.patterns import pattern, right_parts
 from autograder.marking.diagnosis.relations import relation
 
 REFERENCE = {
@@ -234,6 +238,26 @@ def test_tiny_numbers_and_flat_arrays_do_not_bear_out_every_relation():
     right = [Compared(np.arange(5.0), np.arange(5.0), {})]
     assert "sign" not in relation([tiny], right)
     assert "order" not in relation([flat], right)
+
+
+def test_tables_are_read_by_label_and_by_column():
+    def call(actual, expected):
+        same = agree_by_label(actual, expected)
+        known = {"returned": True, "arguments": {}, "accepts": agree_by_label}
+        return SimpleNamespace(actual=actual, expected=expected, right=same, **known)
+
+    def agree_by_label(actual, expected):
+        with contextlib.suppress(AssertionError):
+            expect(actual, expected)
+            return True
+        return False
+
+    table = pd.DataFrame({"rooms": [1, 2, 3, 4], "rent": [7.5, np.nan, 9.25, 11.0]})
+    filled = [call(table.fillna(0)[::-1], table)]
+    assert pattern(filled, ()) == "Your `rent` is wrong only where nan is expected: it has 0 there."
+    assert right_parts(filled, ()).startswith("Your `rooms` is right in every call.")
+    assert "right, but some are missing" in pattern([call(table.dropna(), table)], ())
+    assert "and others too" in pattern([call({1: 2, 3: 4}, {1: 2})], ())
 
 
 def test_messages_name_the_place_as_the_stub_does(cards):

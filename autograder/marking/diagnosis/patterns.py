@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograder.authoring.comparison import Array, Mismatch, as_array, as_list
+from autograder.authoring.conversion import is_pandas
+from autograder.authoring.labels import arrangements
 from autograder.marking.diagnosis.calls import SeenCall
-from autograder.marking.diagnosis.laws import Compared
+from autograder.marking.diagnosis.laws import Compared, near
 from autograder.marking.diagnosis.relations import relation
 from autograder.text import listed
 
@@ -36,7 +38,12 @@ def pattern(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
         sentence = f"{subject} {text}{'' if text.endswith('?') else '.'}"
         scoped = any(words in text for words in ("wherever it", "whatever the", "only where"))
         sentences.append(sentence[0].upper() + sentence[1:] if scoped else f"{lead}, {sentence}")
-    return " ".join(sentences) or (_misplaced(calls) if len(parts) > 1 else _cut_short(calls))
+    wrong = [call for call in calls if not call.right]
+    if sentences or not wrong:
+        return " ".join(sentences)
+    if isinstance(wrong[0].expected, dict) or is_pandas(wrong[0].expected, "DataFrame", "Series"):
+        return _other_entries(wrong)
+    return _misplaced(wrong) if len(parts) > 1 else _cut_short(wrong)
 
 
 def nothing(calls: list[SeenCall]) -> str:
@@ -50,16 +57,33 @@ def nothing(calls: list[SeenCall]) -> str:
     )
 
 
-def _misplaced(calls: list[SeenCall]) -> str:
-    pairs = [as_numbers(call.actual, call.expected) for call in calls if not call.right]
-    if len(pairs) < 3 or not all(p and np.allclose(*map(np.sort, p), atol=1e-6) for p in pairs):
+def _other_entries(wrong: list[SeenCall]) -> str:
+    """For a dictionary or a table that is right as far as it goes."""
+
+    def within(call: SeenCall, less: Any, more: Any) -> bool:
+        with contextlib.suppress(AttributeError, LookupError, TypeError, ValueError):
+            kept = {key: more[key] for key in less} if type(more) is dict else more.loc[less.index]
+            return len(less) < len(more) and call.accepts(kept, less)
+        return False
+
+    noun = "entries" if isinstance(wrong[0].expected, dict) else "rows"
+    if all(within(call, call.actual, call.expected) for call in wrong):
+        return f"The {noun} that you return are right, but some are missing. What leaves them out?"
+    if all(within(call, call.expected, call.actual) for call in wrong):
+        return f"You return all the right {noun}, and others too. What should leave them out?"
+    return ""
+
+
+def _misplaced(wrong: list[SeenCall]) -> str:
+    pairs = [as_numbers(call.actual, call.expected) for call in wrong]
+    if len(pairs) < 3 or not all(p and near(np.sort(p[0]), np.sort(p[1])) for p in pairs):
         return ""
     return "In every wrong call you have the right numbers, but some are in the wrong place."
 
 
-def _cut_short(calls: list[SeenCall]) -> str:
+def _cut_short(wrong: list[SeenCall]) -> str:
     cells = []
-    for call in (call for call in calls if not call.right):
+    for call in wrong:
         actual, expected = (np.array(v, dtype=object) for v in (call.actual, call.expected))
         if actual.shape != expected.shape or not all(isinstance(v, str) for v in actual.flat):
             return ""
@@ -79,7 +103,7 @@ def direction(calls: list[SeenCall]) -> str:
     if len(wrong) < 4 or not all(pair and pair[0].shape == pair[1].shape for pair in pairs):
         return ""
     actual, expected = (np.concatenate([p[side].ravel() for p in pairs if p]) for side in (0, 1))
-    apart = ~np.isclose(actual, expected)
+    apart = ~np.isclose(actual, expected, equal_nan=True)
     if len(np.unique(expected)) > 3 and expected.min() >= 0:
         for word, holds in (("large", actual > expected), ("small", actual < expected)):
             if holds[apart].all():
@@ -103,6 +127,10 @@ def right_parts(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
 def _parts(calls: list[SeenCall], names: tuple[str, ...]) -> list[_Part]:
     if calls and all(_are_pairs(call.expected) and _are_pairs(call.actual) for call in calls):
         return [_Part(f"result[i][{place}]", _each_item(place)) for place in (0, 1)]
+    tables = [table for call in calls for table in (call.expected, call.actual)]
+    if tables and all(is_pandas(table, "DataFrame") for table in tables):
+        columns = [name for name in tables[0] if all(name in table for table in tables)]
+        return [_Part(str(name), _item(name)) for name in columns]
     sizes = {len(call.expected) if type(call.expected) is tuple else 0 for call in calls}
     if len(sizes) != 1 or not (size := sizes.pop()):
         return [_Part("", lambda value: value)]
@@ -113,7 +141,7 @@ def _parts(calls: list[SeenCall], names: tuple[str, ...]) -> list[_Part]:
     return [_Part(name, _item(place)) for place, name in enumerate(names)]
 
 
-def _item(place: int) -> Callable[[Any], Any]:
+def _item(place: Any) -> Callable[[Any], Any]:
     return lambda value: value[place]
 
 
@@ -149,6 +177,12 @@ def _relation_in(calls: list[SeenCall], part: _Part) -> str:
 
 def as_numbers(actual: Any, expected: Any) -> tuple[Array, Array] | None:
     """Both as arrays. Nested values are laid end to end, if they are nested alike."""
+    if is_pandas(expected, "DataFrame", "Series"):  # by label, since the order may be free
+        with contextlib.suppress(Mismatch, TypeError, ValueError):
+            wanted = expected.to_numpy(float)
+            readings = (np.asarray(one, float) for one in arrangements(actual, expected, "", False))
+            return max(readings, key=lambda one: np.isclose(one, wanted).sum()), wanted
+        return None
     with contextlib.suppress(Mismatch):
         return _floats(actual), _floats(expected)
     with contextlib.suppress(Mismatch, ValueError):

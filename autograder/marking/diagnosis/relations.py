@@ -208,8 +208,12 @@ def _unmoved(pairs: list[Compared]) -> str:
     return ""
 
 
+def _both(pairs: list[Compared]) -> tuple[Array, Array]:
+    return joined([pair.actual for pair in pairs]), joined([pair.expected for pair in pairs])
+
+
 def _clipped(pairs: list[Compared]) -> str:
-    actual, expected = (joined([pair[side] for pair in pairs]) for side in (0, 1))
+    actual, expected = _both(pairs)
     low, high = actual.min(), actual.max()
     if not np.allclose(actual, np.clip(expected, low, high), rtol=1e-3, atol=1e-5):
         return ""
@@ -220,9 +224,11 @@ def _clipped(pairs: list[Compared]) -> str:
 
 def _wrong_entries(wrong: list[Compared]) -> str:
     """What the entries that differ have in common, if the rest are right."""
-    masks = [~np.isclose(pair.actual, pair.expected, rtol=1e-3, atol=1e-5) for pair in wrong]
+    masks = [~np.isclose(pair.actual, pair.expected, 1e-3, 1e-5, equal_nan=True) for pair in wrong]
     apart = np.concatenate([mask.ravel() for mask in masks])
-    actual, expected = (joined([pair[side] for pair in wrong])[apart] for side in (0, 1))
+    actual, expected = (values[apart] for values in _both(wrong))
+    if len(np.unique(actual)) == 1 and np.isnan(expected).all():
+        return f"is wrong only where nan is expected: it has {number(actual[0])} there"
     if len(np.unique(actual)) == 1 and len(np.unique(expected)) > 2:
         return f"has {number(actual[0])} wherever it is wrong"
     if len(np.unique(actual)) > 2 and not expected.any():

@@ -49,7 +49,9 @@ def _mends(
 
 
 def _changes(calls: list[SeenCall]) -> Iterator[tuple[str, _Change]]:
-    every = {name: [call.arguments.get(name) for call in calls] for name in calls[0].arguments}
+    every: dict[str, list[Any]] = {
+        name: [call.arguments.get(name) for call in calls] for name in calls[0].arguments
+    }
     for name, given in every.items():
         if all(type(value) is bool for value in given):
             for flag in (False, True):

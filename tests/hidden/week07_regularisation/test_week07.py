@@ -102,7 +102,7 @@ def test_likelihood(compare, rng):
     compare(np.array([1.0]), np.array([0.0]), 2.0)
     compare(np.array([1, 4]), np.array([2, 4]), 3)
     compare(np.array([1.5, 2.0]), np.array([1.5, 2.0]), 0.1)
-    compare(datasets.numbers(rng, 8), datasets.numbers(rng, 8), 1.5)
+    compare(datasets.numbers(rng, 7), datasets.numbers(rng, 7), 1.5)
     compare(np.array([0.002, 0.0]), np.array([0, 0]), 0.005)
     compare(np.array([3, -2]), np.array([0.5, 0.25]), 0.5)
     compare(np.array([2e6]), np.array([-1e6]), 1e6)

@@ -341,18 +341,25 @@ def test_greedy(student, rng):
         """Returns (0, -4e6 * (3 - action), True)."""
         return 0, -4e6 * (3 - action), True
 
+    def faint(state, action):
+        """Returns (0, 0.0 if action == 2 else -2e-4, True)."""
+        return 0, 0.0 if action == 2 else -2e-4, True
+
+    # Each comes with how far below the best value rounding could put a right choice.
     worlds = (
-        World(costly, 2, 3, 2, 15),
-        World(ruinous, 1, 3, 6, 1),
-        World(maze(rng, 3, 4), 3, 4, 4, 6),
+        (World(costly, 2, 3, 2, 15), 1e-3),
+        (World(ruinous, 1, 3, 6, 1), 1e-3),
+        (World(maze(rng, 3, 4), 3, 4, 4, 6), 1e-3),
+        (World(faint, 1, 3, 25, 1), 1e-5),
     )
-    for world in worlds:
+    for world, rounding in worlds:
         world.run(student, 0.0, rng)
         for number, (state, values, action) in enumerate(world.choices, 1):
-            assert values[action] > max(values) - 1e-3, (
+            assert values[action] > max(values) - rounding, (
                 f"At call {number} of step, state {state} should have had the values "
-                f"{np.round(values, 3).tolist()}, and you took action {action}. With epsilon 0, "
-                "always take an action of highest value, and update the table after every move."
+                f"{[float(f'{value:.4g}') for value in values]}, and you took action {action}. "
+                "With epsilon 0, always take an action of highest value, however small its lead, "
+                "and update the table after every move."
             )
 
 
