@@ -30,6 +30,11 @@ def _lines(card: Scorecard, course: Course, week: Week) -> Iterator[str]:
         yield f"{exercise.name}: {STATUS_LABELS[exercise.status]}, {score}"
         if exercise.feedback and (exercise.status != "passed" or not exercise.checks):
             yield textwrap.indent(exercise.feedback, "  ")
+    for comment in card.comments:
+        other = ", in an attempt that was not the one graded" * comment.other_attempt
+        yield ""
+        yield f"{comment.place}, line {comment.line}{other}: {comment.source_line}"
+        yield textwrap.indent(f"{comment.author}: {comment.text}", "  ")
     for note in card.notes:
         yield ""
         yield f"Note: {note}"

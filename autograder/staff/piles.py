@@ -113,7 +113,8 @@ def substance(mark: Decision) -> tuple[Sequence[int], float | None, str]:
 
 def _content(answer: WrittenAnswer) -> tuple[str, str, str]:
     # Jupyter calls every pasted picture `image.png`, so the same words may show another.
-    return answer.text, answer.note, answer.work if "![" in answer.text else ""
+    pictured = "![" in answer.text or "<img" in answer.text
+    return answer.text, answer.note, answer.work if pictured else ""
 
 
 def _digest(facts: object) -> str:

@@ -1,5 +1,6 @@
 """Marking on the server: rubrics, several markers, sheets, and comments on code."""
 
+import base64
 import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +9,12 @@ import pytest
 from classroom import essay, rows
 from markers import WHY, Marker, hand_in_answers, points
 
+from autograder.reports.text_scorecard import scorecard_text
 from autograder.server.releases import release_grades
 from autograder.staff.marking import Judgement, MarkingRoom
 
 ALL = ("ada", "bao", "cy")
+PNG = b"\x89PNG\r\n\x1a\n"
 CODE = "/staff/weeks/week02/code?student=ada"
 
 
@@ -124,6 +127,22 @@ def test_the_same_words_around_a_pasted_picture_are_not_one_answer(served, kit):
     assert "identical" not in kit.find("image.png").text
 
 
+def test_a_figure_is_shown_and_tells_answers_apart(served):
+    settings = served.root / "course.yaml"
+    settings.write_text(settings.read_text().replace("points: 5", "points: 5, figure: plot.png"))
+    served.site.reload()
+    for student in ("ada", "bao"):
+        files = {"week02.py": essay("See.").encode(), "plot.png": PNG + student.encode()}
+        served.site.service.submit(served.week(2), student, files)
+    served.site.service.grade_pending(served.week(2))
+    kit, shown = Marker(served, "ta").open(), set()
+    for _ in range(2):
+        assert kit.answer == "See."
+        shown.add(base64.b64decode(kit.page.select_one(".written img")["src"].partition(",")[2]))
+        kit.send(points=3)
+    assert shown == {PNG + b"ada", PNG + b"bao"}
+
+
 def test_a_clash_keeps_both_marks_and_holds_the_grade(served, kit, robin):
     kit.find("Apples")
     assert "Kit Ash has this open" in robin.find("Apples").text
@@ -219,6 +238,9 @@ def test_marks_and_comments_reach_the_student_only_with_the_grade(served, kit, r
     said = ada.text("/weeks/week02")
     assert "Marked by Kit Ash: SAID • Noise (+2)" in said and "GONE" not in said
     assert "week02.py, line 2 return 2 * x Kit Ash: &lt;i&gt;WROTE&lt;/i&gt;" in said
+    card = served.site.service.scorecard(served.week(2), "ada").card
+    plain = scorecard_text(card, served.site.course, served.week(2))
+    assert "line 2: return 2 * x\n  Kit Ash: <i>WROTE</i>" in plain
     robin.send(".line-comment", restore=gone)
     assert "GONE" in ada.text("/weeks/week02")
     assert "comment on week02.py, line 6 withdrawn" in served.ta.book("history", "ada")
