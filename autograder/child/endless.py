@@ -28,6 +28,7 @@ from autograder.wire.protocol import NEVER_ENDS
 
 _MOST_TURNS = 200  # that are looked at in one go
 _TIMES_THE_SAME = 3
+_MOST_CHARACTERS = 50_000  # of a file or cell, which must be parsed again
 
 
 class Lookout:
@@ -38,15 +39,26 @@ class Lookout:
         self._clock = clock
         self._ticks = 0
         self._began = 0.0
+        self._is_searching = False
         self._frames: list[FrameType] = []  # that are being watched
 
     def tick(self, frame: FrameType | None) -> None:
+        if self._is_searching:
+            return
         self.rest()
         self._ticks += 1
+        cannot_tell = self._program.plan.watched or sys.gettrace() or _thread._count()
+        if self._ticks.bit_count() == 1 and not cannot_tell:
+            self._is_searching, began = True, time.process_time()
+            try:
+                self._watch_loops(frame)
+            finally:
+                self._is_searching, self._began = False, time.process_time()
+                self._clock.extend(self._began - began)
+
+    def _watch_loops(self, frame: FrameType | None) -> None:
         plan = self._program.plan
-        if self._ticks.bit_count() > 1 or plan.watched or sys.gettrace() or _thread._count():
-            return
-        began, is_notebook = time.process_time(), plan.modules[plan.main].is_notebook
+        is_notebook = plan.modules[plan.main].is_notebook
         found: dict[FrameType, list[_Loop]] = {}
         with contextlib.suppress(Exception):
             while frame:
@@ -58,7 +70,7 @@ class Lookout:
             return
         if any(loop.is_empty for loops in found.values() for loop in loops):
             self._clock.expire(NEVER_ENDS)
-        self._began, self._frames = began, list(found)
+        self._frames = list(found)
         for frame, loops in found.items():
             frame.f_trace = functools.partial(self._trace, loops)
         sys.settrace(lambda *_: None)
@@ -137,7 +149,7 @@ def _only_added_to(loop: ast.While) -> set[str]:
 
 def _around(frame: FrameType, text: str, is_notebook: bool) -> Iterator[ast.While]:
     """The loops of the frame's own function that it is in."""
-    if "while" in text and frame.f_code.co_name[0] != "<":
+    if len(text) <= _MOST_CHARACTERS and "while" in text and frame.f_code.co_name[0] != "<":
         for loop in _loops(text, is_notebook):
             if frame.f_code.co_firstlineno < loop.lineno and frame.f_lineno in _lines(loop):
                 yield loop

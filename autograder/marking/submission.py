@@ -174,6 +174,8 @@ class Marker:
         if isinstance(code, Answer) and (answer := code.on_trial(question.name, how, read)) is None:
             with code.running(question.name, how) as running:
                 answer = read(running)
+            if answer is not None:
+                code.note_pass()
         figure = self._examiner.data.get(question.figure)
         return written_result(question, answer, figure, self._task.files)
 
