@@ -20,7 +20,8 @@ def anchors(page):
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     broken = []
-    for link in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"\s]+)', prose(page)):
+    text = re.sub(r"`[^`]*`", "", prose(page))
+    for link in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"\s]+)', text):
         file, _, anchor = link.partition("#")
         target = page.parent / file if file else page
         if not target.exists() or (anchor and anchor not in anchors(target)):
