@@ -174,6 +174,10 @@ class Gradebook(Register):
             for table, column in (("runs", "id"), ("attempts", "run"), ("decisions", "run")):
                 self.db.execute(f"UPDATE {table} SET undone = 1 WHERE {column} = ?", (run,))
             self.relearn()
+            # A key that is free again may go to somebody else, and its link must not.
+            self.db.execute(
+                "DELETE FROM accounts WHERE NOT staff AND name NOT IN (SELECT key FROM people)"
+            )
 
     def history(self, week: str, student: str, version: str | None = None) -> list[Attempt]:
         return dict(self.histories(week, student, version)).get(student, [])

@@ -115,6 +115,14 @@ def test_leaving_the_roster_ends_access(served):
     assert cy.upload(TEN).status_code == 401
 
 
+def test_a_link_from_a_roster_that_was_undone_opens_nobody_elses_record(served):
+    served.ta.book("roster", served.ta.write("wrong.csv", "id,name\n7,Dee Marsh\n"))
+    link = re.search(r"/join/\w+", served.ta("invite", "7"))[0]
+    served.ta.book("undo", 1, 2)
+    served.ta.book("roster", served.ta.write("right.csv", "id,name\n7,Eli Thorn\n"))
+    assert served.client().get(link).status_code == 401
+
+
 def test_a_classmates_link_does_not_take_over_a_session_unasked(server):
     ada = server.client("ada")
     assert "Continue as Bao &lt;b&gt;Alder" in ada.text(f"/join/{server.tokens['bao']}")
