@@ -131,7 +131,7 @@ def test_a_release_lists_what_it_holds_back_and_a_preview_shows_nobody_else(serv
     ada.hand_in(ESSAYS[0], week=2)
     served.settle(2)
     text = ta.text("/staff/weeks/week02/grades")
-    assert re.search("Held back: 1 .*To mark: 1 .*Ada Quill.*nothing, and get 02", text)
+    assert re.search("Held back: 1 .*To mark: 1 .*Ada Quill.*handed in, so 02", text)
     preview = "/staff/weeks/week02/students/ada/released"
     assert "Your grade is not ready" in ta.text(preview)
     served.ta.book("mark", 2, "ada", "why", 3.25)

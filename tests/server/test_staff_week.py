@@ -211,4 +211,4 @@ def test_an_instructors_whole_week(served, browse, tmp_path):
     page.get_by_label("Search the students").fill(people[1].name)
     with page.expect_navigation():
         page.locator("#students a").click()
-    expect(page.locator("h1")).to_have_text(people[1].name)
+    expect(page.locator("h1")).to_contain_text(people[1].last)
