@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from autograder.marking.diagnosis.calls import AskReference, SeenCall, seen_calls
-from autograder.marking.diagnosis.circumstances import circumstance
 from autograder.marking.diagnosis.direct import direct_calls
 from autograder.marking.diagnosis.exceptions import meaning
 from autograder.marking.diagnosis.misreadings import misreading
@@ -80,7 +79,6 @@ def _observations(
     if enquiry:
         yield _joined(nearby(calls, enquiry.ask_student, enquiry.ask_reference), error or part)
         yield _joined(setting(calls, enquiry.ask_student, enquiry.ask_reference), part)
-    yield _joined(circumstance(calls), error or part)
     yield error or part
     yield "" if crashed else direction(calls)
 

@@ -9,7 +9,6 @@ import pytest
 from submissions import grade_class
 
 from autograder import expect
-from autograder.marking.diagnosis.circumstances import circumstance
 from autograder.marking.diagnosis.laws import Compared
 from autograder.marking.diagnosis.patterns import pattern, right_parts
 from autograder.marking.diagnosis.relations import relation
@@ -220,24 +219,14 @@ def test_nothing_is_said_where_nothing_is_seen(cards):
     assert "hint" not in cards["odd"]["residuals"]
 
 
-def test_a_fact_that_parts_the_wrong_calls_from_the_right_is_told_unless_luck_could_give_it():
-    def calls(count):
-        rows = [np.arange(1.0, 3 + place) * (-1) ** place for place in range(count)]
-        return [SimpleNamespace(arguments={"x": x}, right=x[0] > 0) for x in rows]
-
-    assert circumstance(calls(12)) == (
-        "Your code is wrong in all 6 calls in which `x` holds a negative number, "
-        "and right in the other 6."
-    )
-    assert circumstance(calls(6)) == ""
-
-
 def test_tiny_numbers_and_flat_arrays_do_not_bear_out_every_relation():
     tiny = Compared(np.array(3e-9), np.array(1e-9), {})
     flat = Compared(np.array([1.5, 1.5, 1.5]), np.array([1.5, 6.5, 2.5]), {})
     right = [Compared(np.arange(5.0), np.arange(5.0), {})]
     assert "sign" not in relation([tiny], right)
     assert "order" not in relation([flat], right)
+    assert "sign" not in relation([Compared(np.array(-690.0), np.array(-np.inf), {})], right)
+    assert "sum" not in relation([Compared(np.array(2.0), np.array(1.0), {})], right)
 
 
 def test_tables_are_read_by_label_and_by_column():

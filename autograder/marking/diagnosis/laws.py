@@ -45,7 +45,8 @@ def near(one: Any, other: Any) -> bool:
     # Rounding is forgiven, but numbers that are all tiny are not thereby alike.
     slack = 1e-7 * np.clip(np.max(np.abs(np.nan_to_num(other)), initial=0), 1e-5, 1)
     gaps = np.isnan(one) & np.isnan(other)
-    close = np.abs(one - other) <= slack + _RTOL * np.abs(other)
+    close = (np.abs(one - other) <= slack + _RTOL * np.abs(other)) & np.isfinite(other)
+    close |= one == other
     return bool((close | gaps).all() and not (gaps.size and gaps.all()))
 
 

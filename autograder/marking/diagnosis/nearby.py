@@ -158,6 +158,9 @@ def _smaller(arguments: _Arguments) -> _Arguments:
 
 
 def _nudged(arguments: _Arguments) -> _Arguments:
+    sizes = (np.abs(value) for value in arguments.values() if _kind(value) == "f")
+    if any(((size > 0) & (size < _NUDGE / 10)).any() for size in sizes):
+        return {}  # to numbers so small, it would be no nudge
     rng = np.random.default_rng(0)
     return {
         name: value + _NUDGE * rng.uniform(0.2, 1, np.shape(value))

@@ -113,12 +113,12 @@ _LOOSE: list[tuple[str, _Holds]] = [
     ("has the right values, in another order", lambda a, e: near(np.sort(a), np.sort(e))),
     (
         "would be right if it were divided by its own sum",
-        _gives(lambda a: a / a.sum(-1, keepdims=True)),
+        lambda a, e: a.ndim and near(a / a.sum(-1, keepdims=True), e),
     ),
     (
         "is very close to the expected one, but not close enough. "
         "Is something rounded, a small constant added, or a loop stopped too soon?",
-        lambda a, e: (np.abs(a - e) <= 1e-3 + 5e-3 * np.abs(e)).all(),
+        lambda a, e: np.allclose(a, e, rtol=5e-3, atol=1e-3),
     ),
 ]
 _PLACES: list[tuple[str, _Holds]] = [
@@ -253,7 +253,11 @@ def _relabelled(pairs: list[Compared]) -> str:
     actual = joined([pair.actual for pair in pairs]).tolist()
     expected = joined([pair.expected for pair in pairs]).tolist()
     renamed = set(zip(expected, actual, strict=True))
-    if len(expected) < 6 or not len(renamed) == len(set(expected)) == len(set(actual)):
+    if len(expected) < 6 or any(a != e and near(a, e) for e, a in renamed):
+        return ""
+    if 2 * len(renamed) > len(expected) or not len(renamed) == len(set(expected)) == len(
+        set(actual)
+    ):
         return ""
     changes = (f"{number(a)} wherever {number(e)}" for e, a in sorted(renamed) if a != e)
     return f"has {' is expected, and '.join(changes)} is expected"

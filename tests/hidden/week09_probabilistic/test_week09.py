@@ -271,6 +271,7 @@ def test_equal_priors(compare, rng):
     # Both models were very sure, and wrong. They still differ by a factor of three.
     p_train, p_new = np.array([[0.0001, 0.5], [0.0003, 0.5]]), np.array([[0, 1], [1, 1]])
     compare(np.full(2, 0.5), p_train, np.array([1, 1]), p_new)
+    compare(np.full(2, 0.5), np.array([[1e-7], [3e-7]]), np.array([1]), p_new)
 
 
 @exercise("model_average", points=1)

@@ -173,6 +173,8 @@ def test_looks_ahead(student, reference, rng):
         check_path(student, reference, *crf(rng, length, n_labels))
     for case in (*mixed_types(), (np.eye(12)[[11, 10]], np.zeros((12, 12)))):
         check_path(student, reference, *case)
+    # The emissions are integers, and only the transitions' fractions decide.
+    check_path(student, reference, np.ones((3, 2), int), np.array([[0.1, 0.2], [0.3, 0.4]]))
 
 
 @exercise("viterbi", points=1)
