@@ -82,6 +82,8 @@ def test_in_a_rush_practice_stands_in_and_a_mistake_is_still_one_group(served, m
     ada.hand_in(answer(square="x * x * x"))
     assert "Mean 4. 0 with full marks. Being graded: 1" in ta.text(WEEK)
     assert "Give it to 2 students" in ta.text(f"{WEEK}/hints")
+    ada.hand_in(ESSAYS[0], week=2)
+    assert "to mark" not in ta.text("/staff")  # the marking page would not have it yet
     send(ta, f"{WEEK}/hints", text="A cube.", **hidden(ta, f"{WEEK}/hints"))
     assert "A cube." in ada.text("/weeks/week01")
     assert "A cube." in ta.text(f"{WEEK}/students/bao/released")

@@ -55,7 +55,8 @@ def needs(book: Gradebook, week: Week, glance: Glance, may_release: bool) -> Ite
         what = f"A regrade would move {counted(len(glance.moves), 'grade')}"
         why = "The tests or the grader have changed since the release."
         yield Need("warn", what, why, "Review", at("releasing.page"))
-    if count := sum(map(len, glance.tally.unmarked.values())):
+    unmarked = (glance.pupils[key] for keys in glance.tally.unmarked.values() for key in keys)
+    if count := sum(pupil.state != "waiting" for pupil in unmarked):  # practice cannot be marked
         why = "Their grades are held back until then."
         what = f"{counted(count, 'written answer')} to mark"
         yield Need("info", what, why, "Mark", at("staff.week") + "/marking")
