@@ -143,6 +143,8 @@ class Attempts:
 
         # An earlier exercise could have left behind a way round the rules.
         shares = not replaced and name not in self._examiner.rules
+        # And a trial that failed would leave such tests changed for the run that counts.
+        shares &= name not in self._examiner.stateful
         if shares and (passed := answer.on_trial(name, how, if_it_passes)):
             run, running = passed
         else:

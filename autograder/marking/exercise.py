@@ -1,7 +1,7 @@
 """Run one exercise's tests on one loaded answer."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from autograder.errors import GraderError
@@ -44,6 +44,7 @@ class Examiner(NamedTuple):
     scripts: dict[int, list[Case]] | None = None
     before_test: BeforeTest | None = None
     rules: Mapping[str, Rules] = {}  # by exercise
+    stateful: Collection[str] = ()  # the exercises whose tests keep something for later
     data: Mapping[str, DataFile | None] = {}  # of the one submission that is being marked
 
     def attempt(

@@ -85,7 +85,7 @@ class Grader:
 
     def _begin(self, seed: str) -> _ForSeed:
         examiner = Examiner(self._suite, self._oracle, f"{seed} {self._week.id}", scripts={})
-        examiner = examiner._replace(rules=rules_in(self._week, self._suite))
+        examiner = examiner._replace(rules=rules_in(self._week, self._suite), stateful=set())
         watched = WatchedExaminer(self._week, self._tests, examiner)
         mistakes = KnownMistakes(self._week, watched, self._oracle.prepared, self._memory)
         return _ForSeed({}, {}, watched, Catalogue(mistakes, watched.learnt, mistakes.of_helpers))

@@ -12,6 +12,7 @@ from autograder.marking.exercise import Examiner
 from autograder.marking.memory import Memory
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.rules import Rules, place_of_rules
+from autograder.marking.suite_state import suite_state
 from autograder.marking.tasks import solution_files
 from autograder.marking.trial import Case
 from autograder.marking.verdict import Problem
@@ -27,6 +28,7 @@ class _Learnt(NamedTuple):
     replies: dict[bytes, bytes]
     scripts: dict[int, list[Case]]
     rules: dict[str, Rules]
+    stateful: set[str]
 
 
 def rehearse(
@@ -37,15 +39,17 @@ def rehearse(
     memory: Memory | None,
 ) -> dict[str, str]:
     """Each exercise's fault, or "". The oracle keeps the replies, and the examiner the scripts."""
-    scripts, rules = watched.bare.scripts, watched.bare.rules
-    assert scripts is not None and isinstance(rules, dict)
+    scripts, rules, stateful = watched.bare.scripts, watched.bare.rules, watched.bare.stateful
+    assert scripts is not None and isinstance(rules, dict) and isinstance(stateful, set)
 
     def produce(examiner: Examiner, done: list[_Learnt]) -> Iterator[_Learnt]:
         examiner = examiner._replace(data=find_data(week, solution_files(week)))
         for name in names[len(done) :]:
             exercise, reference = examiner.suite.exercises[name], oracle.load(name)
+            before = suite_state(exercise)
             result, _, problem, *_ = examiner.attempt(exercise, reference)
             reference.link.close()
+            changed = {name} if suite_state(exercise) != before else set()
             # A reference that falls short on a scale is for `verify`: the test still works.
             broken = problem and not isinstance(problem.error, PartCredit)
             fault = _fault(week, exercise, problem) if problem and broken else result.fault
@@ -55,10 +59,10 @@ def rehearse(
                     own[name] = tried_on_reference(week, examiner, oracle, exercise, rules[name])
                 except GraderError as error:
                     fault = f"{place_of_rules(exercise)}: {error}"
-            yield _Learnt(fault, oracle.known, scripts, own)
+            yield _Learnt(fault, oracle.known, scripts, own, changed)
 
     def lost(place: int, error: BaseException) -> _Learnt:
-        return _Learnt(f"On the reference: {error}", {}, {}, {})
+        return _Learnt(f"On the reference: {error}", {}, {}, {}, set())
 
     key = f"rehearsal of {names}"
     if recalled := memory and memory.recall(key, _Learnt):
@@ -69,10 +73,11 @@ def rehearse(
         oracle.known.update(one.replies)
         scripts.update(one.scripts)
         rules.update(one.rules)
+        stateful.update(one.stateful)
     # A fault may be the machine's, so it is looked for again.
     if memory and not recalled and not any(one.fault for one in learnt):
         own = {name: rules[name] for name in names if name in rules}
-        memory.keep(key, _Learnt("", oracle.known, scripts, own))
+        memory.keep(key, _Learnt("", oracle.known, scripts, own, stateful))
     return {name: one.fault for name, one in zip(names, learnt, strict=True)}
 
 
