@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
-from flask import Blueprint, abort, current_app, g, request, session
+from flask import Blueprint, Flask, abort, current_app, g, request, session
 from flask_wtf.csrf import validate_csrf
 from wtforms import ValidationError
 
@@ -134,6 +134,13 @@ def sign_in(account: Account) -> None:
         session.clear()
     session.permanent = True
     session.update(account=account.id, stamp=account.stamp)
+
+
+def is_staff(app: Flask, cookies: str) -> bool:
+    """For a request whose body has not arrived yet."""
+    with app.test_request_context(headers={"Cookie": cookies}):
+        found = _from_session()
+    return found is not None and found.role in STAFF
 
 
 def _from_session() -> Viewer | None:

@@ -52,7 +52,7 @@ def test_no_secret_travels(kits):
 
 def test_a_kit_answers_every_staff_command():
     listed = re.findall(r"(?m)^  (\w+)  ", autograder("--help").partition("Commands:")[2])
-    assert {*listed} - {*staff.NAMES.split()} == {"check", "submit"}
+    assert {*listed} - {*staff.NAMES.split()} == {"check", "login", "submit"}
 
 
 def test_a_week_of_whole_notebooks_has_no_kit(course):

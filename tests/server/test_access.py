@@ -2,6 +2,8 @@
 
 import logging
 import re
+import socket
+from urllib.parse import urlsplit
 
 import pytest
 from classroom import SIX, TEN
@@ -121,6 +123,21 @@ def test_a_link_from_a_roster_that_was_undone_opens_nobody_elses_record(served):
     served.ta.book("undo", 1, 2)
     served.ta.book("roster", served.ta.write("right.csv", "id,name\n7,Eli Thorn\n"))
     assert served.client().get(link).status_code == 401
+
+
+@pytest.mark.parametrize(("who", "reply"), [("ta", b" 100 "), ("ada", b" 413 "), (None, b" 413 ")])
+def test_only_staff_may_begin_to_send_a_whole_classs_work(served, who, reply):
+    cookie = who and served.client(who).http.get_cookie(served.app.config["SESSION_COOKIE_NAME"])
+    headers = [
+        "POST /staff HTTP/1.1",
+        "Host: localhost",
+        f"Content-Length: {300 << 20}",
+        "Expect: 100-continue",
+        f"Cookie: {cookie.key}={cookie.value}" if cookie else "Cookie: none=0",
+    ]
+    with socket.create_connection(("127.0.0.1", urlsplit(served.link("ta")).port), 60) as wire:
+        wire.sendall("\r\n".join([*headers, "", ""]).encode())
+        assert reply in wire.recv(20)
 
 
 def test_a_classmates_link_does_not_take_over_a_session_unasked(server):

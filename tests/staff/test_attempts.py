@@ -60,7 +60,7 @@ def test_handing_the_same_work_in_again_does_not_make_it_late(ta):
 def test_a_file_that_cannot_be_read_does_not_displace_one_that_can(ta):
     ta("grade", 1, ta.folder("in", ada=TEN))
     said = ta("grade", 1, ta.write("again/ada.zip", "PK broken").parent)
-    assert "without answers (1): ada" in said
+    assert "too late or empty (1): ada" in said
     assert ta.scores() == {"ada": 10}
     [note] = ta.card("ada")["notes"]
     assert note.startswith(

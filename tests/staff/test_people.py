@@ -135,7 +135,7 @@ def test_a_later_upload_with_no_answers_costs_nothing(ta):
     for who, (file, text) in later.items():  # all in one download, so the first has never run
         ta.write(f"in/{who}+hw1+2027-01-18 12:00:00.000000 UTC/week01.py", f"{TEN}# new\n")
         ta.write(f"in/{who}+hw1+2027-01-20 12:00:00.000000 UTC/{file}", text)
-    assert "without answers (3)" in ta("grade", 1, ta.root / "in", "--jobs", 1)
+    assert "too late or empty (3)" in ta("grade", 1, ta.root / "in", "--jobs", 1)
     assert ta.exported() == {"ada": 10, "bo": 10, "cy": 10}
     assert len(ta.book("ledger").splitlines()) == 1
     assert "an earlier one counts" in ta.card("cy")["notes"][0]
