@@ -195,7 +195,7 @@ def test_the_steps_can_be_repeated(cards, tmp_path):
 def test_an_error_in_the_steps_names_their_line(cards):
     failure = cards["no top"]["Stack"]["failure"]
     assert failure["location"] == "the test's steps, line 5"
-    assert failure["source_line"] == failure["call"].split("\n")[2].strip()
+    assert failure["source_line"] == failure["call"].split("\n")[4].strip()
 
 
 @pytest.mark.parametrize("forger", ["always equal", "patches", "makes up"])
