@@ -130,6 +130,7 @@ def pages(root: Path, students: str = "2000") -> bool:
     paths += ["/weeks/week07/attempts/1/files", f"/api/weeks/{last.id}", "/staff"]
     holds = True
     with Rig(root, tokens) as rig:
+        rig.call("staff", "/staff")  # its first sight after a start sums up the whole class
         await_calm(rig)
         print("page                               median   slowest   processor (ms)")
         for path in paths:

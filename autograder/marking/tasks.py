@@ -58,6 +58,7 @@ class Task(Struct):
     explain: bool = True  # find hints and draw pictures
     not_retried: str = ""  # an exercise whose second attempt ended the process
     timed: bool = False
+    learn_mistakes: bool = False  # mark nothing, but run now what a hint would need
     in_worker: bool = False  # only for the course's own code: it gets no process of its own
     killed_a_worker: bool = False  # so this time it must be kept away from it
     share_of_time: float = 1.0

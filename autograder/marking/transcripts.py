@@ -57,7 +57,8 @@ class Behaviour(NamedTuple):
         ):
             for one, two in zip(ours, theirs, strict=False):
                 if not _same(one, two):
-                    apart += 1
+                    if 2 * (apart := apart + 1) > len(wrong):
+                        return 0
                 elif not passed and one.raw in wrong and one.kind == protocol.RETURNED:
                     shared.add(one.raw)
         return len(shared) if 2 * apart <= len(shared) else 0

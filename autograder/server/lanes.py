@@ -10,7 +10,6 @@ from typing import Literal
 
 from autograder.course import Week
 from autograder.errors import GraderError
-from autograder.marking import variants
 from autograder.marking.tasks import Task, solution_files
 from autograder.records import Result
 from autograder.staff.service import Service
@@ -51,12 +50,9 @@ class Lane:
         )
 
     def learn_mistakes(self) -> None:
-        """A worker runs an exercise's known mistakes when it first meets a wrong answer to it."""
-        seed, known = self._service.seed(practice=True), variants.mistakes(self.week)
-        for name, mistake in {one.exercise: one for one in reversed(known)}.items():
-            if name in self.suite.outline:
-                files = variants.files_with(self.week, mistake)
-                self.pool.submit(Task(files, seed, [name], share_of_time=self._share)).result()
+        """Or the first student to get each exercise wrong would wait for that."""
+        seed = self._service.seed(practice=True)
+        self.pool.submit(Task({}, seed, learn_mistakes=True)).result()
 
     def probe(self) -> None:
         """A worker that has died is replaced by this, and not while a student waits."""

@@ -61,6 +61,9 @@ class Grader:
         names = task.only or list(self.outline)
         self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
         sound = [name for name in names if not self._faults.get(name)]
+        if task.learn_mistakes:
+            self._learn_mistakes([name for name in sound if name in self._suite.exercises])
+            return Outcome(Result([]))
         marks = self._mark_here(task, sound) if task.in_worker else self._mark(task, sound)
         results = {one.result.name: with_feedback(one.result) for one in marks}
         result = _about_submission(marks)
@@ -93,6 +96,11 @@ class Grader:
     def _rehearse(self, names: list[str]) -> None:
         if new := [name for name in names if name not in self._faults]:
             self._faults |= rehearse(self._week, self._examiner, self._oracle, new, self._memory)
+
+    def _learn_mistakes(self, names: list[str]) -> None:
+        for mistakes in filter(None, (self._catalogue.own, self._catalogue.of_helpers)):
+            for name in names:
+                mistakes(name)
 
     def _marker(self, examiner: Examiner, task: Task) -> "Marker | NotebookMarker":
         catalogue = self._catalogue if task.explain else None

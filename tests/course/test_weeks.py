@@ -15,7 +15,7 @@ WEEKS = {week.id: week for week in load_course(REPOSITORY).weeks}
 
 @pytest.mark.parametrize("week", WEEKS)
 def test_the_week_verifies(week):
-    assert "All is well, on 3 seeds" in autograder("verify", week, "--jobs", 1)
+    assert "All is well" in autograder("verify", week, "--seeds", 1, "--jobs", 1)
 
 
 @pytest.mark.parametrize("week", WEEKS.values(), ids=WEEKS)

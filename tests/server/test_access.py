@@ -84,6 +84,8 @@ def test_another_sessions_csrf_token_is_no_good(server):
 
 
 def test_a_student_reaches_nothing_of_a_classmates(server):
+    # The walk over every route may have replaced cy's link.
+    server.tokens["cy"] = server.ta("invite", "cy").strip().rpartition("/")[2]
     cy = server.client("cy")
     for path in (f"/api/submissions/{server.upload}", "/weeks/week01/attempts/1/files"):
         assert cy.get(path).status_code == 404
