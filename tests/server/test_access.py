@@ -83,13 +83,12 @@ def test_another_sessions_csrf_token_is_no_good(server):
     assert server.client("ada").post("/leave", csrf_token=theirs).status_code == 400
 
 
-def test_a_student_reaches_nothing_of_a_classmates(server):
-    # The walk over every route may have replaced cy's link.
-    server.tokens["cy"] = server.ta("invite", "cy").strip().rpartition("/")[2]
-    cy = server.client("cy")
-    for path in (f"/api/submissions/{server.upload}", "/weeks/week01/attempts/1/files"):
+def test_a_student_reaches_nothing_of_a_classmates(served):
+    ada, cy = served.client("ada"), served.client("cy")
+    upload = ada.hand_in(SIX)["id"]
+    for path in (f"/api/submissions/{upload}", "/weeks/week01/attempts/1/files"):
         assert cy.get(path).status_code == 404
-        assert server.client("ada").get(path).status_code == 200
+        assert ada.get(path).status_code == 200
 
 
 def test_a_week_that_has_not_opened_is_nowhere(server):
