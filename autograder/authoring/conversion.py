@@ -44,7 +44,8 @@ def as_array(
     array = to_array(value, what, shape, labels=dtype is object)
     if dtype is object:
         return array
-    if array.dtype.kind == "f":
+    # Tests call this on every point of a search, so the usual case takes one step.
+    if array.dtype.kind == "f" and (dtype is int or not math.isfinite(np.vdot(array, array))):
         bad = ~np.isfinite(array)
         if dtype is int and not bad.any():
             bad = (array != np.round(array)) | (np.abs(array) > 2.0**62)
@@ -76,6 +77,9 @@ def as_dict(value: Any, what: str = RESULT) -> dict[Any, Any]:
 
 
 def to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels: bool) -> Array:
+    is_numbers = type(value) is np.ndarray and value.dtype.kind in NUMERIC and not labels
+    if is_numbers and (shape is None or shape == value.shape):
+        return np.asarray(value)
     scalar = shape is not None and not shape
     noun = "label" if labels else "number"
     wanted = f"a {noun}" if scalar else f"an array of {noun}s"

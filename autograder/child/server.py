@@ -23,9 +23,10 @@ from autograder.child.scenario import place_in_scenario, run_scenario
 from autograder.wire import WireError, encodable, gradients, protocol
 from autograder.wire.channel import Asker
 from autograder.wire.pickled import unpickle_object
-from autograder.wire.references import End, get_state, set_state
+from autograder.wire.references import End, set_states, states_of
 from autograder.wire.sparse import is_sparse
 from autograder.wire.tensors import is_tensor
+from autograder.wire.tree import SCALARS
 
 _SECONDS_TO_READ_A_HUGE_FILE = 1
 _INSTALLED_PATH = re.compile(
@@ -119,7 +120,7 @@ class Server(End):
                 del request  # a large data set must not take the answer's memory twice
                 value = self._operations[operation](*arguments)
                 del arguments
-                reply = self.encode((protocol.RETURNED, value, tuple(map(get_state, generators))))
+                reply = self.encode((protocol.RETURNED, value, states_of(generators)))
                 if self._clock.expired:
                     raise TimeUp
                 return reply.message, True
@@ -137,11 +138,10 @@ class Server(End):
     def ask(self, *request: object) -> Any:
         with self._one_asker:
             sent = self.encode(request)
-            outcome, *details = self.decode(self._tests.ask(sent.message, self.handle)).value
+            outcome, *details = self.decode(self._tests.ask(sent.message, self.handle))[0]
         if outcome != protocol.RETURNED:
             raise protocol.exception_type(details[0])(details[1])
-        for generator, state in zip(sent.generators, details[1], strict=True):
-            set_state(generator, state)
+        set_states(sent.generators, details[1])
         return details[0]
 
     def borrow(self, number: int, name: str, summary: str) -> object:
@@ -273,6 +273,8 @@ class Server(End):
 def _fresh(value: Any) -> Any:
     if type(value) is np.ndarray:
         return value.copy()
+    if type(value) in SCALARS:
+        return value
     if type(value) in (list, tuple):
         return type(value)(map(_fresh, value))
     if is_tensor(value):

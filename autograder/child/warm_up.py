@@ -62,6 +62,6 @@ def warm_up() -> None:
 def _ask(server: Server, channel: Channel, *request: object) -> list[object]:
     channel.send(SERIES, msgspec.msgpack.encode([server.encode(request).message]))
     answer(server, channel)
-    outcome, value, *details = server.decode(channel.receive()[1]).value
+    outcome, value, *details = server.decode(channel.receive()[1])[0]
     assert outcome == protocol.RETURNED, details
     return list(value)

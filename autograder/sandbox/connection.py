@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Protocol
 
 import msgspec
@@ -23,12 +23,13 @@ from autograder.text import printable, shorten
 from autograder.wire import WireError, encodable, gradients, protocol
 from autograder.wire.channel import Asker
 from autograder.wire.pickled import pickle_object
-from autograder.wire.references import Encoded, End, Seeded, get_state, set_state
+from autograder.wire.references import Encoded, End, Seeded, set_states, states_of
 
 #: From an answer, in one exercise. A test that sends much may get a few times as much back.
 MAX_TRAFFIC_BYTES = 256 << 20
 _BACK_FOR_EACH_BYTE = 4
 MAX_TRANSCRIPT_BYTES = 128 << 10
+_OF_A_CALL = str, tuple, dict  # quicker than patterns, and a search makes hundreds of calls
 
 
 class Link(Asker, Protocol):
@@ -127,11 +128,10 @@ class Connection(End):
     def interpret(self, reply: bytes, sent: Encoded) -> Any:
         """The value in a reply, or else the exception."""
         try:
-            outcome, *details = self.decode(reply).value
+            outcome, *details = self.decode(reply)[0]
             if outcome == protocol.RETURNED:
                 value, states = details
-                for generator, state in zip(sent.generators, states, strict=True):
-                    set_state(generator, state)
+                set_states(sent.generators, states)
                 return value
             base, message, location, line = (printable(shorten(text, 1200)) for text in details)
             timed_out = outcome == protocol.TIME_UP
@@ -176,7 +176,11 @@ class Connection(End):
         """Answer a request from the child. It may call what it was lent, and little else."""
         request, generators = self.decode(message)
         match request:
-            case (str(protocol.CALL), function, tuple(args), dict(kwargs)) if callable(function):
+            case (word, function, args, kwargs) if (
+                (type(word), type(args), type(kwargs)) == _OF_A_CALL
+                and word == protocol.CALL
+                and callable(function)
+            ):
                 self._note(message, remember=not isinstance(function, Substitute))
                 return self._call_back(function, args, kwargs, generators)
             case (str(protocol.CHANGE), str(operation), list(names), list(open_files)) if (
@@ -194,16 +198,16 @@ class Connection(End):
         return self.encode((protocol.RETURNED, None, ())).message
 
     def _call_back(
-        self, function: Any, args: Any, kwargs: Any, generators: list[np.random.Generator]
+        self, function: Any, args: Any, kwargs: Any, generators: Collection[np.random.Generator]
     ) -> bytes:
         try:
-            passes_on = isinstance(function, Handle | Substitute)
+            passes_on = isinstance(function, (Handle, Substitute))
             value = (
                 function(*args, **kwargs)
                 if passes_on
                 else gradients.compute(function, args, kwargs)
             )
-            return self.encode((protocol.RETURNED, value, (*map(get_state, generators),))).message
+            return self.encode((protocol.RETURNED, value, states_of(generators))).message
         except GraderError:
             raise
         except Exception as error:

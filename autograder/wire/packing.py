@@ -45,12 +45,17 @@ from autograder.wire.tree import (
 )
 
 _NEVER_PACKED = SCALARS - {int, str}
+_REFERRED = {FunctionType, np.random.Generator}
 _LONG = 1000  # items
 _MOST_TEXT_IN_TREE = 1 << 20
 _LIBRARY_OF = {PANDAS: "pandas", TENSOR: "torch", SPARSE: "scipy"}
 
 
 class Packer:
+    """Most messages are a few small values, so the commonest kinds take the fewest steps."""
+
+    __slots__ = ("_admit", "_flat_items", "_items", "_refer", "_size", "_text", "_whole", "heap")
+
     def __init__(
         self,
         refer: Callable[[Any], Tree],
@@ -70,15 +75,15 @@ class Packer:
 
     def pack(self, value: Any, depth: int) -> Tree:
         kind = type(value)
+        if kind is tuple:
+            return self._container(TUPLE, value, depth) if value else [TUPLE]
         if kind is str:
             self._text += len(value)
             return value if self._text < _MOST_TEXT_IN_TREE else [TEXT, self._put(value.encode())]
-        if kind in _NEVER_PACKED:
-            return value
         if kind is np.ndarray:
             return self._array(ARRAY, value, depth)
-        if kind is tuple:
-            return self._container(TUPLE, value, depth)
+        if kind in _NEVER_PACKED:
+            return value
         if kind is np.float64:  # the commonest of numpy's scalars, without the cost of an array
             return [FLOAT64, float(value)]
         if kind is int:
@@ -86,7 +91,9 @@ class Packer:
         if kind is list:
             return self._container(LIST, value, depth)
         if kind is dict:
-            return self._container(DICT, [*value, *value.values()], depth)
+            return self._container(DICT, [*value, *value.values()], depth) if value else [DICT]
+        if kind in _REFERRED or str(kind.__module__).startswith("autograder."):
+            return self._referred(value, depth)
         if isinstance(value, np.generic):
             return self._array(SCALAR, np.asarray(value), depth)
         return self._unusual(value, depth)
@@ -116,7 +123,10 @@ class Packer:
         if self._items > MAX_ITEMS:
             raise WireError(TOO_MANY)
         depth += 1
-        return [tag, *[x if type(x) in _NEVER_PACKED else self.pack(x, depth) for x in items]]
+        tree: list[Tree] = [tag]
+        for item in items:
+            tree.append(item if type(item) in _NEVER_PACKED else self.pack(item, depth))
+        return tree
 
     def _array(self, tag: int, array: np.ndarray[Any, Any], depth: int) -> Tree:
         if dtype := dtype_name(array.dtype):
@@ -140,8 +150,6 @@ class Packer:
     def _unusual(self, value: Any, depth: int) -> Tree:
         """Subclasses and look-alikes cross as the plain value, without their own methods."""
         library = str(type(value).__module__).partition(".")[0]
-        if library == "autograder" or type(value) is FunctionType:
-            return self._referred(value, depth)
         if isinstance(value, bytes | bytearray):
             return [BYTES, self._put(bytes(value))]
         if isinstance(value, str):

@@ -17,6 +17,7 @@ from autograder.wire.tree import FIRST_REFERENCE_TAG, Tree
 SENDERS, RECEIVERS, GENERATOR, SEEDED, PICKLED = range(FIRST_REFERENCE_TAG, FIRST_REFERENCE_TAG + 5)
 MAX_HANDLES = 100_000
 _MOST_SPAWNED = 100_000
+_ONLY_TEXT = frozenset([str])
 
 
 class Seeded:
@@ -24,11 +25,6 @@ class Seeded:
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
-
-
-class Decoded(NamedTuple):
-    value: Any
-    generators: list[np.random.Generator]
 
 
 class Encoded(NamedTuple):
@@ -53,7 +49,7 @@ class End:
 
     def number_of_borrowed(self, value: object) -> int | None:
         """The other end's number for `value`, if it is one of our stand-ins."""
-        raise NotImplementedError
+        return None
 
     def describe(self, value: Any) -> tuple[str, str]:
         """The name and summary that go with a lent object."""
@@ -84,41 +80,46 @@ class End:
     def encode(self, value: object) -> Encoded:
         generators: list[np.random.Generator] = []
         seen: dict[int, tuple[object, Tree]] = {}  # holds each item, so its id stays its own
+        plain = True
 
         def refer(item: Any) -> Tree:
-            if id(item) not in seen:
-                seen[id(item)] = item, self._refer(item, generators, len(seen))
-            return seen[id(item)][1]
+            nonlocal plain
+            if found := seen.get(id(item)):
+                return found[1]
+            tree = self._refer(item, generators, len(seen))
+            seen[id(item)], plain = (item, tree), plain and tree[0] in (SEEDED, PICKLED)
+            return tree
 
         message = values.encode(value, refer, self.libraries, self.admit)
-        plain = not seen or all(tree[0] in (SEEDED, PICKLED) for _, tree in seen.values())
         return Encoded(message, generators, plain)
 
-    def decode(self, message: bytes) -> Decoded:
+    def decode(self, message: bytes) -> tuple[Any, Collection[np.random.Generator]]:
         generators: dict[int, np.random.Generator] = {}
         copies: dict[int, object] = {}
 
         def resolve(reference: list[Any]) -> object:
             tag, number, *details = reference
+            if tag == RECEIVERS and type(number) is int:
+                return self._lent.get(number, _expired)
             if tag == PICKLED:
                 if number not in copies:  # one object that is passed twice is still one
                     copies[number] = self.unpickle(details[1], details[2:])
                 return copies[number]
-            if type(number) is not int or not all(type(text) is str for text in details):
+            if type(number) is not int or not _ONLY_TEXT.issuperset(map(type, details)):
                 raise ValueError
             if tag == SENDERS:
                 return self.borrow(number, *details)
-            if tag == RECEIVERS:
-                return self._lent.get(number, _expired)
             if tag == SEEDED:
                 return np.random.default_rng(number)
             if number not in generators:
                 generators[number] = _generator(*details)
             return generators[number]
 
-        return Decoded(values.decode(message, resolve), list(generators.values()))
+        return values.decode(message, resolve), generators.values()
 
     def _refer(self, value: Any, generators: list[np.random.Generator], place: int) -> Tree:
+        if (number := self.number_of_borrowed(value)) is not None:
+            return [RECEIVERS, number]
         if isinstance(value, np.random.Generator):
             value = self.disguise(value) or value
         if isinstance(value, Seeded):
@@ -126,9 +127,7 @@ class End:
         if isinstance(value, np.random.Generator):
             generators.append(value)
             seed = getattr(value.bit_generator.seed_seq, "entropy", "")  # for spawning, and to show
-            return [GENERATOR, len(generators), get_state(value), str(seed)]
-        if (number := self.number_of_borrowed(value)) is not None:
-            return [RECEIVERS, number]
+            return [GENERATOR, len(generators), _get_state(value), str(seed)]
         if parts := self.pickle(value):
             return PICKLED, place, *parts
         if id(value) not in self._numbers:
@@ -157,7 +156,18 @@ def read(message: bytes) -> Any:
     return values.decode(message, lambda fields: Reference(*fields))
 
 
-def get_state(generator: np.random.Generator) -> str:
+def states_of(generators: Collection[np.random.Generator]) -> tuple[str, ...]:
+    """For a reply, so that the asker's generators move on as the copies did."""
+    return tuple(map(_get_state, generators)) if generators else ()
+
+
+def set_states(generators: Collection[np.random.Generator], states: Any) -> None:
+    if generators or states != ():
+        for generator, state in zip(generators, states, strict=True):
+            _set_state(generator, state)
+
+
+def _get_state(generator: np.random.Generator) -> str:
     state: Any = generator.bit_generator.state
     fields = state["state"]["state"], state["state"]["inc"], state["has_uint32"], state["uinteger"]
     seeds: Any = generator.bit_generator.seed_seq
@@ -171,11 +181,11 @@ def _generator(state: str, seed: str = "") -> np.random.Generator:
     entropy = [int(word) for word in re.findall("[0-9]+", seed[:2000])]
     seeds = np.random.SeedSequence(entropy, spawn_key=key, n_children_spawned=spawned)
     generator = np.random.default_rng(seeds)
-    set_state(generator, state)
+    _set_state(generator, state)
     return generator
 
 
-def set_state(generator: np.random.Generator, text: str) -> None:
+def _set_state(generator: np.random.Generator, text: str) -> None:
     state, step, has_spare, spare, *family = (int(field, 16) for field in text.split())
     seeds: Any = generator.bit_generator.seed_seq
     if family and hasattr(seeds, "spawn"):

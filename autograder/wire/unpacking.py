@@ -46,6 +46,10 @@ _decode_flat = msgspec.msgpack.Decoder(
 
 
 class Unpacker:
+    """Most messages are a few small values, so the commonest kinds take the fewest steps."""
+
+    __slots__ = ("_empty_rows", "_flat_items", "_message", "_offset", "_resolve")
+
     def __init__(self, message: bytes, offset: int, resolve: Callable[[list[Any]], object]) -> None:
         self._message = message
         self._offset = offset
@@ -53,35 +57,43 @@ class Unpacker:
         self._empty_rows = self._flat_items = 0
 
     def unpack(self, tree: Tree, depth: int) -> Any:
-        if type(tree) in SCALARS:
-            return tree
-        if type(tree) is not list or depth > MAX_DEPTH + 1:
+        """This uses `tree` up."""
+        if type(tree) is not list:
+            if type(tree) in SCALARS:
+                return tree
+            raise ValueError
+        if depth > MAX_DEPTH + 1:
             raise ValueError
         tag = tree[0]
+        if tag == ARRAY:
+            return self._array(tree)
         if tag == FLOAT64 and type(tree[1]) is float:
             return np.float64(tree[1])
-        if tag in (ARRAY, SCALAR):
-            array = self._array(tree[1], tree[2:])
-            return array if tag == ARRAY else array[()]
-        depth += 1
-        items = [x if type(x) in SCALARS else self.unpack(x, depth) for x in tree[1:]]
+        if tag == SCALAR:
+            return self._array(tree)[()]
+        del tree[0]
+        items, place = tree, 0
+        for item in items:
+            if type(item) not in SCALARS:
+                items[place] = self.unpack(item, depth + 1)
+            place += 1  # noqa: SIM113 (quicker than enumerate, for a few items)
         if tag == FLAT:
             tag, items = items[0], self._flat(*items)
         if tag == TUPLE:
             return tuple(items)
-        if tag == LIST:
-            return items
-        if tag == DICT:
-            half = len(items) // 2
-            return dict(zip(items[:half], items[half:], strict=True))
         if tag >= FIRST_REFERENCE_TAG:
             return self._resolve([tag, *items])
-        return self._unusual(tag, items)
+        if tag == DICT:
+            half = len(items) // 2
+            return dict(zip(items[:half], items[half:], strict=True)) if items else {}
+        return items if tag == LIST else self._unusual(tag, items)
 
-    def _array(self, dtype: str, shape: list[Any]) -> np.ndarray[Any, Any]:
+    def _array(self, tree: list[Any]) -> np.ndarray[Any, Any]:
         # numpy refuses a malformed shape, but its own check of the length can overflow.
-        view = self._checked(np.ndarray(shape, named_dtype(dtype), self._message, self._offset))
-        self._advance(view.nbytes)
+        view = np.ndarray(tree[2:], named_dtype(dtype := tree[1]), self._message, self._offset)
+        self._advance(size := view.nbytes)
+        if not size or len(tree) > 32:
+            self._checked(view)
         if dtype[1] == "U" and np.frombuffer(view, dtype[0] + "u4").max(initial=0) > 0x10FFFF:
             raise ValueError
         return view.copy()

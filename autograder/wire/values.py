@@ -34,10 +34,12 @@ def encode(
         tree = encode_tree(packer.pack(value, 0))
     except UnicodeEncodeError:
         raise WireError("text that is not valid Unicode") from None
-    if len(tree) > MAX_TREE_BYTES:
+    if (size := len(tree)) > MAX_TREE_BYTES:
         raise WireError(TOO_MANY)
-    packer.make_room(4 + len(tree))
-    return b"".join([len(tree).to_bytes(4, "little"), tree, *packer.heap])
+    if not packer.heap:
+        return size.to_bytes(4, "little") + tree
+    packer.make_room(4 + size)
+    return b"".join([size.to_bytes(4, "little"), tree, *packer.heap])
 
 
 def decode(message: bytes, resolve: Callable[[list[Any]], object]) -> Any:
