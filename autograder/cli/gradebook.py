@@ -76,15 +76,23 @@ def republish(desk: "Desk", weeks: "list[Week] | None" = None) -> None:
     say(change_summary(publish(desk.book, desk.course, weeks or [desk.week])))
 
 
-def show_table(rows: Sequence[Sequence["Cell"]], out: Path | None = None) -> None:
-    """The first row is the headings."""
+def give_table(rows: Sequence[Sequence["Cell"]], course: "Course", out: Path | None) -> None:
+    """Write it to `out`, or else show it."""
     from autograder.formats.table_writer import write_table
+    from autograder.staff.publish import make_out_folder
+
+    if not out:
+        show_table(rows)
+        return
+    make_out_folder(course, out.parent)
+    write_table(out, [str(heading) for heading in rows[0]], rows[1:])
+    say([f"Wrote {out}."])
+
+
+def show_table(rows: Sequence[Sequence["Cell"]]) -> None:
+    """The first row is the headings."""
     from autograder.reports.wording import points
 
-    if out:
-        write_table(out, [str(heading) for heading in rows[0]], rows[1:])
-        say([f"Wrote {out}."])
-        return
     texts = [
         [" ".join(printable(c).split()) if isinstance(c, str) else points(c) for c in row]
         for row in rows

@@ -14,9 +14,9 @@ from autograder.cli.gradebook import (
     TableOption,
     commands,
     desk_for,
+    give_table,
     reading,
     republish,
-    show_table,
 )
 from autograder.cli.output import say
 from autograder.errors import InputError
@@ -157,4 +157,4 @@ def history(
     from autograder.staff.term import history_table
 
     with reading(course) as (book, loaded):
-        show_table(history_table(book, loaded, student), out)
+        give_table(history_table(book, loaded, student), loaded, out)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import CourseOption, WeekArgument
-from autograder.cli.gradebook import TableOption, commands, desk_for, reading, republish, show_table
+from autograder.cli.gradebook import TableOption, commands, desk_for, give_table, reading, republish
 from autograder.cli.output import say, say_waiting
 from autograder.errors import GraderError, InputError
 
 if TYPE_CHECKING:
+    from autograder.staff.decide import Desk
     from autograder.staff.hand_back import Sent
 
 FileOption = Annotated[
@@ -47,14 +48,12 @@ def export(
 ) -> None:
     """Write a week's grades, ready to upload."""
     from autograder.staff.hand_back import Sent, export_table, export_to_lms
-    from autograder.staff.publish import last_out
 
     if not lms_export and (column is not None or out_of is not None):
         raise InputError("--column and --out-of are for an LMS's grades file. Name the EXPORT.")
     with desk_for(course, week) as desk:
         name = f"upload{lms_export.suffix}" if lms_export else "grades.csv"
-        path = out or last_out(desk.book, desk.course, desk.week) / name
-        sent = Sent(path, zero_missing, late_as_is)
+        sent = Sent(_place(desk, out, name), zero_missing, late_as_is)
         if lms_export:
             try:
                 export_to_lms(desk, sent, lms_export, column, out_of)
@@ -70,10 +69,9 @@ def export(
 def feedback(week: WeekArgument, out: FileOption = None, course: CourseOption = None) -> None:
     """Zip the scorecards for Canvas or Moodle."""
     from autograder.staff.hand_back import Sent, export_feedback
-    from autograder.staff.publish import last_out
 
     with desk_for(course, week) as desk:
-        sent = Sent(out or last_out(desk.book, desk.course, desk.week) / "feedback.zip")
+        sent = Sent(_place(desk, out, "feedback.zip"))
         export_feedback(desk, sent)
     _report(sent, "scorecard")
 
@@ -113,7 +111,7 @@ def term(out: TableOption = None, course: CourseOption = None) -> None:
     from autograder.staff.term import term_table
 
     with reading(course) as (book, loaded):
-        show_table(term_table(book, loaded), out)
+        give_table(term_table(book, loaded), loaded, out)
 
 
 @commands.command()
@@ -126,7 +124,15 @@ def ledger(
     from autograder.staff.term import ledger_table
 
     with reading(course) as (book, loaded):
-        show_table(ledger_table(book, loaded, student), out)
+        give_table(ledger_table(book, loaded, student), loaded, out)
+
+
+def _place(desk: "Desk", out: Path | None, name: str) -> Path:
+    from autograder.staff.publish import last_out, make_out_folder
+
+    path = out or last_out(desk.book, desk.course, desk.week) / name
+    make_out_folder(desk.course, path.parent)
+    return path
 
 
 def _report(sent: "Sent", noun: str) -> None:

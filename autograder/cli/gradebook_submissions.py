@@ -62,9 +62,13 @@ def undo(
     from autograder.staff.summary import change_summary
 
     with desk_for(course, week) as desk:
-        say([f"Undone: {amend.undo(desk.book, desk.week, run).source}"])
+        undone = amend.undo(desk.book, desk.week, run)
+        say([f"Undone: {undone.source}"])
         # A run may have brought a roster or joined two records, which shows in every week.
         say(change_summary(publish(desk.book, desk.course, desk.course.weeks)))
+        if run and amend.needs_its_source_again(desk.book, desk.week, run, undone):
+            again = f'`autograder grade {desk.week.id} "{undone.source}"`'
+            say([f"A later run of this source took in only what had changed. Run {again} now."])
 
 
 @commands.command()

@@ -130,6 +130,8 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
             if column is not None and (text := _id(table, row, column, kind, lms))
         }
         full_name = _tidy(row[name] or f"{row[first]} {row[last]}")
+        if first is None and row[last] and not _holds(full_name, row[last]):
+            full_name = _tidy(f"{full_name} {row[last]}")  # under the headings Name and Surname
         if lms == "Canvas" and ("canvas" not in ids or _is_test_student(full_name, ids)):
             continue
         anonymous = f"Participant {ids['moodle']}" if "moodle" in ids else ""
@@ -140,6 +142,10 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
         person = Person(own, full_name, ids, _tidy(row[group]), section=_tidy(row[section]))
         people.append((row, person))
     return people
+
+
+def _holds(name: str, words: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(_tidy(words))}(?!\w)", name, re.IGNORECASE))
 
 
 def _is_decoration(row: Row, table: Table) -> bool:

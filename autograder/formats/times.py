@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 from autograder.errors import InputError
 from autograder.text import shorten
 
-# Left out, since each is in wide use for several zones: AST, BST, CDT, CST and IST.
+#: Abbreviations that are in wide use for several zones, with the hours of each.
+AMBIGUOUS = {"AST": (-4, 3), "BST": (1, 6), "CDT": (-5, -4), "CST": (-6, -5, 8), "IST": (1, 2, 5.5)}
 _HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 _HOURS |= {"SAST": 2, "MSK": 3, "HKT": 8, "AWST": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
 _HOURS |= {"NZST": 12, "NZDT": 13, "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -22,8 +23,9 @@ def zone_called(name: str, local: datetime, usual: ZoneInfo) -> tzinfo | None:
     """
     for fold in (0, 1):
         reading = local.replace(tzinfo=usual, fold=fold)
-        if reading.tzname() == name:
-            return timezone(reading.utcoffset() or timedelta())
+        offset = reading.utcoffset() or timedelta()
+        if reading.tzname() == name or offset / timedelta(hours=1) in AMBIGUOUS.get(name, ()):
+            return timezone(offset)
     if name in _HOURS:
         return timezone(timedelta(hours=_HOURS[name]))
     with suppress(KeyError, ValueError, OSError):

@@ -96,6 +96,9 @@ def _is_later(new: Attempt, current: Attempt, seen_before: bool) -> bool:
         return new.submitted_at > current.submitted_at
     if current.work in new.predates and not current.submitted_at:
         return False
+    saved, before = new.saved_at, current.saved_at  # copying a download changes its own date
+    if saved and before and saved != before and new.source != current.source:
+        return saved > before
     if new.sequence and current.sequence and new.sequence != current.sequence:
         return new.sequence > current.sequence
     known_at = current.submitted_at if current.upload else current.downloaded_at

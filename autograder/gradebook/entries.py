@@ -82,6 +82,7 @@ class Run(Struct, frozen=True, omit_defaults=True):
     absent: list[Person] = []  # with no roster: those whom the source lists without work
     merges: dict[str, str] = {}  # the key of a record, and that of the one that it becomes part of
     worksheet: bool = False  # it took in nothing else, and answers the earlier runs' notices
+    awaited: list[str] | None = None  # from now on: whom Moodle lists with work that is not here
 
 
 class SuiteVersion(Struct, frozen=True, omit_defaults=True):

@@ -8,7 +8,6 @@ from autograder.course import Course
 from autograder.gradebook.attempts import latest
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.ledger import dates_for
-from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.policy.lateness import days_late
 from autograder.gradebook.store import Gradebook
 
@@ -21,7 +20,7 @@ def with_missed(
     if not week or "" not in week.deadlines or not (newest := latest(history)):
         return history
     student, dates = newest.person.id, dates_for(book, week, newest)
-    rulings = Rulings(book.decisions(week_id, student).get(student, ()))
+    rulings = book.rulings(week_id, student)
     last = rulings.late_until(dates) if dates else None
 
     def is_past(at: datetime | None) -> bool:

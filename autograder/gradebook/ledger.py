@@ -84,12 +84,16 @@ def late_ledger(
                 late[key].append((dates, week.id, attempt, rulings))
     ledger: Ledger = {week.id: {} for week in course.weeks}
     for key in sorted(late):
-        pool = policy.free_days
+        pool, untimed = policy.free_days, ""
         for dates, week_id, attempt, rulings in sorted(late[key], key=lambda x: (x[0].due, x[1])):
             if cost := charge_for(attempt, dates.due, rulings, pool, policy):
                 last, at = rulings.late_until(dates), cost.submitted_at
                 if last and at and days_late(at, last, policy.grace_minutes):
                     cost = replace(cost, free=0, left=pool, percent=100.0, missed=last)
+                if cost.free and untimed and policy.percent_per_day:
+                    cost = replace(cost, waits_for=untimed)
+                if not at and attempt.hold != "draft" and not rulings.get("override"):
+                    untimed = untimed or week_id
                 ledger[week_id][key], pool = cost, cost.left
     return ledger
 

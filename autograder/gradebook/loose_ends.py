@@ -1,6 +1,7 @@
 """What a week's sources left open: work that matched nobody, and students who may own it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from autograder.formats.people import Person, clues, may_be_one
@@ -42,6 +43,20 @@ class LooseEnds:
     def absent(self) -> dict[str, None]:
         """With no roster: the keys of those whom a source lists without work."""
         return dict.fromkeys(self._book.key(p.id) for run in self._runs for p in run.absent)
+
+    @cached_property
+    def awaited(self) -> set[str]:
+        """Those who handed in, by Moodle's latest worksheet, but are in no download."""
+        lists = (run.awaited for run in reversed(self._book.runs(self._week).values()))
+        return self._without_attempts(next((keys for keys in lists if keys is not None), ()))
+
+    def newly_awaited(self, keys: Iterable[str]) -> list[str] | None:
+        """What a run records of these students. None if nothing has changed."""
+        awaited = self._without_attempts(keys)
+        return None if awaited == self.awaited else sorted(awaited)
+
+    def _without_attempts(self, keys: Iterable[str]) -> set[str]:
+        return {key for key in map(self._book.key, keys) if not self._book.history(self._week, key)}
 
     @cached_property
     def strays(self) -> list[Stray]:

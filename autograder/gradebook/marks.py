@@ -1,6 +1,7 @@
 """A week's marks, derived afresh from the stored results, the decisions and today's policy."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -23,6 +24,10 @@ from autograder.records import ExerciseResult, LineComment, Result, Scorecard, S
 from autograder.workers.version import material_version
 
 _LATE_UNKNOWN = "Late, but the download does not say how late. Enter it with `gradebook submitted`."
+_FREE_DAYS_UNKNOWN = (
+    "Their free days depend on how late {0} was. Enter that with `gradebook submitted {0}`."
+)
+_NOT_DOWNLOADED = "Moodle lists work that is not here. `grade` a new download, or `override`."
 _SAVED_LATE = (
     "Saved after the deadline, but Moodle's zip shows no extensions. Give the worksheet to "
     "`gradebook export`."
@@ -49,6 +54,7 @@ class Mark(Struct):
     card: Scorecard | None = None  # None if there is neither work nor a decision
     attention: list[str] = []
     refused: list[str] = []
+    undated: bool = False  # only Moodle's zip has shown it, so it may be a draft
 
     @property
     def score(self) -> float | None:
@@ -94,7 +100,7 @@ class WeekMarks:
     """Iterate for each student's `Mark`, or ask `of` for one. Only one card is in memory at a time.
 
     `ledger` is for a caller that has it already. With `final`, results of tests that have changed
-    since are `stale`, and what may be a draft is held as one.
+    since are `stale`.
     """
 
     def __init__(
@@ -112,7 +118,6 @@ class WeekMarks:
         self.most = round(sum(self.suite.outline.values()), 6)  # with any bonus
         self._book, self._course, self._week, self._ledger = book, course, week, ledger
         self._stale = final and out_of_date(course, week, self.suite)
-        self._has_drafts = final and book.has_seen_drafts()
         self.loose_ends, self.lessons = LooseEnds(book, week.id), Lessons(book, week.id)
         self._rubrics = rubrics_of(book, week.id)
 
@@ -125,6 +130,15 @@ class WeekMarks:
         with self._book.snapshot():
             marks = list(self._marks(self._book.key(student)))
         return marks[0] if marks else None
+
+    def in_a_total(self, state: Standing) -> Standing:
+        """Nobody gets a zero for having no work while some work has no owner."""
+        waits = state in ("missing", "unreadable") and self.loose_ends.ownerless
+        return "unmatched" if waits else state
+
+    @cached_property
+    def _has_drafts(self) -> bool:
+        return self._book.has_seen_drafts()
 
     def _marks(self, only: str | None) -> Iterator[Mark]:
         book, week, version = self._book, self._week.id, self.suite.version
@@ -158,6 +172,8 @@ class WeekMarks:
             yield Mark(person, "unmatched")
         elif advice := self.loose_ends.other_record(person):
             yield Mark(person, "unmatched", attention=[advice])
+        elif student in self.loose_ends.awaited:
+            yield Mark(person, "outdated", attention=[_NOT_DOWNLOADED])
         else:
             due = deadline(self._week, person)
             own = due and (rulings.get("extension") or due != self._week.due)  # a section's
@@ -165,7 +181,7 @@ class WeekMarks:
             yield Mark(person, "extended" if waiting else "missing")
 
     def rulings(self, student: str) -> Rulings:
-        return Rulings(self._book.decisions(self._week.id, student).get(student, ()))
+        return self._book.rulings(self._week.id, student)
 
     def result(self, attempt: Attempt | None) -> Result:
         """What the machine made of it, before any person had a say."""
@@ -228,24 +244,28 @@ class WeekMarks:
         elif unknown:
             attention.append(_SAVED_LATE if attempt and attempt.saved_at else _LATE_UNKNOWN)
         costs = late and lateness_costs(self._course, self._week) and not rulings.get("override")
+        if late and costs and late.waits_for:
+            attention.append(_FREE_DAYS_UNKNOWN.format(late.waits_for))
+            unknown = True
+        undated = bool(attempt and attempt.saved_at and not attempt.submitted_at and not entered)
         nothing_ran = not result.file and not any(exercise.score for exercise in card.exercises)
         state = card.standing
         if hold and state in ("graded", "needs_marking"):
             state = hold
         elif state == "graded" and nothing_ran and not rulings.overrides():
             state = "unreadable"
-        elif state == "graded" and costs and (unknown or person.anonymous):
-            state = "late_unknown" if unknown else "anonymous"
-        undated = attempt and attempt.saved_at and not attempt.submitted_at and not entered
-        if state == "graded" and undated and self._has_drafts:
+        elif state == "graded" and undated and self._has_drafts:
             attention.append(_MAY_BE_DRAFT)
             state = "draft"
         if state != "excused" and (outgrown := self._outgrown(rulings)):
             attention += outgrown
             state = "old_override" if state == "graded" else state
-        if self._stale and state in ("graded", "unreadable", "late_unknown") and work:
+        if self._stale and state in ("graded", "unreadable") and work:
             state = "stale"
-        return Mark(person, state, attempt, card, attention, result.refused)
+        if state == "graded" and costs and (unknown or person.anonymous):
+            # Last, since `--late-as-is` sends these out.
+            state = "late_unknown" if unknown else "anonymous"
+        return Mark(person, state, attempt, card, attention, result.refused, undated)
 
     def _outgrown(self, rulings: Rulings) -> list[str]:
         """Overrides of something that is now worth more or less than it was."""

@@ -16,7 +16,7 @@ from autograder.formats.people import Person, Roster
 from autograder.formats.worksheets import Worksheet
 from autograder.gradebook import database
 from autograder.gradebook.entries import Attempt, Publication, Run, SuiteVersion
-from autograder.gradebook.policy.decisions import Decision
+from autograder.gradebook.policy.decisions import Decision, Rulings
 from autograder.gradebook.register import Register
 from autograder.records import Files, Result
 
@@ -297,6 +297,9 @@ class Gradebook(Register):
         for key, record in rows:
             found[key].append(replace(json.decode(record, type=Decision), student=key))
         return dict(found)
+
+    def rulings(self, week: str, student: str) -> Rulings:
+        return Rulings(self.decisions(week, student).get(student, ()))
 
     def last_edit(self) -> object:
         """Another value once staff have decided, taken in or undone anything."""

@@ -41,7 +41,7 @@ def collect(
     of which one may be this download's.
     """
     people = [*(roster.people if roster else ()), *known]
-    context = Context(week, zone, people, worksheets, time_of_download(source))
+    context = Context(week, zone, people, worksheets, _time_of_download(source))
     with ExitStack() as stack:
         download = read_source(source, context, stack, drop_folder)
         if not download.attempts and not may_be_empty:
@@ -87,7 +87,7 @@ def collect(
         )
 
 
-def time_of_download(source: Path) -> datetime | None:
+def _time_of_download(source: Path) -> datetime | None:
     if not source.is_file():
         return None
     return datetime.fromtimestamp(source.stat().st_mtime, timezone.utc)
@@ -158,6 +158,7 @@ class _Chooser:
             sequence=attempt.sequence,
             group=attempt.group_name,
             saved_at=attempt.saved_at,
+            downloaded_at=attempt.downloaded_at,
             hold=attempt.hold,
             notes=[attempt.note] if attempt.note else [],
             feedback_name=attempt.feedback_name,

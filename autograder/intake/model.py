@@ -23,6 +23,7 @@ class Submission:
     submitted_at: datetime | None = None  # aware, in UTC
     late_unknown: bool = False  # the download says "late", but not how late
     saved_at: datetime | None = None  # where there is no time: it was handed in no earlier
+    downloaded_at: datetime | None = None  # for Canvas and Moodle, which give no time
     hold: Hold = ""
     sequence: int = 0  # higher for a later attempt, where there is no time: Canvas's file id
     group: str = ""

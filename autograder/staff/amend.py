@@ -1,6 +1,7 @@
 """Put right what was taken in: the wrong source, the wrong attempt, work under the wrong name."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import find_students, known_people
 from autograder.staff.decide import Desk, Rows
+from autograder.staff.resubmissions import following
 from autograder.text import listed
 
 _PERSONAL = ("extension", "excusal")
@@ -59,6 +61,12 @@ def undo(book: Gradebook, week: Week, number: int | None) -> Run:
         raise InputError(f"{week.id} has no run {number}. See `gradebook runs {week.id}`.")
     book.undo(number)
     return runs[number]
+
+
+def needs_its_source_again(book: Gradebook, week: Week, number: int, undone: Run) -> bool:
+    """A later run of the same source recorded only what had changed, so it is incomplete now."""
+    later = (run.source for other, run in book.runs(week.id).items() if other > number)
+    return Path(undone.source).is_absolute() and undone.source in later
 
 
 def attempts_of(book: Gradebook, week: Week, student: str) -> tuple[list[Attempt], int | None]:
@@ -149,6 +157,8 @@ def hand_over(
         moved = replace(_chosen(work), person=person, group=group or work.group)
         if not group and (is_student or names_disagree(work.person, person)):
             moved = replace(moved, feedback_name="")  # the LMS would show the page to the uploader
+        if not moved.submitted_at and (before := desk.attempt(person.id)):
+            moved = following(desk.book, desk.course, desk.week, moved, before, decisions)
         attempts.append(moved)
         rulings = desk.rulings(person.id)
         for made in carried:

@@ -62,7 +62,7 @@ class Desk:
         return newest
 
     def rulings(self, student: str) -> Rulings:
-        return Rulings(self.book.decisions(self.week.id, student).get(student, ()))
+        return self.book.rulings(self.week.id, student)
 
     def students(self, wanted: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(key for name in wanted for key in self._named(name)))

@@ -35,6 +35,11 @@ _MOODLE_IMPORT = (
     "Import it under Grades, and map its email and grade columns. Moodle refuses it if a grade has "
     "changed since the export, so a regrade needs a new one. Upload any feedback zip afterwards."
 )
+_ZIP_ALONE = (
+    "Some of these grades rest on Moodle's zip alone. If the assignment makes students press "
+    "Submit, a draft counts here as handed in, and a late Submit as on time. Before you upload, "
+    "give its grading worksheet to `gradebook submitted --from`, and run this again."
+)
 _CANVAS_LATE = (
     "These grades have the late penalty in them. If Canvas's own late policy is on, turn it off "
     "before you upload, or late work loses points twice."
@@ -50,9 +55,6 @@ class Sent:
     held: dict[Standing, list[str]] = field(default_factory=lambda: defaultdict(list))
     notices: list[str] = field(default_factory=list)
     outdates: list[Week] = field(default_factory=list)  # a worksheet had news for their reports
-    not_downloaded: set[str] = field(
-        default_factory=set
-    )  # it lists work of theirs that is not here
 
     def wait_for_owners(self, marks: WeekMarks) -> None:
         """Whoever seems to have handed in nothing may be the owner of work that has none."""
@@ -63,14 +65,17 @@ class Sent:
                 "Use `gradebook assign` or `gradebook remove` on each."
             )
 
+    def caution(self, mark: Mark) -> None:
+        """Of a grade that goes out."""
+        if mark.undated and _ZIP_ALONE not in self.notices:
+            self.notices.append(_ZIP_ALONE)
+
     def score(self, mark: Mark) -> float | None:
         """What may go out. A student who is held back is noted."""
-        if mark.state == "missing" and mark.person.id in self.not_downloaded:
-            self.held["outdated"].append(mark.person.label)
-            return None
         if mark.state in ("graded", "excused") or (
             mark.state == "late_unknown" and self.late_as_is
         ):
+            self.caution(mark)
             return mark.score
         if mark.state in ("missing", "unreadable") and self.zero_missing:
             return 0.0
@@ -135,7 +140,6 @@ def _worksheet_rows(desk: Desk, sent: Sent, export: Path, by_name: bool) -> dict
         return {}
     sent.notices += taken.notices
     sent.outdates = taken.outdates
-    sent.not_downloaded = set(taken.strangers)
     return taken.rows
 
 
@@ -228,6 +232,7 @@ def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str,
                 shared = len(cards) > 1 or group
                 card = _for_group(cards, group) if shared else mark.card
                 sent.count += 1
+                sent.caution(mark)
                 page = scorecard_html(card, desk.course, desk.week, mark.attention)
                 yield name, page, scorecard_text(card, desk.course, desk.week)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course import Course, Week
+from autograder.course import Course, Week, check_out_folder
 from autograder.gradebook.connections import open_gradebook
 from autograder.gradebook.database import is_locked, locked, make_private
 from autograder.gradebook.entries import Publication
@@ -69,6 +69,7 @@ def default_out(course: Course, week: Week) -> Path:
 
 def make_out_folder(course: Course, out: Path) -> None:
     """As private as the gradebook. Another folder that exists is left as its owner set it."""
+    check_out_folder(course, out)
     if out.resolve().is_relative_to(grades := course.root / "grades"):
         make_private(grades)
         out.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,6 @@
 """Record what a source holds in the gradebook, all at once or not at all."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -21,12 +20,12 @@ from autograder.gradebook.attempts import (
 )
 from autograder.gradebook.entries import Attempt, Run, Stray
 from autograder.gradebook.ledger import lateness_costs
+from autograder.gradebook.loose_ends import LooseEnds
 from autograder.gradebook.policy.decisions import Decision
 from autograder.gradebook.stamps import login, now
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import known_people
 from autograder.intake import Intake, Refused, Submission, collect
-from autograder.intake.collecting import time_of_download
 from autograder.intake.identity import identify
 from autograder.intake.layouts.base import Download
 from autograder.staff.decide import Desk
@@ -108,12 +107,10 @@ def receive(
             for each in chain([sheet] if sheet else (), book.worksheets(week.id))
         ),
     ) as intake:
-        # These give no times, so the zip's own may be all that orders two downloads.
-        downloaded_at = time_of_download(source) if intake.layout in ("Canvas", "Moodle") else None
         for submission in intake.submissions:
             all_timed &= submission.submitted_at is not None
             *earlier, newest = (
-                _attempts(book, course, week, each, name, intake.layout, downloaded_at)
+                _attempts(book, course, week, each, name, intake.layout)
                 for each in (*submission.earlier, submission)
             )
             for attempt in newest:
@@ -152,8 +149,10 @@ def receive(
     run = Run(name, author, now(), _strays(intake), notices, [] if listed else intake.missing)
     last = {old.source: old for old in book.runs(week.id).values()}.get(name)
     settled = Roster(enrolled) if roster and _changes_the_roster(book, enrolled) else None
-    if news or settled or merges or times or new_sheet or not last or _says(last) != _says(run):
-        book.add_run(week.id, replace(run, merges=merges), news, settled, (), times, new_sheet)
+    run = replace(run, merges=merges, awaited=_awaited(book, week, intake))
+    changes = news or settled or merges or times or new_sheet or run.awaited is not None
+    if changes or not last or _says(last) != _says(run):
+        book.add_run(week.id, run, news, settled, (), times, new_sheet)
     received.merged = bool(merges)
     return received
 
@@ -187,6 +186,14 @@ def _changes_the_roster(book: Gradebook, enrolled: list[Person]) -> bool:
     return not old or list(map(facts, old.people)) != sorted(map(facts, enrolled))
 
 
+def _awaited(book: Gradebook, week: Week, intake: Intake) -> list[str] | None:
+    if not intake.worksheet:
+        return None
+    numbers = {row.number for row in intake.worksheet.listings if row.status == "submitted"}
+    keys = (person.id for person in intake.missing if person.ids.get("moodle") in numbers)
+    return LooseEnds(book, week.id).newly_awaited(keys)
+
+
 def _says(run: Run) -> tuple[object, ...]:
     return run.strays, run.notices, run.absent
 
@@ -198,7 +205,6 @@ def _attempts(
     submission: Submission,
     source: str,
     layout: str,
-    downloaded_at: datetime | None,
 ) -> list[Attempt]:
     try:
         files = submission.read()
@@ -219,7 +225,7 @@ def _attempts(
             late_unknown=submission.late_unknown,
             zone=course.settings.time_zone if submission.submitted_at else "",
             sequence=submission.sequence,
-            downloaded_at=downloaded_at,
+            downloaded_at=submission.downloaded_at,
             group=group,
             notes=submission.notes,
             warnings=submission.warnings,

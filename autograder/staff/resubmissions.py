@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from autograder.course import Course, Week
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.ledger import charge_for, deadline
-from autograder.gradebook.policy.decisions import Decision, Rulings
+from autograder.gradebook.policy.decisions import Decision
 from autograder.gradebook.store import Gradebook
 from autograder.records import Files
 
@@ -20,7 +20,7 @@ def following(
     If only pictures and documents differ, a time that staff entered is added to `times` for it.
     """
     student, due = new.person.id, deadline(week, new.person, old)
-    rulings = Rulings(book.decisions(week.id, student).get(student, ()))
+    rulings = book.rulings(week.id, student)
     if at := new.submitted_at:
         entries = (made for made in rulings.in_force() if made.kind == "time")
         return replace(new, predates=[d.work for d in entries if d.moment and d.moment > at])

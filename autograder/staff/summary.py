@@ -20,7 +20,8 @@ _HELD = {
     "extended": "their own deadline has not passed",
     "unreadable": "no code could be read from the submission; --zero-missing gives 0",
     "unmatched": "unmatched work may be theirs; see `gradebook assign`",
-    "late_unknown": "late by an unknown time; use `gradebook submitted`, or --late-as-is",
+    "late_unknown": "late by an unknown time, in this week or an earlier one; use `gradebook "
+    "submitted`, or --late-as-is",
     "draft": "a draft, or only Moodle's worksheet can tell; give `gradebook submitted` "
     "a time, or the worksheet with --from",
     "outdated": "changed in Moodle since the download; `grade` a new download",

@@ -48,13 +48,14 @@ def term_table(book: Gradebook, course: Course) -> Rows:
     for week in weeks:
         marks = WeekMarks(book, course, week, ledger, final=True)
         nothing[week.id] = (
-            "unmatched" if marks.loose_ends.names_hidden else "missing",
+            "unmatched" if marks.loose_ends.names_hidden else marks.in_a_total("missing"),
             0.0,
             marks.max_score,
         )
         for mark in marks:
             if mark.person.id in people and not mark.person.anonymous:
-                scores[mark.person.id][week.id] = (mark.state, mark.score or 0.0, marks.max_score)
+                state = marks.in_a_total(mark.state)
+                scores[mark.person.id][week.id] = (state, mark.score or 0.0, marks.max_score)
     columns = [f"{week} (of {most:g})" for week, (_, _, most) in nothing.items()]
     table: Rows = [["student", "name", *columns, "percent", "dropped", "late_days_used"]]
     for student in sorted(scores, key=lambda student: (student.casefold(), student)):

@@ -19,6 +19,7 @@ from autograder.formats.worksheets import Worksheet
 from autograder.gradebook.attempts import latest
 from autograder.gradebook.entries import Attempt, Run
 from autograder.gradebook.ledger import deadline
+from autograder.gradebook.loose_ends import LooseEnds
 from autograder.gradebook.policy.decisions import Decision, Rulings
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
@@ -156,7 +157,8 @@ class _Taking:
             if each.status == "submitted"
         }
         unseen = all(old.listings != self.sheet.listings for old in book.worksheets(week.id))
-        if unseen or self.attempts or self.decisions or self.merges:
+        awaited = LooseEnds(book, week.id).newly_awaited(taken.strangers)
+        if unseen or self.attempts or self.decisions or self.merges or awaited is not None:
             others = {other for gone in self.merges for other in book.weeks_of(gone)}
             taken.outdates = [w for w in self.desk.course.weeks if w == week or w.id in others]
             named = {person.id: person for person in seen}  # as the sheet spells them
@@ -167,6 +169,7 @@ class _Taking:
             absent = [person for person in absent if not person.anonymous]
             source = f"the worksheet {printable(self.sheet.name)}"
             run = Run(source, self.desk.author, now(), [], taken.notices, absent, self.merges, True)
+            run = replace(run, awaited=awaited)
             seen = [person for person in seen if not person.anonymous]
             book.add_run(week.id, run, self.attempts, None, seen, self.decisions, self.sheet)
         if extended := sum(made.author == "Moodle" for made in self.decisions):

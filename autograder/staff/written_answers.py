@@ -15,6 +15,7 @@ from autograder.gradebook.policy.decisions import Decision, Rulings, answer_dige
 from autograder.gradebook.stamps import now
 from autograder.reports.filenames import plain_stem
 from autograder.staff.decide import Desk
+from autograder.staff.publish import make_out_folder
 
 _HEADINGS = ("student", "question", "answer", "out_of", "points", "comment", "marker", "key")
 
@@ -101,6 +102,7 @@ def write_sheets(desk: Desk, markers: Sequence[str], folder: Path, suffix: str) 
         raise InputError(f"{desk.week.id} has no `written` questions in course.yaml.")
     if not all(marker.strip() for marker in markers):
         raise InputError("A marker's name cannot be empty.")
+    make_out_folder(desk.course, folder)
     answers = written_answers(desk).items()
     todo = [(key, a) for key, a in answers if not a.marks and not a.overridden]
     todo.sort(key=lambda item: (item[1].question, item[1].label))

@@ -4,6 +4,7 @@ import csv
 import os
 import zipfile
 from datetime import timedelta
+from unittest import mock
 from zoneinfo import ZoneInfo
 
 import openpyxl
@@ -22,6 +23,8 @@ from lms_downloads import (
     roster,
     worksheet,
 )
+
+from autograder.intake.layouts import moodle
 
 HOUR, DAY, WEEK = timedelta(hours=1), timedelta(days=1), timedelta(weeks=1)
 WAYS = ["--roster", "roster first", "roster after", "submitted", "export", "--roster again"]
@@ -103,8 +106,9 @@ def test_with_no_worksheet_work_that_may_be_late_is_held_back(ta):
     ta.book("extend", 1, EVE.name, "--days", 7)
     sent = ta.exported()
     assert {name for name in sent if sent[name] == "late_unknown"} == {LARS.name, OLA.name}
+    assert all("press Submit" in ta.book(command, 1) for command in ("export", "feedback"))
     ta.book("export", 1, worksheet(CLASS, PLAIN, ta.root / "s.csv", **DEADLINES))
-    assert "Give it to" not in ta("grade", 1)
+    assert "press Submit" not in ta("grade", 1) + ta.book("feedback", 1)
     ta.book("undo", 1)
     assert ta.exported() == sent
 
@@ -114,9 +118,11 @@ def test_a_course_that_has_had_drafts_waits_for_each_weeks_worksheet(ta):
     sheet = worksheet(CLASS, PLAIN, ta.root / "1.csv")
     take_in(ta, "--roster", moodle_download(PLAIN, ta.root / "1.zip"), sheet)
     work = {"week02.py": TEN.encode()}
-    second = [Upload(who, work, ON_TIME + WEEK, draft=who is DAN) for who in (ZOE, DAN)]
+    second = [Upload(ZOE, work, ON_TIME + WEEK), Upload(DAN, work, DUE + 2 * WEEK, draft=True)]
     ta("grade", 2, moodle_download(second, ta.root / "2.zip", 2), "--jobs", 1)
-    assert set(ta.exported(2).values()) == {"draft", "missing"}
+    assert set(ta.exported(2, "--late-as-is").values()) == {"draft", "missing"}
+    # These are the states that the server releases, and sends to an LMS.
+    assert {row["status"] for row in rows(ta.out(2) / "scores.csv")} == {"draft", "missing"}
     ta.book(
         "submitted", 2, "--from", worksheet(CLASS, second, ta.root / "2.csv", 2, due=DUE + WEEK)
     )
@@ -302,6 +308,42 @@ def test_work_that_came_after_the_download_is_not_graded_from_it(ta):
     ta("grade", 1, monday)
     ta.book("export", 1, sheet)
     assert uploaded(ta) == {ZOE.login: 9, PAT.login: 4, SAM.login: 4, LARS.login: 9}
+
+
+def test_an_unpacked_download_can_be_out_of_date_too(ta):
+    ta.edit("course.yaml", "2027-01-18", "2021-01-18")
+    due = DUE.replace(year=2021)
+    early = [hands_in(student, FOUR, due - DAY) for student in (ZOE, PAT, SAM)]
+    with mock.patch.object(moodle, "_unpacked_at", return_value=due - HOUR):  # no call sets a ctime
+        ta("grade", 1, moodle_download(early, ta.root / "monday"))
+    uploads = [*early, hands_in(ZOE, TEN, due)]
+    sheet = worksheet([ZOE, PAT, SAM], uploads, ta.root / "s.csv", maximum=10, due=due)
+    assert "Held back 1 (changed in Moodle" in ta.book("export", 1, sheet)
+    ta("grade", 1, moodle_download(uploads, ta.root / "tuesday"))
+    ta.book("export", 1, sheet)
+    assert uploaded(ta) == {ZOE.login: 10, PAT.login: 4, SAM.login: 4}
+
+
+@pytest.mark.parametrize("suffix", ["", ".zip"])
+def test_an_older_download_is_known_by_its_files_times(ta, suffix):
+    for name, code, at in (("friday", TEN, ON_TIME), ("monday", FOUR, ON_TIME - 4 * DAY)):
+        ta("grade", 1, moodle_download([hands_in(ZOE, code, at)], ta.root / f"{name}{suffix}"))
+    assert ta.exported() == {ZOE.name: 10}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_work_that_only_the_worksheet_lists_is_no_zero(ta, way):
+    uploads = [hands_in(ZOE, TEN), hands_in(PAT, SIX)]
+    sheet = worksheet([ZOE, PAT, NIA], uploads, ta.root / "s.csv", maximum=10)
+    take_in(ta, way, moodle_download(uploads[:1], ta.root / "in.zip"), sheet)
+    sent = ta.exported(1, "--zero-missing")
+    assert (sent[PAT.email], sent[NIA.email]) == ("outdated", 0)
+    assert {row["name"] for row in term(ta) if not row["percent"]} == {PAT.name}
+    ta("grade", 1, moodle_download(uploads, ta.root / "again.zip"))
+    assert ta.exported()[PAT.email] == 6
+    ta.book("remove", 1, PAT.email)
+    ta.book("export", 1, sheet, "--zero-missing")
+    assert uploaded(ta) == {ZOE.login: 10, PAT.login: 0, NIA.login: 0}
 
 
 @pytest.mark.parametrize("lms", ["moodle_gradebook", "brightspace", "canvas"])

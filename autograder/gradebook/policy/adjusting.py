@@ -135,4 +135,5 @@ def _lateness(late: Charge) -> str:
         effects.append(f"costs {late.percent:g}% of the week's points")
     handed_in = clock(late.submitted_at.astimezone(late.due.tzinfo))
     effect = listed(effects) if effects else "costs nothing"
-    return f"Handed in {handed_in}, {counted(late.days, 'day')} late. This {effect}."
+    doubt = late.waits_for and f" That may change once staff enter how late {late.waits_for} was."
+    return f"Handed in {handed_in}, {counted(late.days, 'day')} late. This {effect}.{doubt}"

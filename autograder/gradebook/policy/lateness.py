@@ -17,6 +17,7 @@ class Charge(Struct, frozen=True):
     left: int  # in the pool afterwards
     percent: float  # of the week's points
     missed: datetime | None = None  # the last date for late work, if it came after that
+    waits_for: str = ""  # an earlier week, late by an unknown time, that may need these free days
 
 
 def days_late(submitted_at: datetime, due: datetime, grace_minutes: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from autograder.course import Week
@@ -62,6 +62,13 @@ def inside(folder: Node) -> list[Node]:
         return folder.children()
     except Refused:
         return []
+
+
+def may_be_late(week: Week, *parts: int) -> bool:
+    """Whether a local time is past a deadline in any zone."""
+    latest = moment(timezone(timedelta(hours=-12)), *parts)
+    dues = (week.due, *(dates.due for dates in week.deadlines.values()))
+    return not latest or any(due and latest > due for due in dues)
 
 
 def moment(zone: tzinfo, *parts: int) -> datetime | None:

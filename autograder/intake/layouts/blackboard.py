@@ -5,11 +5,10 @@ import re
 from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from autograder.formats.people import Person
-from autograder.formats.times import zone_called
-from autograder.intake.layouts.base import Context, Download, Upload, moment
+from autograder.formats.times import AMBIGUOUS, zone_called
+from autograder.intake.layouts.base import Context, Download, Upload, may_be_late, moment
 from autograder.intake.model import Refused
 from autograder.intake.tree import Node
 from autograder.text import printable
@@ -41,8 +40,8 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
     for (head, when), files in uploads.items():
         login = head.removeprefix(title)
         person = people.get(head) or Person(login, ids={"login": login})
-        at = _time(when, dates.get((head, when), ""), context.zone)
-        attempt = Upload([person], f"{head}_attempt_{when}", files, at)
+        at, late = _time(when, dates.get((head, when), ""), context)
+        attempt = Upload([person], f"{head}_attempt_{when}", files, at, late)
         attempt.group = "" if head in people else login
         download.attempts.append(attempt)
     download.notices.append(
@@ -68,14 +67,17 @@ def _title(heads: list[str], people: dict[str, Person]) -> str:
     return shared[: shared.rfind("_") + 1]
 
 
-def _time(stamp: str, receipt: str, zone: ZoneInfo) -> datetime | None:
-    parts = list(map(int, stamp.split("-")))
-    at = moment(zone, *parts)
+def _time(stamp: str, receipt: str, context: Context) -> tuple[datetime | None, bool]:
+    """When it was handed in or, if that is not clear, whether it may have been late."""
+    parts, usual = list(map(int, stamp.split("-"))), context.zone
+    at = moment(usual, *parts)
     found = re.search(r"(\d\d?):(\d\d):(\d\d)\b.*\b([A-Z]{3,4})$", receipt)
     if at is None or found is None:
-        return at
+        return at, at is None
     hour, minute, second = map(int, found.group(1, 2, 3))
     if [hour % 12, minute, second] != [parts[3] % 12, *parts[4:]]:
-        return at
-    local = at.astimezone(zone).replace(tzinfo=None)
-    return moment(zone_called(found[4], local, zone) or zone, *parts)
+        return at, False
+    zone = zone_called(found[4], at.astimezone(usual).replace(tzinfo=None), usual)
+    if not zone and found[4] in AMBIGUOUS and may_be_late(context.week, *parts):
+        return None, True
+    return moment(zone or usual, *parts), False

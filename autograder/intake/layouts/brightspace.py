@@ -66,7 +66,7 @@ def _attempts(uploads: list[Upload], week: int) -> list[Upload]:
     """Uploads may be parts of one answer, so an earlier file stays unless it was replaced."""
     if any(upload.at is None for upload in uploads):
         files = [node for upload in uploads for node in upload.uploads]
-        return [Upload([], uploads[0].entry, files)]
+        return [Upload([], uploads[0].entry, files, late=True)]
     uploads = sorted(uploads, key=lambda upload: upload.at or 0)
     for before, upload in pairwise(uploads):
         roles = {_role(node.name, week) for node in upload.uploads}

@@ -62,6 +62,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
             download.others += [node for node, _ in files]
         else:
             download.attempts.append(_attempt(user, files))
+            download.attempts[-1].downloaded_at = context.downloaded_at
     return download
 
 

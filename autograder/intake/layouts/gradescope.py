@@ -50,7 +50,8 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
             download.unmatched.append(Unmatched(entry, why, graded_as=entry))
         lost = Node(entry, "bad", problem="is listed by Gradescope but is not in the download.")
         at = _time(times.get(entry, ""))
-        download.attempts.append(Upload(people or [Person(entry)], entry, [node or lost], at))
+        upload = Upload(people or [Person(entry)], entry, [node or lost], at, late=at is None)
+        download.attempts.append(upload)
     download.others = list(entries.values())
     return download
 

@@ -7,7 +7,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timezone
 
 from autograder.formats.feedback_zip import PAGE
 from autograder.formats.people import Person
@@ -45,7 +45,7 @@ def recognise(folder: Node, nodes: list[Node], context: Context) -> Download | N
         download.attempts, named_in(a.entry for a in download.attempts), strict=True
     ):
         attempt.people, attempt.group = [person], person.name
-        attempt.downloaded_at = context.downloaded_at
+        attempt.downloaded_at = context.downloaded_at or _unpacked_at(attempt.uploads)
     joins = (Join(download, sheet, context.week, context.zone) for sheet in context.worksheets)
     if attempts and (join := next((join for join in joins if join.fits), None)):
         join.fill_in()
@@ -79,6 +79,12 @@ def named_in(entries: Iterable[str]) -> Iterator[Person]:
         else:
             # The number changes with every assignment, so it is in the id only to part namesakes.
             yield Person(f"{name} ({number})" if names[match["name"]] > 1 else name, name, ids)
+
+
+def _unpacked_at(nodes: list[Node]) -> datetime | None:
+    """No tool sets this time back, so the download was no later."""
+    times = [node.status.st_ctime for node in nodes if node.status]
+    return datetime.fromtimestamp(max(times), timezone.utc) if times else None
 
 
 def _saved_times(nodes: list[Node], context: Context, depth: int = 0) -> Iterator[datetime | None]:

@@ -2,13 +2,13 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timezone
 
 from autograder.errors import InputError
 from autograder.formats.assignment_names import titles_of_week, week_numbers
 from autograder.formats.people import Person
 from autograder.formats.times import zone_called
-from autograder.intake.layouts.base import Context, Download, Upload, inside, moment
+from autograder.intake.layouts.base import Context, Download, Upload, inside, may_be_late, moment
 from autograder.intake.model import Refused
 from autograder.intake.tree import Node, shown
 from autograder.text import listed
@@ -103,10 +103,8 @@ def _time(stamp: str, context: Context) -> tuple[datetime | None, bool]:
     """When it was handed in or, if that is not clear, whether it may have been late."""
     found = _TIME.fullmatch(stamp)
     parts = list(map(int, found.groups()[:6])) if found else []
-    latest = moment(timezone(timedelta(hours=-12)), *parts)
-    if not found or not latest:
+    if not found or not (shown := moment(timezone.utc, *parts)):
         return None, True
-    local = latest.replace(tzinfo=None) - timedelta(hours=12)
-    if zone := zone_called(found[7] or "UTC", local, context.zone):
+    if zone := zone_called(found[7] or "UTC", shown.replace(tzinfo=None), context.zone):
         return moment(zone, *parts), False
-    return None, bool(context.week.due and latest > context.week.due)
+    return None, may_be_late(context.week, *parts)

@@ -15,7 +15,8 @@ from autograder.intake.tree import ARCHIVE, Node
 from autograder.intake.unpack import unpack
 
 _STAFF_FILE = re.compile(
-    r"[.~].*|.*\.(csv|tsv|xlsx?)|(readme|licen[cs]e)(\.\w+)?|(index|report)\.html", re.IGNORECASE
+    r"[.~].*|.*\.(csv|tsv|xlsx?|ods)|(readme|licen[cs]e)(\.\w+)?|(index|report)\.html",
+    re.IGNORECASE,
 )
 _NO_ONE = re.compile(r"|\(\d+\)|submission|archive|copy of|\d{4}_\d\d_\d\dT[\d_]+", re.IGNORECASE)
 # Safari's `-2` counts only after a week's number, since `team-2` is a name.
