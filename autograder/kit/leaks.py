@@ -6,14 +6,15 @@ handout or a notebook, whatever its layout. A long copy is found with its variab
 
 import ast
 import contextlib
+import functools
 import io
 import keyword
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from autograder.child.loader.sources import decoded
 from autograder.course import Course, Week
@@ -30,10 +31,17 @@ _FEWEST_WORDS = 4  # `return 0` is no secret
 _FEWEST_WORDS_IF_RENAMED = 14
 _SHORTEST_UNMISTAKABLE_SEED = 10
 
+_Runs = set[tuple[object, ...]]
 
-class Secret(NamedTuple):
+
+@dataclass
+class Secret:
     what: str
     words: list[str]
+
+    @functools.cached_property
+    def runs(self) -> tuple[_Runs, _Runs]:
+        return _both_runs(self.words)
 
 
 class _Text:
@@ -43,17 +51,14 @@ class _Text:
         variants = {text, _COMMENT.sub("", text), _COMMENT.sub("", uncommented)}
         versions = [_words(variant) for variant in variants]
         self._exact = " | ".join(f" {' '.join(words)} " for words in versions)
-        self._runs = {run for words in versions for run in _runs(words, _RUN)}
-        size = _FEWEST_WORDS_IF_RENAMED
-        self._blind = {_blind(run) for words in versions for run in _runs(words, size)}
+        self._runs = _both_runs(*versions)
 
-    def holds(self, words: list[str]) -> bool:
-        if len(words) < _RUN:
-            return f" {' '.join(words)} " in self._exact
-        blind = {_blind(run) for run in _runs(words, _FEWEST_WORDS_IF_RENAMED)}
+    def holds(self, secret: Secret) -> bool:
+        if len(secret.words) < _RUN:
+            return f" {' '.join(secret.words)} " in self._exact
         return any(
             wanted and len(wanted & present) >= _SHARE * len(wanted)
-            for wanted, present in ((_runs(words, _RUN), self._runs), (blind, self._blind))
+            for wanted, present in zip(secret.runs, self._runs, strict=True)
         )
 
 
@@ -64,14 +69,14 @@ def leaks(course: Course, week: Week, files: Files, tests: bool = True) -> list[
         secret
         for other in course.weeks
         for secret in _secrets(other, tests)
-        if len(secret.words) >= _FEWEST_WORDS and not given.holds(secret.words)
+        if len(secret.words) >= _FEWEST_WORDS and not given.holds(secret)
     ]
     found = []
     for name, text in _texts(files):
         if _holds_seed(text, course.settings.seed):
             found.append(f"{name} holds the course's seed")
         searchable = _Text(text)
-        found += [f"{name} holds {one.what}" for one in secrets if searchable.holds(one.words)]
+        found += [f"{name} holds {one.what}" for one in secrets if searchable.holds(one)]
     return found
 
 
@@ -104,15 +109,21 @@ def _given(week: Week) -> _Text:
     return _Text("\n".join(" ".join(secret.words) for secret in given))
 
 
-def _functions(path: Path, week: Week) -> Iterator[tuple[str, Secret]]:
+def _functions(path: Path, week: Week) -> list[tuple[str, Secret]]:
     """The bodies of a file's functions and methods, without their docstrings."""
-    lines = path.read_text("utf-8-sig", "replace").split("\n")
+    return _functions_in(path, week.root, path.read_text("utf-8-sig", "replace"))
+
+
+@functools.lru_cache(256)  # every scan reads every week
+def _functions_in(path: Path, root: str, source: str) -> list[tuple[str, Secret]]:
+    lines, found = source.split("\n"), []
     for node in functions(parse_file(path)):
         if body := node.body[ast.get_docstring(node) is not None :]:
             first, *rest = lines[body[0].lineno - 1 : node.end_lineno]
             text = _COMMENT.sub("", "\n".join([first[body[0].col_offset :], *rest]))
-            place = f"{path.relative_to(week.root).as_posix()}, line {node.lineno}"
-            yield node.name, Secret(f"the code of {node.name} ({place})", _words(text))
+            place = f"{path.relative_to(root).as_posix()}, line {node.lineno}"
+            found.append((node.name, Secret(f"the code of {node.name} ({place})", _words(text))))
+    return found
 
 
 def _texts(files: Files, depth: int = 0) -> Iterator[tuple[str, str]]:
@@ -130,6 +141,12 @@ def _texts(files: Files, depth: int = 0) -> Iterator[tuple[str, str]]:
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(text)
+
+
+def _both_runs(*versions: list[str]) -> tuple[_Runs, _Runs]:
+    """As they are written, and blind to the names of variables."""
+    long = {run for words in versions for run in _runs(words, _FEWEST_WORDS_IF_RENAMED)}
+    return {run for words in versions for run in _runs(words, _RUN)}, set(map(_blind, long))
 
 
 def _runs(words: list[str], size: int) -> set[tuple[str, ...]]:

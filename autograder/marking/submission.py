@@ -82,6 +82,9 @@ class Marker:
                 else:
                     assert attempts
                     exercise = self._examiner.suite.exercises[name]
+                    if (first := self._task.first_test) and name not in self._examiner.stateful:
+                        tests = exercise.tests
+                        exercise = exercise._replace(tests=tests[first:] + tests[:first])
                     run = self._best_run(answer, attempts, exercise, results)
                     result, transcript = run.result, run.transcript
                     if run.problem and self._is_mendable(name):

@@ -55,6 +55,7 @@ class Task(Struct):
     seed: str
     only: list[str] | None = None  # the exercises to mark, if not all
     thorough: bool = True  # run every test, even after one has failed
+    first_test: int = 0  # the place of the test to begin with, if a failure is all that is sought
     explain: bool = True  # find hints and draw pictures
     not_retried: str = ""  # an exercise whose second attempt ended the process
     timed: bool = False

@@ -1,14 +1,20 @@
 """Grade every known answer on many seeds, and see that each gets what it should."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.marking import variants
-from autograder.marking.tasks import HANGING_SHARE_OF_TIME, PUBLIC_SEED, Task, solution_files
+from autograder.marking.tasks import (
+    HANGING_SHARE_OF_TIME,
+    PUBLIC_SEED,
+    Outcome,
+    Task,
+    solution_files,
+)
 from autograder.records import ExerciseResult, Files
 from autograder.text import counted, shorten
 from autograder.verify.empty_answers import idle_answers, stub_files
@@ -33,6 +39,7 @@ class KnownAnswer:
     unhinted: list[ExerciseResult] = field(default_factory=list)
     cpu_seconds: list[float] = field(default_factory=list)
     hangs: bool = False
+    caught_by: int = 0  # the place of the first test that it failed, on the course's seed
 
 
 Run = tuple[KnownAnswer, str]  # with a seed
@@ -60,21 +67,20 @@ def try_answers(
 ) -> tuple[dict[str, Outcomes], list[str]]:
     """Quick runs leave their traces in `pool`, so whatever follows them is for `clean_pool`."""
     answers = _known_answers(week, exercises)
-    first = [(answer, seeds[0]) for answer in answers]
-    others = [
-        (answer, seed)
-        for number, seed in enumerate(seeds[1:], 1)
-        for answer in answers
-        if number < SEEDS_FOR_IDLE_ANSWERS or answer.kind != "idle"
+    first, *others = by_seed = [
+        [(one, seed) for one in answers if number < SEEDS_FOR_IDLE_ANSWERS or one.kind != "idle"]
+        for number, seed in enumerate(seeds)
     ]
     faults: dict[str, list[str]] = {}
-    done = itertools.count(1)
+    done, total = itertools.count(1), sum(map(len, by_seed))
 
-    def run(workers: Pool, runs: list[Run], quickly: bool) -> list[Run]:
+    def tasks(runs: list[Run], quickly: bool = False) -> list[tuple[Run, Task]]:
+        return [(one, _task(*one, quickly)) for one in runs]
+
+    def take(outcomes: Iterable[tuple[Run, Outcome]], quickly: bool = False) -> list[Run]:
         """Returns the quick runs that surprised us, which count only once they are run in full."""
         surprises = []
-        tasks = ((one, _task(*one, quickly)) for one in runs)
-        for (answer, seed), outcome in workers.run(tasks):
+        for (answer, seed), outcome in outcomes:
             result = outcome.result.exercises[0]
             if quickly and (result.fault or not _as_it_should_be(answer, result)):
                 surprises.append((answer, seed))
@@ -84,13 +90,13 @@ def try_answers(
             else:
                 _record(answer, result, hinted=not quickly)
                 answer.cpu_seconds += outcome.cpu_seconds.values()
-            progress(next(done), len(first) + len(others))
+            progress(next(done), total)
         return surprises
 
-    run(pool, first, quickly=False)
+    take(pool.run(tasks(first)))
     knock_on = _try_knock_on(pool, week, seeds[0])
-    surprises = run(pool, others, quickly=True)
-    run(clean_pool, surprises, quickly=False)
+    surprises = take(pool.run_groups(tasks(runs, quickly=True) for runs in others), quickly=True)
+    take(clean_pool.run(tasks(surprises)))
     problems = [
         f"{name}: {found[0]}" + _SEED_ADVICE * any(_ran_right(a, name, seeds) for a in answers)
         for name, found in faults.items()
@@ -150,6 +156,7 @@ def _task(answer: KnownAnswer, seed: str, quickly: bool) -> Task:
         seed,
         only=[answer.exercise],
         thorough=not (quickly and mistake),
+        first_test=answer.caught_by if quickly and mistake else 0,
         explain=mistake and not quickly,
         in_worker=quickly,
         not_retried=answer.exercise if quickly and answer.kind == "idle" else "",
@@ -168,6 +175,9 @@ def _as_it_should_be(answer: KnownAnswer, result: ExerciseResult) -> bool:
 
 
 def _record(answer: KnownAnswer, result: ExerciseResult, hinted: bool) -> None:
+    if not answer.runs:
+        lost = (place for place, one in enumerate(result.checks) if one.points and not one.passed)
+        answer.caught_by = next(lost, 0)
     answer.runs += 1
     answer.hangs |= answer.kind != "right" and result.status == "timeout"
     if not _as_it_should_be(answer, result):

@@ -112,15 +112,27 @@ class Pool:
 
     def run(self, tasks: Iterable[tuple[K, Task]]) -> Iterator[tuple[K, Outcome]]:
         """Outcomes come as they are ready, in any order. Few tasks are read ahead."""
-        keys: dict[Future[Outcome], K] = {}
-        ready: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+        return self._as_ready((key, self.submit(task)) for key, task in tasks)
 
-        def collect() -> tuple[K, Outcome]:
+    def run_groups(self, groups: Iterable[list[tuple[K, Task]]]) -> Iterator[tuple[K, Outcome]]:
+        """The same, but one worker takes the whole of a group, so that it alone learns its seed."""
+
+        def run_all(group: list[tuple[K, Task]], worker: Worker) -> list[tuple[K, Outcome]]:
+            return [(key, worker.run(task)) for key, task in group]
+
+        for _, outcomes in self._as_ready((None, self._ask(partial(run_all, g))) for g in groups):
+            yield from outcomes
+
+    def _as_ready(self, futures: Iterable[tuple[K, Future[T]]]) -> Iterator[tuple[K, T]]:
+        keys: dict[Future[T], K] = {}
+        ready: queue.SimpleQueue[Future[T]] = queue.SimpleQueue()
+
+        def collect() -> tuple[K, T]:
             future = ready.get()
             return keys.pop(future), future.result()
 
-        for key, task in tasks:
-            keys[future := self.submit(task)] = key
+        for key, future in futures:
+            keys[future] = key
             future.add_done_callback(ready.put)
             if len(keys) > self.jobs:  # one is always ready for the next worker that is free
                 yield collect()
