@@ -28,7 +28,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.globals = {"asset": _asset, "labels": wording.STATUS_LABELS}
+    made.globals = {"asset": _asset, "labels": wording.STATUS_LABELS, "cache": cache}
     made.filters.update(
         points=wording.points,
         measure=wording.measure,
