@@ -1,4 +1,4 @@
-"""Reading and writing the gradebook. There is no policy here."""
+"""What was handed in and decided. With its people and its results, that is the gradebook."""
 
 import hashlib
 import sqlite3
@@ -11,18 +11,17 @@ from pathlib import Path
 from msgspec import json, msgpack
 from msgspec.structs import replace
 
-from autograder.formats.assignment_names import week_numbers
 from autograder.formats.people import Person, Roster
 from autograder.formats.worksheets import Worksheet
 from autograder.gradebook import database
-from autograder.gradebook.entries import Attempt, Publication, Run, SuiteVersion
+from autograder.gradebook.entries import Attempt, Publication, Run
 from autograder.gradebook.policy.decisions import Decision, Rulings
 from autograder.gradebook.register import Register
-from autograder.records import Files, Result
+from autograder.gradebook.results import StoredResults
+from autograder.records import Files
 
 _BATCH_BYTES = 1 << 20
 _ATTEMPT = json.Decoder(Attempt)
-_RESULT = json.Decoder(Result)
 # Whether a work holds no answers: by the result of this version or, until it has one, of any.
 _BLANK = """
 EXISTS (SELECT 1 FROM results WHERE week = :week AND work = attempts.work AND blank)
@@ -42,16 +41,7 @@ def _attempt(student: str, record: str, blank: bool = False) -> Attempt:
     return replace(attempt, blank=True) if blank else attempt
 
 
-def is_blank(result: Result, week: str = "") -> bool:
-    """It tries nothing. Or it is another week's file, and merely shares an exercise with `week`."""
-    untried = ("not_implemented", "needs_marking", *(() if result.file else ("error",)))
-    empty = [e.status in untried and not (e.answer or e.figure) for e in result.exercises]
-    named = week_numbers(result.file) if "week" in result.file.lower() else set()
-    elsewhere = week and named and int(week.removeprefix("week")) not in named
-    return sum(empty) > len(empty) / 2 if elsewhere else all(empty)
-
-
-class Gradebook(Register):
+class Gradebook(Register, StoredResults):
     """`week` is always an id such as `week01`, and `student` a key.
 
     `review` is given each history of several attempts, to add what only the course's dates show.
@@ -225,58 +215,6 @@ class Gradebook(Register):
     def _distinct(self, column: str, where: str, *values: str) -> list[str]:
         query = f"SELECT {column} FROM attempts WHERE {where} AND NOT undone"
         return sorted({value for (value,) in self.db.execute(query, values)})
-
-    def suite(self, week: str, version: str | None = None) -> SuiteVersion | None:
-        """That version, or else the one in use."""
-        query = "SELECT record FROM suites WHERE week = ? AND coalesce(version = ?, in_use)"
-        row = self.db.execute(query, (week, version)).fetchone()
-        return json.decode(row[0], type=SuiteVersion) if row else None
-
-    def add_suite(self, week: str, suite: SuiteVersion) -> None:
-        query = "INSERT OR IGNORE INTO suites VALUES (?, ?, 0, ?)"
-        self.db.execute(query, (week, suite.version, _text(suite)))
-
-    def use_suite(self, week: str, suite: SuiteVersion) -> None:
-        with self.transaction():
-            self.db.execute("UPDATE suites SET in_use = 0 WHERE week = ?", (week,))
-            query = "REPLACE INTO suites VALUES (?, ?, 1, ?)"
-            self.db.execute(query, (week, suite.version, _text(suite)))
-
-    def add_result(self, week: str, version: str, work: str, result: Result) -> None:
-        final = all(exercise.status != "grader_error" for exercise in result.exercises)
-        self.db.execute(
-            "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)",
-            (week, version, work, final, is_blank(result, week), _text(result)),
-        )
-
-    def result(self, week: str, suite: SuiteVersion, work: str) -> Result | None:
-        query = "SELECT record FROM results WHERE week = ? AND version = ? AND work = ?"
-        for version in (suite.version, suite.confined_version):
-            if row := self.db.execute(query, (week, version, work)).fetchone():
-                return _RESULT.decode(row[0])
-        return None
-
-    def finished(self, week: str, version: str) -> set[str]:
-        """The works that need not be run again."""
-        query = "SELECT work FROM results WHERE week = ? AND version = ? AND final"
-        return {work for (work,) in self.db.execute(query, (week, version))}
-
-    def earns_nothing(self, week: str, attempt: Attempt) -> bool:
-        if attempt.has_answers or not attempt.readable:
-            return not attempt.readable
-        query = "SELECT record FROM results WHERE week = ? AND work = ? AND blank"
-        results = (_RESULT.decode(row[0]) for row in self.db.execute(query, (week, attempt.work)))
-        return not any(exercise.score for result in results for exercise in result.exercises)
-
-    def is_finished(self, week: str, version: str, work: str) -> bool:
-        query = "SELECT 1 FROM results WHERE week = ? AND version = ? AND work = ? AND final"
-        return bool(self.db.execute(query, (week, version, work)).fetchone())
-
-    def reopen(self, week: str, works: Iterable[str]) -> None:
-        """Have the next `grade` run these again."""
-        with self.transaction():
-            query = "UPDATE results SET final = 0 WHERE week = ? AND work = ?"
-            self.db.executemany(query, ((week, work) for work in works))
 
     def add_decisions(self, decisions: Iterable[Decision], run: int | None = None) -> None:
         with self.transaction():

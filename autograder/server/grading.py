@@ -9,8 +9,8 @@ from autograder.course import Week
 from autograder.errors import GraderError, InputError
 from autograder.formats.people import Person
 from autograder.gradebook.marks import plain_card
+from autograder.gradebook.results import is_blank
 from autograder.gradebook.stamps import now
-from autograder.gradebook.store import is_blank
 from autograder.records import Result, Status
 from autograder.server import uploads
 from autograder.server.lanes import Duty, Lanes, Outdated
