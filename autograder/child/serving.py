@@ -11,22 +11,10 @@ from autograder.child.clock import Clock
 from autograder.child.endless import Lookout
 from autograder.child.loader.imports import Builtins
 from autograder.child.server import Server
+from autograder.child.settings import ChildSettings
 from autograder.wire.channel import REPLY, SERIES, Channel, open_channel
 
 _decode_series = msgspec.msgpack.Decoder(list[bytes]).decode
-
-
-class ChildSettings(msgspec.Struct):
-    """All that a child is told before its first request. None of it is secret."""
-
-    cpu_seconds: float
-    memory_mb: int
-    packages: list[str]  # the allowed libraries and all that they depend on
-    records: list[str]  # the folders that hold their versions
-    preload: list[str]
-    readable: list[str]
-    scratch: str
-    confinement: str  # "landlock", "user" or "none"
 
 
 class ChildServer(Server):

@@ -26,7 +26,8 @@ from autograder.child.clock import Clock
 from autograder.child.confinement import audit
 from autograder.child.confinement.linux import plain_fork, use_huge_pages
 from autograder.child.confinement.steps import CHANNEL, Confinement
-from autograder.child.serving import ChildSettings, new_server, serve
+from autograder.child.serving import new_server, serve
+from autograder.child.settings import ChildSettings
 from autograder.child.warm_libraries import warm_libraries
 from autograder.child.warm_up import warm_up
 from autograder.wire.channel import open_channel

@@ -39,7 +39,7 @@ class Attempts:
     def with_failed_helpers_replaced(
         self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
     ) -> LoadedRun:
-        culprits = [r for r in self._helpers(earlier, exercise, how, True) if not r.is_fine]
+        culprits = self._failed_helpers(earlier, exercise, how)
         names = [result.name for result in culprits]
         if not culprits or not self._answer.has_reference:
             own = self._attempt(exercise, how)[0]
@@ -65,8 +65,8 @@ class Attempts:
         return max(helped, own, key=lambda attempt: attempt.score)
 
     def failed_helpers(self, earlier: list[ExerciseResult], name: str) -> list[str]:
-        helpers = self._helpers(earlier, self._examiner.suite.exercises[name], Loading(), True)
-        return [result.name for result in helpers if not result.is_fine]
+        exercise = self._examiner.suite.exercises[name]
+        return [result.name for result in self._failed_helpers(earlier, exercise, Loading())]
 
     def with_all_helpers_replaced(
         self, earlier: list[ExerciseResult], exercise: Exercise, failed: LoadedRun
@@ -92,13 +92,19 @@ class Attempts:
         self.gaps.append(self._gap(exercise.name, used, how))
         return helped
 
+    def _failed_helpers(
+        self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
+    ) -> list[ExerciseResult]:
+        failed = [result for result in earlier if not result.is_fine]
+        # An object that a test builds can call any of them.
+        return failed and self._helpers(failed, exercise, how, passes_objects(self._answer.week))
+
     def _helpers(
         self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading, widely: bool = False
     ) -> list[ExerciseResult]:
         owner = exercise.name.partition(".")[0]
         reached = {*self._answer.uses(exercise.name, how), owner}
-        # An object that a test builds can call any of them.
-        if widely and not all(r.is_fine for r in earlier) and passes_objects(self._answer.week):
+        if widely:
             reached.update(result.name.partition(".")[0] for result in earlier)
         helpers = (r for r in earlier if r.name.partition(".")[0] in reached and r.name != owner)
         return [r for r in helpers if self._may_replace(r.name, exercise.name)]

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Hashable
-from typing import Any, NoReturn
+from typing import Any
 
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Week
@@ -67,9 +67,9 @@ class StandIn(Substitute):
         replies, message = self._replies, b""
         if replies is not None:
             with contextlib.suppress(WireError):
-                message = values.encode(request, _not_data)
+                message = values.encode(request, values.only_data)
         if replies and (reply := replies.get((StandIn, message))):
-            sent, value = Encoded(message, [], True), values.decode(reply, _not_data)[1]
+            sent, value = Encoded(message, [], True), values.decode(reply, values.only_data)[1]
         else:
             connection = self._reference.connection(self.__name__)
             sent = connection.encode(request)
@@ -86,9 +86,5 @@ class StandIn(Substitute):
         is_small = len(message) + len(reply) <= _MOST_BYTES_A_CALL
         if is_small and len(self._replies) < _MOST_CALLS_REMEMBERED:
             with contextlib.suppress(WireError):
-                values.decode(reply, _not_data)
+                values.decode(reply, values.only_data)
                 self._replies[StandIn, message] = reply
-
-
-def _not_data(_: object) -> NoReturn:
-    raise WireError("an object")

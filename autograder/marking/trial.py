@@ -12,10 +12,11 @@ from autograder.marking.oracle import Oracle
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.handles import SecretGenerator, seeded_generator
-from autograder.wire import protocol
+from autograder.wire import protocol, values
 from autograder.wire.references import Encoded, read
 
 _MOST_REMEMBERED_BYTES = 1 << 20
+_MOST_JUDGED_BYTES = 4096
 _READABLE_BYTES = 200
 
 
@@ -71,7 +72,7 @@ class Trial:
         __tracebackhide__ = True
         self.cases.append(case)
         reply = self.student.exchange(case.sent.message)
-        if reply == case.wanted and case.sent.plain:
+        if case.sent.plain and (reply == case.wanted or _is_short_and_right(reply, case)):
             return
         actual = self.student.interpret(reply, case.sent)
         log = self.student.log
@@ -142,6 +143,22 @@ class Compare:
         request = *what, args, {k: _for_both(v) for k, v in kwargs.items()}
         sent, wanted = trial.oracle.case(request, trial.student.encode(request))
         trial.put(Case(sent, wanted, self._rtol, self._atol, self._ordered))
+
+
+def _is_short_and_right(reply: bytes, case: Case) -> bool:
+    is_short = len(reply) + len(case.wanted) <= _MOST_JUDGED_BYTES
+    return is_short and _is_right(reply, case.wanted, case.rtol, case.atol, case.ordered)
+
+
+@functools.lru_cache(8192)
+def _is_right(reply: bytes, wanted: bytes, rtol: float, atol: float, ordered: bool) -> bool:
+    """A class rounds its results in only a few ways, so most replies have been judged before."""
+    try:
+        outcome, value, states = values.decode(reply, values.only_data)
+        expect(value, _expected(wanted), rtol=rtol, atol=atol, ordered=ordered)
+        return bool(outcome == protocol.RETURNED and states == ())
+    except Exception:  # `Trial.put` will meet it again, and say what it is
+        return False
 
 
 @functools.lru_cache(1024)

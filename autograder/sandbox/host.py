@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from typing import Protocol
 
-from autograder.child.serving import ChildSettings
+from autograder.child.settings import ChildSettings
 from autograder.course import Week
 from autograder.sandbox.connection import Link
 from autograder.sandbox.faults import HeavyLauncherNeeded

@@ -1,24 +1,22 @@
 """What starts children on this system. Light to import, so that one can warm up early."""
 
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from autograder.child.settings import ChildSettings
 from autograder.course import Limits, Week
 from autograder.sandbox.launch import can_fork
 from autograder.sandbox.scratch import Scratch
-
-if TYPE_CHECKING:
-    from autograder.child.serving import ChildSettings
-    from autograder.sandbox.stream import StreamLink
+from autograder.sandbox.stream import StreamLink
 
 
 class Launcher(Protocol):
     scratch: Scratch
 
-    def configure(self, settings: "ChildSettings") -> None: ...
+    def configure(self, settings: ChildSettings) -> None: ...
 
     def wait_until_ready(self) -> None: ...
 
-    def start(self, limits: Limits) -> "StreamLink": ...
+    def start(self, limits: Limits) -> StreamLink: ...
 
     def end_all(self) -> None: ...
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from autograder.child.serving import ChildSettings
+from autograder.child.settings import ChildSettings
 from autograder.course import Limits
 from autograder.errors import GraderError
 from autograder.sandbox.faults import Stopped

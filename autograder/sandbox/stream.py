@@ -1,6 +1,5 @@
 """A link to a child process, over a socket, with a deadline on every read and write."""
 
-import contextlib
 import os
 import select
 import signal
@@ -15,9 +14,8 @@ from autograder.errors import GraderError
 from autograder.records import Failure, Files
 from autograder.sandbox.faults import Stopped, asleep_too_long, out_of_time
 from autograder.sandbox.scratch import Scratch
-from autograder.wire.channel import Channel, Serve
+from autograder.wire.channel import MAX_MESSAGE_BYTES, Channel, Serve
 from autograder.wire.protocol import TIME_UP_EXIT_CODE
-from autograder.wire.tree import MAX_MESSAGE_BYTES
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -93,8 +91,10 @@ class StreamLink:
                     self._look(lambda: any(ready(0)))
                     continue
                 self._next_look -= time.monotonic() - started
-                with contextlib.suppress(BlockingIOError):
+                try:
                     return operation(argument)
+                except BlockingIOError:
+                    continue
 
         return attempt
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.child.confinement.steps import throwaway_user
-from autograder.child.serving import ChildSettings
+from autograder.child.settings import ChildSettings
 from autograder.course import Limits
 from autograder.errors import GraderError
 from autograder.sandbox.launch import child_environment, python_command

@@ -15,7 +15,9 @@ Serve = Callable[[bytes], bytes]
 #: A series is a list of requests. Each gets its own reply, until one of them fails.
 REQUEST, REPLY, SERIES = 1, 2, 3
 _HEADER = struct.Struct("<BI")
+_START = _HEADER.size
 _CHUNK = 1 << 16
+MAX_MESSAGE_BYTES = 256 << 20
 NO_LIMIT = 1 << 32  # for when the other end is trusted
 
 
@@ -52,24 +54,26 @@ class Channel:
             self.send(REPLY, serve(message))
 
     def send(self, kind: int, message: bytes) -> None:
-        header = _HEADER.pack(kind, len(message))
-        for part in (header, message) if len(message) > _CHUNK else (header + message,):
+        header = _HEADER.pack(kind, size := len(message))
+        for part in (header, message) if size > _CHUNK else (header + message,):
             sent = self._write(part)
             while sent < len(part):
                 sent += self._write(memoryview(part)[sent:])
 
     def receive(self) -> tuple[int, bytes]:
         """The next message. Raises EOFError once the other end has gone."""
-        self._fill(_HEADER.size)
-        kind, size = _HEADER.unpack_from(self._buffer)
-        if kind not in (REQUEST, REPLY, SERIES) or size > self._limit:
+        buffer = self._buffer
+        if len(buffer) < _START:
+            self._fill(_START)
+        kind, size = _HEADER.unpack_from(buffer)
+        if not REQUEST <= kind <= SERIES or size > self._limit:
             raise WireError(
                 f"a message that is malformed or too large (over {self._limit >> 20} MB)"
             )
-        end = _HEADER.size + size
-        self._fill(end)
-        message = bytes(memoryview(self._buffer)[_HEADER.size : end])
-        del self._buffer[:end]
+        if len(buffer) < (end := _START + size):
+            self._fill(end)
+        message = memoryview(buffer)[_START:end].tobytes()
+        del buffer[:end]
         return kind, message
 
     def _fill(self, size: int) -> None:

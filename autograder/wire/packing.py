@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.wire import WireError, frames, moments, sparse, tensors
+from autograder.wire.channel import MAX_MESSAGE_BYTES
 from autograder.wire.tree import (
     ARRAY,
     BIG_INT,
@@ -25,7 +26,6 @@ from autograder.wire.tree import (
     MAX_DEPTH,
     MAX_FLAT_ITEMS,
     MAX_ITEMS,
-    MAX_MESSAGE_BYTES,
     MOMENT,
     OBJECTS,
     PANDAS,

@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-MAX_MESSAGE_BYTES = 256 << 20
+from autograder.wire.channel import MAX_MESSAGE_BYTES
+
 MAX_TREE_BYTES = 4 << 20
 MAX_ITEMS = 1_000_000
 MAX_FLAT_ITEMS = 10_000_000  # in long containers that hold only numbers and text

@@ -6,7 +6,7 @@ takes its bytes from the heap in order, so no byte can be made to count twice.
 """
 
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 
@@ -40,6 +40,11 @@ def encode(
         return size.to_bytes(4, "little") + tree
     packer.make_room(4 + size)
     return b"".join([size.to_bytes(4, "little"), tree, *packer.heap])
+
+
+def only_data(_: object) -> NoReturn:
+    """For `refer` or `resolve`, where there must be no function or object."""
+    raise WireError("an object")
 
 
 def decode(message: bytes, resolve: Callable[[list[Any]], object]) -> Any:

@@ -9,7 +9,7 @@ from functools import partial
 
 from autograder.child.confinement import landlock, linux, seccomp
 from autograder.child.confinement.audit import MAX_DESCRIPTORS, MAX_FILE_BYTES
-from autograder.child.serving import ChildSettings
+from autograder.child.settings import ChildSettings
 
 Step = Callable[[], object]
 
