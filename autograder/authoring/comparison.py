@@ -4,6 +4,7 @@ import datetime
 import math
 import numbers
 import sys
+from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ from autograder.authoring.conversion import as_dict as as_dict
 from autograder.authoring.conversion import as_list as as_list
 from autograder.authoring.conversion import as_number as as_number
 from autograder.authoring.display import brief
+from autograder.authoring.pairing import MOST_NAMED, pair
 from autograder.text import listed
 from autograder.wire.sparse import is_sparse
 
@@ -64,8 +66,12 @@ def expect(
 
 
 def agree(actual: Any, expected: Any) -> bool:
+    return _agree(actual, expected, _Rules(ordered=True))
+
+
+def _agree(actual: Any, expected: Any, rules: _Rules) -> bool:
     try:
-        _compare(actual, expected, RESULT, _Rules(ordered=True))
+        _compare(actual, expected, RESULT, rules)
     except Mismatch:
         return False
     return True
@@ -87,20 +93,19 @@ def _compare(actual: Any, expected: Any, what: str, rules: _Rules) -> None:
 def _compare_plain(actual: Any, expected: Any, what: str, rules: _Rules) -> None:
     if isinstance(expected, dict):
         actual = as_dict(actual, what)
-        _compare_keys(actual.keys(), expected.keys(), what, "key")
+        keys = _partners(actual, expected, what, "key", rules)
         for key, value in expected.items():
-            _compare(actual[key], value, name_at(what, (brief(key),)), rules)
+            _compare(actual[keys[key]], value, name_at(what, (brief(key),)), rules)
     elif isinstance(expected, set | frozenset):
         is_set = isinstance(actual, set | frozenset)
         items = actual if is_set else as_list(actual, len(expected), what)
-        try:
-            _compare_keys({tuple(i) if np.ndim(i) else i for i in items}, expected, what, "item")
-        except (TypeError, ValueError):
-            raise wrong_type(actual, what, "a set of numbers or labels") from None
+        _partners(items, expected, what, "item", rules)
     elif expected is None or isinstance(expected, bytes):
         if type(actual) is not type(expected) or actual != expected:
             raise wrong_type(actual, what, repr(expected))
     elif (array := _uniform(expected)) is not None:
+        if array.shape == (0,) and getattr(actual, "shape", ())[:1] == (0,):
+            return  # with no rows, the expected value does not say how wide one is
         _compare_arrays(actual, array, what, rules)
     elif isinstance(expected, np.ndarray) and not expected.ndim:
         _compare(actual, expected[()], what, rules)
@@ -233,11 +238,15 @@ def _uniform(expected: Any) -> Array | None:
     return array if array.dtype.kind in NUMERIC + "U" else None
 
 
-def _compare_keys(actual: Any, expected: Any, what: str, noun: str) -> None:
-    for verb, keys in (("lacks", expected - actual), ("should not have", actual - expected)):
+def _partners(actual: Any, expected: Any, what: str, noun: str, rules: _Rules) -> dict[Any, Any]:
+    """The answer's own key or item for each that is expected."""
+    rules = rules._replace(atol=min(rules.atol, 1e-12))  # as keys, 1e-6 and 1e-7 are two things
+    partners, lacking, extra = pair(actual, expected, partial(_agree, rules=rules))
+    for verb, keys in (("lacks", lacking), ("should not have", extra)):
         if keys:
-            shown = listed(sorted(map(brief, keys))[:5])
+            shown = listed(sorted(map(brief, keys))[:MOST_NAMED])
             raise Mismatch(f"{what} {verb} the {noun}{'s' * (len(keys) > 1)} {shown}.")
+    return partners
 
 
 def _compare_arrays(value: Any, expected: Array, what: str, rules: _Rules) -> None:

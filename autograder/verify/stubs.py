@@ -21,6 +21,7 @@ from autograder.marking.tasks import beside_reference, solution_files
 from autograder.marking.variants import find_definition
 
 _EXAMPLE_TOLERANCE = 1e-3
+_AS_TYPED = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def check_stub(week: Week, exercises: list[str]) -> list[str]:
@@ -102,40 +103,42 @@ def _failed_examples(week: Week, file: str) -> Iterator[str]:
     for node in ast.walk(parse_file(week.assignment / file)):
         if not isinstance(node, Definition | ast.Module) or not ast.get_docstring(node):
             continue
-        scope = dict(module)
-        for example in doctest.DocTestParser().get_examples(ast.get_docstring(node, False) or ""):
-            try:
-                _try(example, scope)
-            except Exception as error:
-                place = f"{week.assignment / file}, line {node.body[0].lineno + example.lineno}"
-                yield f"{place}: this example fails. {error} Correct it."
-                break
+        scope, line = dict(module), node.body[0].lineno
+        try:
+            for one in doctest.DocTestParser().get_examples(ast.get_docstring(node, False) or ""):
+                line = node.body[0].lineno + one.lineno
+                _try(one, scope)
+        except Exception as error:
+            yield f"{week.assignment / file}, line {line}: this example fails. {error} Correct it."
 
 
 def _try(example: doctest.Example, scope: dict[str, Any]) -> None:
+    """It holds if it shows what Python's prompt would, or a value that is near enough."""
     import numpy as np
 
     from autograder.authoring.comparison import expect
 
     with contextlib.redirect_stdout(io.StringIO()) as output:
         actual = _run(example, scope)
+    shown = output.getvalue() + ("" if actual is None else f"{actual!r}\n")
     if not example.want or example.exc_msg:
         return
-    if actual is None and (printed := output.getvalue().split()):
-        if printed != example.want.split():
-            raise AssertionError(f"It prints {' '.join(printed)!r}.")
+    if doctest.OutputChecker().check_output(example.want, shown, _AS_TYPED):
         return
+    if actual is None and shown:
+        raise AssertionError(f"It prints {' '.join(shown.split())!r}.")
     try:
         expected = eval(example.want, {"np": np, "array": np.array, "nan": np.nan, "inf": np.inf})
     except Exception:
-        raise AssertionError(f"It gives {actual!r}, and what it shows is not Python.") from None
+        raise AssertionError(f"It gives {actual!r}.") from None
     expect(actual, expected, "the reference's result", _EXAMPLE_TOLERANCE, 1e-4)
 
 
 def _run(example: doctest.Example, scope: dict[str, Any]) -> Any:
     wanted = (example.exc_msg or "").partition(":")[0].strip()
     try:
-        value = (eval if example.want else exec)(example.source, scope)
+        is_value = [type(node) for node in ast.parse(example.source).body] == [ast.Expr]
+        value = (eval if is_value else exec)(example.source, scope)
     except Exception as error:
         if type(error).__name__ != wanted:
             raise AssertionError(f"It raises {error!r}.") from None

@@ -98,7 +98,15 @@ def test_a_fault_is_found(course, fault):
 
 
 def test_a_suite_imports_its_neighbour_and_an_example_prints_from_a_data_file(course):
-    example = ">>> print(len(open('table.csv').read()) > 0, 'indeed')\n    True indeed\n    >>>"
+    example = """>>> print(len(open('table.csv').read()) > 0, 'indeed')
+    True indeed
+    >>> for n in (1, 2):
+    ...     print(n / 3)
+    0.33...
+    0.66...
+    >>> np.ones(1, "int32")
+    array([1], dtype=int32)
+    >>>"""
     (course / STUB).write_text((course / STUB).read_text().replace(">>>", example))
     suite = course / SUITE
     suite.with_name("cases.py").write_text("FOUR = [4]")
