@@ -12,7 +12,6 @@ from autograder.errors import GraderError, InputError
 from autograder.text import counted
 
 if TYPE_CHECKING:
-    from autograder.server.accounts import Role
     from autograder.server.invitations import Invitation
     from autograder.staff.service import Service
 
@@ -55,7 +54,9 @@ def invite(
     staff: Annotated[
         str | None, typer.Option(metavar="NAME", help="Invite a member of staff instead.")
     ] = None,
-    role: Annotated[StaffRole | None, typer.Option(help="Theirs. [default: ta]")] = None,
+    role: Annotated[
+        StaffRole | None, typer.Option(help="Theirs. [default: as it is, or ta]")
+    ] = None,
     revoke: Annotated[
         bool, typer.Option("--revoke", help="End the link of those named, and give no new one.")
     ] = False,
@@ -72,8 +73,7 @@ def invite(
         raise InputError("Name the students whose links should end, or give --staff NAME.")
     with Service(load_course(course)) as service:
         if staff is not None:
-            title: Role = "instructor" if role == StaffRole.instructor else "ta"
-            made = [invitations.for_staff(service, staff, title)]
+            made = [invitations.for_staff(service, staff, role.value if role else None)]
         else:
             made = invitations.for_students(service, students or [], new)
         if revoke:

@@ -42,6 +42,12 @@ def everyone(book: Gradebook) -> list[Account]:
     return [Account(*row) for row in book.db.execute(f"{_SELECT} ORDER BY name")]
 
 
+def staff(book: Gradebook) -> dict[str, Account]:
+    """By name."""
+    rows = book.db.execute(f"{_SELECT} WHERE staff ORDER BY name")
+    return {one.name: one for one in map(Account._make, rows)}
+
+
 def invited_students(book: Gradebook) -> set[str]:
     """The keys of those who have a link, even one that was made for a record since merged."""
     query = (

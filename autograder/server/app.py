@@ -5,13 +5,13 @@ import pkgutil
 from datetime import timedelta
 from importlib import import_module
 
-from flask import Flask, Response, jsonify, make_response, request
+from flask import Flask, Response, g, jsonify, make_response, request
 from flask.sessions import SecureCookieSessionInterface
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from autograder.errors import InputError
+from autograder.errors import GraderError, InputError
 from autograder.server import areas, handing_in
-from autograder.server.access import CLASS_BYTES, Area, guard, site
+from autograder.server.access import CLASS_BYTES, STAFF, Area, guard, site
 from autograder.server.pages import render
 from autograder.server.site import Site
 from autograder.server.url_keys import StudentKey
@@ -88,8 +88,10 @@ def _explain(error: Exception) -> Response:
     else:
         log.error("%s failed", request.endpoint, exc_info=error)  # a path may hold a token
         status, message = 500, "The server had a fault. Try again, and tell the staff if it lasts."
-        if request.mimetype == "multipart/form-data":
+        if request.endpoint in ("student.hand_in", "api.submit"):
             status, message = 503, handing_in.NOT_RECEIVED
+        elif isinstance(error, GraderError) and g.get("viewer") and g.viewer.role in STAFF:
+            message = str(error)
     if request.path.startswith("/api/") or "X-Requested-With" in request.headers:
         return make_response(jsonify(error=message), status)
     return make_response(render("problem.html", status=status, message=message), status)

@@ -7,8 +7,8 @@ from typing import NamedTuple, cast
 from autograder.gradebook.attempts import standing_attempts
 from autograder.records import Metric
 from autograder.server import uploads
-from autograder.server.releases import release_of
-from autograder.server.student_view import StudentView, WeekView
+from autograder.server.releases import release_of, suite_shown
+from autograder.server.student_view import WeekView
 
 _SHOWN = 50
 _FINAL_SECONDS = 60  # for which the final board is kept, since it reads the whole class
@@ -69,7 +69,7 @@ def _final(week: WeekView) -> Measured:
     """Without those who can still hand in, for whom it would be feedback from the real seed."""
     view, week_id = week.student, week.week.id
     release = release_of(view.book, week_id)
-    suite = view.book.suite(week_id, release.version if release else None)
+    suite = suite_shown(view.book, week_id)
     kept = cast("tuple[object, float, Measured] | None", view.site.cache.get(("board", week_id)))
     if kept and kept[0] == release and time.monotonic() - kept[1] < _FINAL_SECONDS:
         return kept[2]
@@ -79,7 +79,7 @@ def _final(week: WeekView) -> Measured:
         key = attempt.person.id
         if key in decided or week.week.deadlines:
             person = view.book.person(key) or attempt.person
-            if not WeekView(StudentView(view.site, view.book, person), week.week).released:
+            if not week.of(person).released:
                 continue
         if result := view.book.result(week_id, suite, attempt.work):
             metrics = [metric for exercise in result.exercises for metric in exercise.metrics]

@@ -17,6 +17,7 @@ from autograder.staff.line_comments import code_of, comments_on
 from autograder.staff.piles import most_used
 
 _COLOURED_CHARACTERS = 100_000  # colouring more could take seconds
+_RECENT_COMMENTS = 500
 
 
 def code_view(book: Gradebook, week: Week, student: str, work: str, answer: str = "") -> Markup:
@@ -26,8 +27,6 @@ def code_view(book: Gradebook, week: Week, student: str, work: str, answer: str 
     for comment in comments_on(desk, student, work):
         if comment.spot:
             comments[comment.spot.place, comment.spot.line].append(comment)
-    everyones = (one for made in book.decisions(week.id).values() for one in made)
-    latest = {one.spot.id: one for one in everyones if one.spot}.values()
     whose = {"answer": answer} if answer else {"student": student, "work": work}
     sizes = accumulate(len(part.text) for part in code.parts)
     plain = [size > _COLOURED_CHARACTERS for size in sizes]
@@ -36,10 +35,23 @@ def code_view(book: Gradebook, week: Week, student: str, work: str, answer: str 
         parts=[(p.place, _lines(p, bare)) for p, bare in zip(code.parts, plain, strict=True)],
         left_out=code.left_out,
         comments=dict(comments),
-        reusable=most_used(one.reason for one in latest if not one.withdraws),
+        reusable=most_used(_lately_said(book, week)),
         action=url_for("code.comment", week_id=week.id, **whose),  # type: ignore[arg-type]
     )
     return Markup(page)
+
+
+def _lately_said(book: Gradebook, week: Week) -> list[str]:
+    """The week's latest comments as they now stand, without reading its marks."""
+    query = (
+        "SELECT json_extract(record, '$.spot.id'), json_extract(record, '$.reason'), "
+        "json_extract(record, '$.withdraws') FROM decisions WHERE id IN (SELECT id FROM decisions "
+        """WHERE week = ? AND NOT undone AND instr(record, '"spot":') ORDER BY id DESC LIMIT ?) """
+        "ORDER BY id"
+    )
+    rows = book.db.execute(query, (week.id, _RECENT_COMMENTS))
+    latest = {comment: "" if withdrawn else text for comment, text, withdrawn in rows}
+    return list(latest.values())
 
 
 def _lines(part: Cell, plain: bool) -> list[tuple[Markup, int]]:

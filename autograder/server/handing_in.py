@@ -12,6 +12,7 @@ from werkzeug.exceptions import Conflict, Forbidden, NotFound
 from autograder.child.loader.sources import decoded, is_notebook, may_hold_code
 from autograder.course import Week
 from autograder.errors import InputError
+from autograder.formats.assignment_names import week_numbers
 from autograder.formats.people import Person
 from autograder.gradebook.entries import Attempt
 from autograder.intake.model import Refused
@@ -117,12 +118,10 @@ def _check_new(before: WeekView, attempt: Attempt, size: int, late_days: int | N
             f"One week holds at most {WEEK_ATTEMPTS} attempts and {WEEK_BYTES // MB} MB, so this "
             "was not received. Hand in something smaller, or send it to the staff."
         )
-    cost = before.late_cost
-    if cost and before.counted and late_days is not None and (cost.days or 0) > late_days:
+    if before.counted and late_days is not None and before.late_days > late_days:
         raise Conflict(f"Not handed in yet. {remarks.late_warning(before)} Send it again to agree.")
     for _, shared in view.book.upload(attempt.upload) if attempt.group else ():
-        partner = view.book.person(shared.person.id) or shared.person
-        if open_week(StudentView(view.site, view.book, partner, view.now), before.week.id).closed:
+        if before.of(view.book.person(shared.person.id) or shared.person).closed:
             raise Forbidden(
                 "This week is closed for someone in your group, so that was not received. "
                 "Ask the staff to give the whole group an extension."
@@ -148,20 +147,33 @@ def _node(sent: FileStorage) -> Node:
     return Node(name, "file", size, open=lambda: sent.stream)
 
 
+def _other_weeks(code: Files, week: Week, exercises: set[str]) -> str:
+    """Which file is named for another week, unless it only comes along with this week's work."""
+    defines = re.compile(rf"(def|class) +({'|'.join(map(re.escape, exercises))})\b")
+    found = ""
+    for path, data in code.items():
+        name = path.rpartition("/")[2]
+        numbers = week_numbers(name) if "week" in name.lower() else set()
+        if week.number in numbers or (not numbers and defines.search(decoded(data))):
+            return ""
+        if numbers and not week.earlier and not week.notebooks:
+            found = f"{shown(name)} is for week {min(numbers)}"
+    return found
+
+
 def _check_contents(files: Files, week: Week, outline: dict[str, float]) -> None:
     """Only text is searched here. What it misses, running the work finds."""
     if any(name.rpartition("/")[2] in week.hand_in for name in files):
         return
     code = {name: data for name, data in files.items() if may_hold_code(name)}
-    numbers = {int(n) for name in code for n in re.findall(r"(?i)week[ _-]?(\d\d?)(?![\d/])", name)}
     names = {name.rpartition(".")[2] for name in outline} | {n.partition(".")[0] for n in outline}
     sent = listed([shown(name) for name in sorted(code or files)[:5]] or ["That"])
     if not any(data.strip() for data in (code or files).values()):
         problem = f"There is nothing in {sent}: it is empty. Did you save it?"
     elif not code or (week.notebooks and not any(map(is_notebook, code))):
         problem = f"There is no {'notebook' if week.notebooks else 'Python code'} in {sent}."
-    elif numbers and week.number not in numbers and not week.earlier and not week.notebooks:
-        problem = f"{sent} is for week {min(numbers)}, but this is week {week.number}."
+    elif other := _other_weeks(code, week, names):
+        problem = f"{other}, by its name, but this is week {week.number}."
     elif not week.notebooks and not any(
         name in text for text in map(decoded, code.values()) for name in names
     ):

@@ -11,6 +11,7 @@ from autograder.server.accounts import Role
 from autograder.server.mail import NotSent, outbox
 from autograder.server.site import public_url
 from autograder.staff.service import Service
+from autograder.text import listed
 
 _LETTER = """\
 Hello {name},
@@ -54,13 +55,21 @@ def for_students(
     ]
 
 
-def for_staff(service: Service, name: str, role: Role) -> Invitation:
-    """Their decisions are recorded under the name. It may be `Kit Ash <kit@example.edu>`."""
+def for_staff(service: Service, name: str, role: Role | None) -> Invitation:
+    """Their decisions are recorded under the name. It may be `Kit Ash <kit@example.edu>`.
+
+    With no `role`, they keep theirs, and a newcomer is a TA.
+    """
     name, _, address = " ".join(name.split()).removesuffix(">").partition("<")
     name = name.strip() or address
     if not name or not name.isprintable() or len(name) > 100:
         raise InputError("Give the member of staff's name, as in --staff 'Kit Ash'.")
     email = address or (name if "@" in name else "")
+    with service.reading() as book:
+        staff = accounts.staff(book)
+    if name not in staff:
+        name = next((known for known in staff if known.casefold() == name.casefold()), name)
+    role = role or (staff[name].role if name in staff else "ta")
     return Invitation(name, name, email, role, _start_of_links(service) + accounts.new_token())
 
 
@@ -74,8 +83,11 @@ def activate(service: Service, invitations: Sequence[Invitation]) -> None:
 def revoke(service: Service, people: Sequence[Invitation]) -> int:
     """Returns how many of them had an account."""
     with service.writing() as book:
-        before = len(accounts.everyone(book))
+        before, staff = len(accounts.everyone(book)), accounts.staff(book)
         for one in people:
+            if one.role != "student" and one.id not in staff:
+                others = listed(staff or ["nobody"])
+                raise InputError(f"{one.id} is not on the staff, which has {others}.")
             accounts.revoke(book, one.role, {one.id})
         return before - len(accounts.everyone(book))
 

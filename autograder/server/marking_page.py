@@ -63,14 +63,6 @@ def title_of(book: Gradebook, answer: WrittenAnswer) -> str:
     return ", ".join(person.label for person in people if person) or answer.label
 
 
-def typed_number(name: str) -> float | None:
-    text = request.form.get(name, "").strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    try:
-        return float(text) if text else None
-    except ValueError:
-        raise InputError(f"{request.form[name]!r} is not a number.") from None
-
-
 def marking_page(
     book: Gradebook,
     about: Asked,

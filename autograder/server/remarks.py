@@ -25,16 +25,22 @@ def why_closed(week: WeekView) -> str:
 
 
 def late_warning(week: WeekView) -> str:
-    cost = None if week.closed else week.late_cost
-    if not cost:
+    if week.closed or not week.late_days:
         return ""
-    text = f"Handing in now is {counted(cost.days or 0, 'day')} late. {_effect(cost)}"
-    later = sum(other.free for id_, other in week.student.charges.items() if id_ != week.week.id)
-    if cost.free + later > week.student.course.settings.late.free_days:
-        text += " A later week that used those free days will lose points instead."
+    said, cost = [], week.late_cost
+    if cost:
+        said.append(f"Handing in now is {counted(cost.days or 0, 'day')} late. {_effect(cost)}")
+        later = sum(c.free for id_, c in week.student.charges.items() if id_ != week.week.id)
+        if cost.free + later > week.student.course.settings.late.free_days:
+            said.append("A later week that used those free days will lose points instead.")
+    if not cost or cost.days != week.late_days:
+        said.append(
+            f"Handing in now is {counted(week.late_days, 'day')} late for someone in your group, "
+            "and may cost them points. Ask the staff to give the whole group an extension."
+        )
     if week.counted:
-        text += f" It would replace attempt {week.counted.number}, even if it scores less."
-    return text
+        said.append(f"It would replace attempt {week.counted.number}, even if it scores less.")
+    return " ".join(said)
 
 
 def _effect(cost: Charge) -> str:

@@ -23,6 +23,7 @@ from autograder.server.access import CLASS_BYTES, is_staff
 from autograder.server.alerts import mail_notices
 from autograder.server.app import all_areas, create_app
 from autograder.server.facts import remember
+from autograder.server.office.reports import rewrite_reports
 from autograder.server.site import Site
 
 #: What waitress will take in. Each is above our own limit, so that we can explain that one.
@@ -114,10 +115,12 @@ def serve(site: Site, host: str, port: int, ready: Callable[[], None]) -> None:
     server = listen(site, host, port)
     site.start()
     site.repeat(partial(mail_notices, site), seconds=30)
+    site.repeat(partial(rewrite_reports, site), seconds=3)
     for area in all_areas():
         for chore in area.chores:
             site.repeat(partial(chore, site))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     ready()
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt, SystemExit):
         server.run()
+    rewrite_reports(site, at_once=True)

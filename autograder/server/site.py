@@ -6,6 +6,7 @@ import secrets
 import shutil
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from autograder.course import Course, Week
@@ -74,6 +75,16 @@ class Site:
         """Whether students may know of it. A bad edit does not close a week that has opened."""
         return bool(self.outline(week)) and (not week.release or week.release <= now())
 
+    def problem(self, week: Week) -> str:
+        """Why its grading has stopped, if it has."""
+        return self.kits.problem(week) or self.grading.faults.get(week.id, "")
+
+    def for_sound_weeks(self, task: Callable[[Week], None]) -> None:
+        """The latest first. A failure is raised only once the other weeks have had their turn."""
+        with ExitStack() as turns:
+            for week in self.course.weeks:
+                turns.callback(lambda one: self.problem(one) or task(one), week)
+
     def notices(self) -> list[str]:
         """What staff must put right."""
         found = [text for text in (self._live.problem, *self.troubles.values()) if text]
@@ -107,7 +118,7 @@ class Site:
             for _ in range(count):
                 self._spawn(partial(self.grading.work_through, duty))  # type: ignore[arg-type]
         self.repeat(self._keep_warm, alarm=self.grading.wanted)
-        self.repeat(self._settle, seconds=5)
+        self.repeat(partial(self.for_sound_weeks, self.grading.settle), seconds=5)
         if build_kits:
             self.repeat(self.build_kits, seconds=15)
 
@@ -178,11 +189,6 @@ class Site:
             released = {week.id for week in self.course.weeks if release_of(book, week.id)}
         weeks = [week for week in self.course.weeks if self.is_open(week)]
         self.grading.keep_warm([week for week in weeks if week.id not in released] or weeks[-1:])
-
-    def _settle(self) -> None:
-        for week in reversed(self.course.weeks):
-            if week.id not in self.grading.faults and not self.kits.problem(week):
-                self.grading.settle(week)
 
     def _spawn(self, target: Callable[[], None]) -> None:
         self._threads.append(threading.Thread(target=target, daemon=True))

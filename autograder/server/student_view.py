@@ -171,6 +171,18 @@ class WeekView:
         pool = self._policy.free_days - spent
         return charge(self.student.now, False, self.due, pool, self._policy)
 
+    def of(self, partner: Person) -> "WeekView":
+        """The same week, at the same moment, for another student. Show nothing of it."""
+        student = self.student
+        return WeekView(StudentView(student.site, self._book, partner, student.now), self.week)
+
+    @cached_property
+    def late_days(self) -> int:
+        """How late handing in now is, for whichever of their group it is latest."""
+        team = self._book.team(self._person.group) if self.week.group_work else []
+        costs = (one.late_cost for one in (self, *map(self.of, team)))
+        return max((cost.days or 0 for cost in costs if cost), default=0)
+
     @cached_property
     def grade(self) -> ReleasedGrade | None:
         """None until it is released, and while staff hold it back."""

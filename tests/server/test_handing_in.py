@@ -24,7 +24,7 @@ def test_bad_uploads_say_what_to_do_and_displace_nothing(served):
     ada = served.client("ada")
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": TEN}]})
     ways = [
-        {"Untitled.ipynb": notebook},
+        {"Untitled.ipynb": notebook, "week02.py": "x = 1"},
         {"week01.py": "from helper import *", "helper.py": TEN},
         {"work.zip": zipped({"me/week01.py": TEN.encode(), ".course-login/link": b"secret"})},
         {"../../week01.py": TEN + "# the last\n"},
@@ -42,6 +42,7 @@ def test_bad_uploads_say_what_to_do_and_displace_nothing(served):
         ({"work.zip": zipped({})}, 422, "empty"),
         ({"week01.pdf": b"%PDF double"}, 422, "no Python code in week01.pdf"),
         ({"week02.py": SIX}, 422, "is for week 2"),
+        ({"week02.py": SIX, "test_public.py": "double(1)"}, 422, "week02.py is for week 2"),
         ({"other.py": "def mse(): ..."}, 422, "wrong week"),
         ({"work.zip": b"PK\3\4 cut short"}, 422, "damaged"),
         ({"work.zip": zipped({"week01.py": too_much})}, 422, "more than 25 MB"),

@@ -256,7 +256,7 @@ def test_any_id_finds_a_student_and_any_key_has_a_page(served):
         {"what": "extend", "days": "1.5"},
         {"what": "extend", "days": "nan"},
         {"what": "extend", "time": "soon"},
-        {"what": "override", "points": "2,5", "reason": "A comma"},
+        {"what": "override", "points": "two", "reason": "A word"},
         {"what": "withdraw excusal"},
         {"what": "excuse", "student": ["ada", "nobody"]},
     ],

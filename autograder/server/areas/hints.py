@@ -3,6 +3,7 @@
 from flask import abort
 from flask.typing import ResponseReturnValue
 
+from autograder.course import Week
 from autograder.gradebook.lessons import Lesson, Lessons
 from autograder.gradebook.stamps import now
 from autograder.server.access import STAFF, Area, named_week, site, viewer
@@ -57,12 +58,13 @@ def teach(week_id: str) -> ResponseReturnValue:
 @area.chore
 def run_examples(served: Site) -> None:
     """After an edit to the tests, a hint's example must meet them too, under both seeds."""
-    for week in served.course.weeks:
-        if week.id in served.grading.faults or served.kits.problem(week):
-            continue
+
+    def run(week: Week) -> None:
         with served.service.reading() as book:
             works = {lesson.work for lesson in Lessons(book, week.id).in_force}
         for work in works:
             for practice in (True, False):
                 if not served.service.result(week, work, practice):
                     served.grading.run_when_quiet(week, work, practice)
+
+    served.for_sound_weeks(run)

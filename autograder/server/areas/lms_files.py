@@ -19,6 +19,7 @@ from autograder.server import releases
 from autograder.server.access import STAFF, Area, named_week, site, viewer
 from autograder.server.office import forms, journal
 from autograder.server.office.glance import glance_at
+from autograder.server.office.reports import grades_stamp
 from autograder.staff import amend
 from autograder.staff.decide import Desk
 from autograder.staff.hand_back import Sent, export_feedback, export_table, export_to_lms
@@ -39,6 +40,7 @@ class MadeFile(NamedTuple):
     sent: Sent
     content: bytes
     at: datetime
+    stamp: str  # of the grades in it
 
 
 @area.get(_WEEK, STAFF)
@@ -47,6 +49,7 @@ def page(week_id: str) -> ResponseReturnValue:
     latest = glance_at(site(), week)
     with site().service.reading() as book:
         runs, sizes = book.runs(week.id), book.run_sizes(week.id)
+        stamp = grades_stamp(book, site().course, week)
     return forms.page(
         "staff_lms.html",
         week=week,
@@ -54,6 +57,7 @@ def page(week_id: str) -> ResponseReturnValue:
         updating=latest.updating,
         runs=[(n, run, sizes.get(n, 0)) for n, run in reversed(runs.items())],
         made={kind: _made(week_id, kind) for kind in ("grades", "feedback")},
+        stamp=stamp,
         without_folders=forms.without_folders,
     )
 
@@ -77,6 +81,10 @@ def take_in(week_id: str) -> ResponseReturnValue:
             said.append(f"Took in the work of {counted(received.students, 'student')}.")
             if replaced := received.replaced:
                 said.append(f"New work replaced old ({len(replaced)}): {some(replaced)}.")
+            if kept := received.kept:
+                said.append(
+                    f"Not used, being older, too late or empty ({len(kept)}): {some(kept)}."
+                )
         if times:
             try:
                 with service.editing() as book:
@@ -124,7 +132,11 @@ def feedback(week_id: str) -> ResponseReturnValue:
 
 @area.get(f"{_WEEK}/made/<any(grades, feedback):made>", STAFF)
 def download(week_id: str, made: str) -> ResponseReturnValue:
-    return _send(_made(week_id, made) or abort(404, "That file has gone. Make it again."))
+    file = _made(week_id, made) or abort(404, "That file has gone. Make it again.")
+    with site().service.reading() as book:
+        if file.stamp != grades_stamp(book, site().course, named_week(week_id)):
+            abort(404, "Grades may have changed since that file was made. Make it again.")
+    return _send(file)
 
 
 @area.get("/staff/weeks/<week_id>/report/scores.csv", STAFF)
@@ -146,7 +158,8 @@ def _make(week: Week, name: str, export: Callable[[Desk, Sent], None]) -> MadeFi
             raise InputError("These are not the grades that students see. Apply the regrade first.")
         sent = Sent(Path(folder, name), *choices)  # type: ignore[arg-type]
         export(Desk(book, site().course, week, viewer().name), sent)
-        return MadeFile(week.id, sent, sent.path.read_bytes(), now())
+        stamp = grades_stamp(book, site().course, week)
+        return MadeFile(week.id, sent, sent.path.read_bytes(), now(), stamp)
 
 
 def _offer(made: MadeFile, kind: str, noun: str) -> ResponseReturnValue:

@@ -13,8 +13,8 @@ from autograder.server.marking_page import (
     names_shown,
     room,
     title_of,
-    typed_number,
 )
+from autograder.server.office.forms import number
 from autograder.server.pages import render
 from autograder.staff.decide import Desk
 from autograder.staff.marking import Judgement
@@ -87,7 +87,7 @@ def act(week_id: str, question: str) -> ResponseReturnValue:
     ticks, comment = form.getlist("tick", type=int), form.get("comment", "")
     given = Judgement(ticks, "none" in form, None, comment, "alone" in form)
     try:
-        given = given._replace(points=typed_number("points"))
+        given = given._replace(points=number("points"))
         if do == "add" or (do == "save" and form.get("item_text", "").strip()):
             given = given._replace(ticks=[*ticks, _add_item(about)], none_apply=False)
             return _page(about, key, given, seen=seen, said="The item is added, and ticked here.")
@@ -109,7 +109,7 @@ def act(week_id: str, question: str) -> ResponseReturnValue:
 def _add_item(about: Asked) -> int:
     service, text = site().service, request.form.get("item_text", "")
     with service.writing() as book:
-        piles, points = about.piles(book), typed_number("item_points")
+        piles, points = about.piles(book), number("item_points")
         edit = item_edit(viewer().name, piles.rubric, about.question.points, None, text, points)
         desk = Desk(book, service.course, about.week, viewer().name)
         edit_rubric(desk, piles, edit, piles.rubric.version)

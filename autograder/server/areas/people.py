@@ -6,7 +6,7 @@ from collections.abc import Callable
 from flask import abort, request, send_file
 from flask.typing import ResponseReturnValue
 
-from autograder.errors import GraderError, InputError
+from autograder.errors import InputError
 from autograder.formats.people import Person, Roster
 from autograder.formats.rosters import read_roster
 from autograder.formats.table_writer import csv_bytes
@@ -31,7 +31,7 @@ def page() -> ResponseReturnValue:
         enrolled = set(book.enrolled())
         return forms.page(
             "staff_people.html",
-            staff=[one for one in accounts.everyone(book) if one.role != "student"],
+            staff=accounts.staff(book).values(),
             enrolled=len(enrolled),
             lms=site().lms,
             linkless=len(enrolled - accounts.invited_students(book)),
@@ -50,7 +50,7 @@ def change_staff() -> ResponseReturnValue:
     if one.id == viewer().account.name:
         raise InputError("You cannot change your own place. Ask another instructor.")
     with service.reading() as book:
-        known = any(a.role != "student" and a.name == one.id for a in accounts.everyone(book))
+        known = one.id in accounts.staff(book)
     if known == (what == "add"):
         raise InputError(f"{one.id} is {'already' if known else 'not'} on the staff.")
     title = "an instructor" if role == "instructor" else "a TA"
@@ -84,10 +84,7 @@ def _give_out(
     service, failures = site().service, list[str]()
     if by_mail:
         sent = invitations.by_mail(service, made, lambda i, why: failures.append(f"{i.id}: {why}"))
-        try:
-            made = list(sent)
-        except GraderError as error:
-            raise InputError(str(error)) from None
+        made = list(sent)
     else:
         invitations.activate(service, made)
     if made:

@@ -34,7 +34,7 @@ def page(week_id: str) -> ResponseReturnValue:
             regraded=releases.before_regrade(book, week.id),
             paged=forms.Paged(moves),
             down=sum((after or 0) < (before or 0) for _, before, after in moves),
-            problem=site().kits.problem(week) or site().grading.faults.get(week.id),
+            problem=site().problem(week),
             now=now(),
         )
 
@@ -72,6 +72,4 @@ def undo_regrade(week_id: str) -> ResponseReturnValue:
 
 @area.chore
 def release_on_time(served: Site) -> None:
-    for week in served.course.weeks:
-        if week.id not in served.grading.faults and not served.kits.problem(week):
-            releases.release_if_planned(served.service, week)
+    served.for_sound_weeks(lambda week: releases.release_if_planned(served.service, week))

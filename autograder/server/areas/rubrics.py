@@ -10,7 +10,8 @@ from autograder.gradebook.policy.rubrics import Rubric, RubricEdit, signed
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.server.access import STAFF, Area, site, viewer
-from autograder.server.marking_page import Asked, asked, typed_number
+from autograder.server.marking_page import Asked, asked
+from autograder.server.office.forms import number
 from autograder.server.pages import render
 from autograder.server.releases import release_of
 from autograder.staff.decide import Desk
@@ -50,7 +51,7 @@ def _wanted(about: Asked, rubric: Rubric) -> RubricEdit:
         return undoing(author, rubric, form.get("undo", 0, type=int))
     if "start" in form:
         return RubricEdit(author, now(), from_full=form["start"] == "full")
-    item = form.get("item", type=int), form.get("text", ""), typed_number("points")
+    item = form.get("item", type=int), form.get("text", ""), number("points")
     return item_edit(author, rubric, about.question.points, *item, removed="remove" in form)
 
 

@@ -124,7 +124,7 @@ def save_member(book: Gradebook, member: LtiMember) -> None:
 def forget_members(book: Gradebook) -> None:
     stamps = {member.stamp for member in all_members(book).values()}
     accounts.revoke(
-        book, "ta", {one.name for one in accounts.everyone(book) if one.stamp in stamps}
+        book, "ta", {n for n, one in accounts.staff(book).items() if one.stamp in stamps}
     )
     book.db.execute("DELETE FROM lti_members")
     book.db.execute("DELETE FROM lti_scores")
@@ -141,8 +141,7 @@ def account_for(book: Gradebook, user: LmsUser) -> Account | None:
     if member.is_staff and member.role:
         account = _staff_account(book, member)
         if not account:  # never a namesake's: people can edit their own names
-            taken = {one.name for one in accounts.everyone(book) if one.role != "student"}
-            name = _unused(user.person.name or user.person.id, taken)
+            name = _unused(user.person.name or user.person.id, set(accounts.staff(book)))
             account = accounts.admit(book, member.role, name)
             save_member(book, replace(member, stamp=account.stamp))
         return account
@@ -157,8 +156,8 @@ def account_for(book: Gradebook, user: LmsUser) -> Account | None:
 
 
 def _staff_account(book: Gradebook, member: LtiMember) -> Account | None:
-    everyone = accounts.everyone(book) if member.stamp else []
-    return next((one for one in everyone if one.stamp == member.stamp), None)
+    staff = accounts.staff(book).values() if member.stamp else ()
+    return next((one for one in staff if one.stamp == member.stamp), None)
 
 
 def follow_roles(book: Gradebook, users: Sequence[LmsUser]) -> None:

@@ -54,8 +54,9 @@ def typed(name: str, needed: str = "") -> str:
 
 
 def number(name: str) -> float | None:
+    text = typed(name)
     try:
-        return float(text) if (text := typed(name)) else None
+        return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-")) if text else None
     except ValueError:
         raise InputError(f"{shorten(text, 40)!r} is not a number. Write it like 2.5.") from None
 

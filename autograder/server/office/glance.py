@@ -100,10 +100,15 @@ class Glance:
         return sum(pupil.work is not None for pupil in self.pupils.values())
 
 
+def week_stamp(book: Gradebook, week: Week) -> object:
+    """Another value once anything has happened in the week."""
+    return book.db.execute(_STAMP, {"week": week.id}).fetchone()
+
+
 def glance_at(site: Site, week: Week, brief: bool = False) -> Kept[Glance]:
     """`brief` is for a page with every week on it, which does not look for edits to the tests."""
     with site.service.reading() as book:
-        stamp = book.db.execute(_STAMP, {"week": week.id}).fetchone()
+        stamp = week_stamp(book, week)
     versions = site.cache.get(("version", week.id)) if brief else None
     version = site.cache["version", week.id] = versions or site.service.version(week)
     work = partial(_sum_up, site, week)
