@@ -116,7 +116,7 @@ class WeekView:
 
     @cached_property
     def _rulings(self) -> Rulings:
-        return Rulings(self._book.decisions(self.week.id, self._person.id).get(self._person.id, ()))
+        return self._book.rulings(self.week.id, self._person.id)
 
     @cached_property
     def due(self) -> datetime | None:
@@ -193,7 +193,7 @@ class WeekView:
             self._book, student.course, self.week, student.ledger, suite=self._release
         )
         mark = marks.of(self._person.id)
-        if not mark or mark.state not in SETTLED:
+        if not mark or marks.in_a_total(mark.state) not in SETTLED:
             return None
         score = 0.0 if mark.state == "missing" else mark.score
         shown = _shareable(mark.card, mark.attention, "everything") if mark.card else None

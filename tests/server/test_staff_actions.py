@@ -113,6 +113,8 @@ def test_a_download_that_is_not_used_says_so(served):
         download = io.BytesIO(lms.zipped({"ada/notes.pdf" if code == " " else "ada/a.py": code}))
         send(ta, f"{WEEK}/lms", download=(download, "all.zip"))
     assert "Not used, being older, too late or empty (1)" in ta.text(f"{WEEK}/lms")
+    send(ta, re.findall(r'action="([^"]*/undo)"', ta.get(f"{WEEK}/lms").text)[-1])
+    assert "take it in again" in ta.text(f"{WEEK}/lms")
 
 
 def test_staff_are_told_the_cause_of_a_fault_and_students_are_not(served, monkeypatch):

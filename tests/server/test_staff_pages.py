@@ -211,9 +211,13 @@ def test_a_class_may_be_larger_than_one_upload_and_stray_work_finds_its_owner(se
     send(ta, f"{WEEK}/lms", download=(io.BytesIO(download), "all.zip"), padding=padding)
     served.settle()
     assert "1 submission matched nobody" in ta.text("/staff")
-    assert "could be given 0" in instructor.text(f"{WEEK}/grades")
+    assert "Held back: 2" in instructor.text(f"{WEEK}/grades")
+    served.configure(due=-1)
+    served.release()
+    assert "Your grade is not ready" in served.client("cy").text("/weeks/week01")
     send(ta, f"{WEEK}/students/whoever/assign", owner="Cy Birch")
     assert "6 / 10" in ta.text(f"{WEEK}/students/cy") and "nobody" not in ta.text("/staff")
+    assert "Your grade: 0 / 10" in served.client("bao").text("/weeks/week01")
 
 
 def test_staff_and_the_roster_change_and_change_back(served):

@@ -103,9 +103,12 @@ def undo(week_id: str, run: int) -> ResponseReturnValue:
         query = "SELECT roster IS NOT NULL FROM runs WHERE id = ?"
         if desk.book.db.execute(query, (run,)).fetchone()[0] and viewer().role != "instructor":
             abort(403, f"A roster came with that. {_ROSTER_IS_THEIRS}")
-        source = forms.without_folders(amend.undo(desk.book, week, run).source)
+        undone = amend.undo(desk.book, week, run)
+        source = forms.without_folders(undone.source)
+        again = amend.needs_its_source_again(desk.book, week, run, undone)
         journal.note(desk.book, week.id, desk.author, f"undid: {source}")
-    return forms.done(f"Undone: {source}.", ".page", week_id=week_id)
+    advice = " A later one of that name added only what had changed: take it in again." * again
+    return forms.done(f"Undone: {source}.{advice}", ".page", week_id=week_id)
 
 
 @area.post(f"{_WEEK}/grades", STAFF)

@@ -66,7 +66,7 @@ def term(student: str) -> ResponseReturnValue:
             if (mark := marks.of(key)) and (mark.card or view.week(week.id)):
                 rulings = [d for d in marks.rulings(key).in_force() if d.kind in _WITHDRAWABLE]
                 decided = [describe(made, view.course) for made in rulings]
-                rows.append((week, mark, state_of(book, suite, mark), decided))
+                rows.append((week, mark, state_of(book, marks, mark), decided))
         invited = key in accounts.invited_students(book)
         facts = {"enrolled": book.is_enrolled(key), "invited": invited, "person": view.person}
         return page("staff_student.html", view=view, rows=rows, **facts)
@@ -80,7 +80,7 @@ def week(week_id: str, student: str) -> ResponseReturnValue:
         person, suite = named_student(book, student), shown_suite(site(), book, week)
         marks = WeekMarks(book, course, week, suite=suite)
         mark, rulings = marks.of(person.id), marks.rulings(person.id)
-        state = state_of(book, suite, mark) if mark else "missing"
+        state = state_of(book, marks, mark) if mark else "missing"
         attempts, counts = amend.attempts_of(book, week, person.id)
         numbered = dict(enumerate(attempts, 1))
         chosen = request.args.get("attempt", counts or len(attempts), type=int)

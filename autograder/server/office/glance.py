@@ -120,10 +120,11 @@ def shown_suite(site: Site, book: Gradebook, week: Week) -> SuiteVersion:
     return releases.suite_shown(book, week.id) or SuiteVersion("", site.outline(week))
 
 
-def state_of(book: Gradebook, suite: SuiteVersion, mark: Mark) -> WeekState:
+def state_of(book: Gradebook, marks: WeekMarks, mark: Mark) -> WeekState:
     if mark.state == "grader_error" and mark.card and mark.attempt:
-        return mark.state if book.result(mark.card.week, suite, mark.attempt.work) else "waiting"
-    return mark.state
+        tried = book.result(mark.card.week, marks.suite, mark.attempt.work)
+        return mark.state if tried else "waiting"
+    return marks.in_a_total(mark.state)
 
 
 def is_stuck(scores: Sequence[float]) -> bool:
@@ -143,7 +144,7 @@ def _sum_up(site: Site, week: Week) -> Glance:
         tallying, pupils = Tallying(book, week, marks), []
         decisions, tries = book.decisions(week.id), _tries(book, week)
         for mark in marks:
-            key, state = mark.person.id, state_of(book, suite, mark)
+            key, state = mark.person.id, state_of(book, marks, mark)
             card = tallying.add_waiting(mark) if state == "waiting" else tallying.add(mark)
             scores = [score for score in tries.get(key, {}).values() if score is not None]
             first = next_to_fix(card.exercises) if card and is_stuck(scores) else None
