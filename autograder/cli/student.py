@@ -103,15 +103,17 @@ def submit(
         raise InputError("This is the course itself. `submit` is for a kit that `release` built.")
     notes = hand_out(assignment)
     chosen = work.located(assignment, file) if file else _choose(work.edited(assignment))
-    if server := course_server.saved_login(Path(assignment.week.root)):
+    files = workflow.files_to_send(assignment, chosen)
+    server = course_server.saved_login(Path(assignment.week.root))
+    if (server or kit.drop_folder) and not file:
+        workflow.refuse_blank(assignment, chosen, files)
+    if server:
         print(printable("".join(f"{note}\n" for note in notes)), end="")
-        files = workflow.files_to_send(assignment, chosen)
         if delivered := server.hand_in(assignment.week, files, yes):
             typer.echo("\n" + result_text(delivered.result, *_look(), delivered.headline), nl=False)
         return
     student = student or workflow.remembered_id(assignment) or _ask("Your student id: ")
     student = workflow.remember_id(assignment, student) if student else _user_name()
-    files = workflow.files_to_send(assignment, chosen)
     try:
         checked = checking.run(assignment, files)
     except (InputError, GraderError) as error:  # that must not make anyone miss a deadline

@@ -1,5 +1,6 @@
 """`autograder.check()` and `submit()` in a notebook: the cells that were run, with no file."""
 
+import inspect
 import json
 import sys
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import GraderError, InputError
+from autograder.marking.data_files import file_of
 from autograder.marking.tasks import PUBLIC_SEED, Task
 from autograder.records import Files, Result
 from autograder.reports.notebook import result_html
@@ -72,7 +74,8 @@ def _submit(assignment: Assignment, namespace: dict[str, Any], history: list[str
     if not kit:
         raise InputError("This is the course itself. `submit` is for a kit that `release` built.")
     # After a restart, half of the work must not replace the whole.
-    wanted = [] if week.files else {name.partition(".")[0] for name in kit.exercises}
+    coded = (name for name in kit.exercises if not week.files and not file_of(week, name))
+    wanted = {name.partition(".")[0] for name in coded}
     if unrun := sorted(name for name in wanted if name not in namespace):
         raise InputError(f"Nothing was handed in. First run the cells that define {listed(unrun)}.")
     login = course_server.saved_login(Path(week.root)) or course_server.ask_for_link(
@@ -82,12 +85,12 @@ def _submit(assignment: Assignment, namespace: dict[str, Any], history: list[str
         files = files_to_send(assignment, week.stub)
     else:
         cells = [cell for cell in history if login.token not in cell]
-        files = with_named_data(assignment, _as_files(assignment, cells), Path.cwd())
+        files = with_named_data(assignment, _as_files(assignment, namespace, cells), Path.cwd())
     delivered = login.hand_in(week, files)
     return Shown(delivered.result, delivered.headline) if delivered else None
 
 
-def _as_files(assignment: Assignment, history: list[str]) -> Files:
+def _as_files(assignment: Assignment, namespace: dict[str, Any], history: list[str]) -> Files:
     unrun: dict[str, Any] = {
         "cell_type": "code",
         "metadata": {},
@@ -97,8 +100,13 @@ def _as_files(assignment: Assignment, history: list[str]) -> Files:
     about = {"metadata": {}, "nbformat": 4, "nbformat_minor": 4}  # so that Jupyter can open it
     content = {"cells": [{**unrun, "source": cell} for cell in history], **about}
     cells = json.dumps(content, indent=0).encode()
-    files = work.gathered(assignment.week, assignment.notebook.name, cells, Path.cwd())
-    files.pop(assignment.week.stub.name, None)  # a notebook is handed in without the script
+    week, kit = assignment
+    files = work.gathered(week, assignment.notebook.name, cells, Path.cwd())
+    # An old cell may have imported the script. It goes too only if an answer still comes from it.
+    answers = [namespace.get(name.partition(".")[0]) for name in (kit.exercises if kit else ())]
+    script = sys.modules.get(week.id)
+    if not any(script and inspect.getmodule(answer) is script for answer in answers):
+        files.pop(week.stub.name, None)
     return files
 
 
@@ -106,7 +114,7 @@ def _check(assignment: Assignment, namespace: dict[str, Any], history: list[str]
     week = assignment.week
     if week.files:  # the answers are in the week's files, and not in this notebook
         return terminal.check(assignment).result
-    files = _as_files(assignment, history)
+    files = _as_files(assignment, namespace, history)
 
     def mark(tests: PublicTests) -> Result:
         host = LiveHost(week.limits.cpu_seconds, namespace)

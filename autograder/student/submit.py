@@ -22,9 +22,20 @@ _MAX_ID_CHARACTERS = 50
 def files_to_send(assignment: Assignment, chosen: Path) -> Files:
     content = chosen.read_bytes()
     if chosen.suffix == ".ipynb":
-        content = _without_outputs(content)
+        figures = [question.figure for question in assignment.week.written if question.figure]
+        content = _without_outputs(content, figures)
     code = work.gathered(assignment.week, chosen.name, content, chosen.parent)
     return with_named_data(assignment, code, chosen.parent)
+
+
+def refuse_blank(assignment: Assignment, chosen: Path, files: Files) -> None:
+    """The last attempt counts, so a stub must not replace work that was done somewhere else."""
+    alone = files.keys() <= {chosen.name, *assignment.week.files, *assignment.week.provided}
+    if alone and not work.begun(assignment, chosen, files):
+        raise InputError(
+            f"Your work was NOT handed in: {chosen.name} has no answers in it yet. Save it, or "
+            "name the file that has them with --file NAME."
+        )
 
 
 def remembered_id(assignment: Assignment) -> str:
@@ -76,12 +87,12 @@ def _private_mode(folder: Path) -> int:
     return 0o600
 
 
-def _without_outputs(content: bytes) -> bytes:
-    """Plots are nearly all of a notebook's size, and nobody marks them."""
+def _without_outputs(content: bytes, figures: list[str]) -> bytes:
+    """Plots are nearly all of a notebook's size. Those that are marked may be nowhere else."""
     try:
         notebook = json.loads(content)
         for cell in notebook["cells"]:
-            if "outputs" in cell:
+            if "outputs" in cell and not any(name in "".join(cell["source"]) for name in figures):
                 cell.update(outputs=[], execution_count=None)
         return json.dumps(notebook, indent=1).encode()
     except (ValueError, KeyError, TypeError, AttributeError):

@@ -191,7 +191,8 @@ def test_last_weeks_mistake_does_not_cost_again(course, tmp_path):
 def test_last_weeks_notebook_becomes_a_script(desk):
     hand_out(find_assignments(desk.root)[0])
     desk.write_notebook(
-        "%time\nimport numpy as np\nK = 2", "def mse(a, b):\n    return K\nx = mse(1, 2)"
+        "%time\nimport numpy as np\nHALF = int('1')\nK = 2 * HALF\nx = np.loadtxt('lost.csv')",
+        "def mse(a, b):\n    return K\nx = mse(1, 2)\nfor _ in 'ab':\n    !ls",
     )
     [first] = find_assignments(desk.root)
     week = replace(first.week, name="week02", earlier={"week01.py": first.week.name})

@@ -1,8 +1,10 @@
 import ast
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 from desk import RIGHT, SUM_HINT, SUMMED, run_in_a_kernel, with_mse
+from msgspec.structs import replace
 from support import REPOSITORY
 
 from autograder.child.loader.prepare import prepare
@@ -10,6 +12,8 @@ from autograder.course import load_course
 from autograder.errors import InputError
 from autograder.kit.notebook import notebook
 from autograder.marking.variants import functions
+from autograder.student import course_server, live
+from autograder.workspace.layout import Assignment, find_assignments
 
 CHECK = "import autograder; autograder.check()"
 WARNING = "passes here, but would fail when graded"
@@ -27,6 +31,7 @@ def test_live_definitions_are_checked_with_no_file(desk):
         with_mse("return np.mean((y_true - y_pred) ** POWER)") + CHECK: WARNING,
         f"POWER = 2\n{CHECK}": "Every public test passes",
         f"SIZE = 1\nfrom tools import mse\n{CHECK}": "Every public test passes",
+        f"open('week01.py', 'w').write({RIGHT!r})\nfrom week01 import *\n{CHECK}": "test passes",
         "print('print' in globals())": "False",
     }
     cells = [nbformat.v4.new_code_cell(source) for source in story]
@@ -36,6 +41,18 @@ def test_live_definitions_are_checked_with_no_file(desk):
         assert (WARNING in text) == (wanted == WARNING)
         assert "noise\n" not in text
     assert not desk.notebook.exists()
+
+
+def test_a_data_file_needs_no_cell_before_it_is_handed_in(desk, monkeypatch):
+    [(week, kit)] = find_assignments(desk.root)
+    contest = Assignment(replace(week, hand_in=["guess.csv"]), replace(kit, exercises=["guess"]))
+    (desk.week / "guess.csv").write_text("id,label")
+    monkeypatch.chdir(desk.week)
+    sent = {}
+    login = SimpleNamespace(token="secret", hand_in=lambda week, files: sent.update(files))
+    monkeypatch.setattr(course_server, "saved_login", lambda workspace: login)
+    live._submit(contest, {}, ["x = 1"])
+    assert sent["guess.csv"] == b"id,label"
 
 
 def test_an_experiment_runs_in_the_notebook_or_is_refused(course, monkeypatch, capsys):

@@ -6,7 +6,13 @@ import sys
 
 import pytest
 from desk import RIGHT, SUMMED, with_mse
+from msgspec.structs import replace
+from nbformat.v4 import new_code_cell, new_output
 from support import autograder
+
+from autograder.course import Question
+from autograder.student.submit import files_to_send
+from autograder.workspace.layout import find_assignments
 
 
 def set_drop_folder(desk, folder):
@@ -54,6 +60,16 @@ def test_a_notebook_goes_with_what_it_imports_and_not_with_a_stale_script(desk):
     assert "Still failing: mse." in output
 
 
+def test_a_figure_that_is_only_in_the_notebook_is_kept(desk):
+    [assignment] = find_assignments(desk.root)
+    week = replace(assignment.week, written=[Question("why", 1, "curve.png")])
+    image = new_output("display_data", {"image/png": "AAAA"})
+    cells = [new_code_cell(f"plt.savefig('{n}.png')", outputs=[image]) for n in ("curve", "other")]
+    desk.notebook.write_text(json.dumps({"cells": cells}))
+    sent = json.loads(files_to_send(assignment._replace(week=week), desk.notebook)["week01.ipynb"])
+    assert [cell["outputs"] for cell in sent["cells"]] == [[image], []]
+
+
 def test_a_broken_check_does_not_stop_a_submission(desk):
     desk.script.write_text(RIGHT)
     (desk.week / "test_public.py").unlink()
@@ -67,6 +83,7 @@ def test_the_drop_folder_is_private_and_its_owner_counts(desk, course, tmp_path)
 
     drop = tmp_path / "drop"
     set_drop_folder(desk, drop)
+    assert "has no answers in it yet" in desk("submit", 1, expect=2)
     desk.script.write_text(SUMMED)
     assert "NOT delivered" in desk("submit", 1, "--student", "someone-else", expect=1)
     drop.mkdir()
