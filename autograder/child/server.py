@@ -18,6 +18,7 @@ from autograder.child.loader.plan import Loading, Plan
 from autograder.child.loader.prepare import prepare
 from autograder.child.loader.program import Program
 from autograder.child.loader.whole import WholeProgram
+from autograder.child.reading import slips
 from autograder.child.rules.watcher import Watch
 from autograder.child.scenario import place_in_scenario, run_scenario
 from autograder.wire import WireError, encodable, gradients, protocol
@@ -105,6 +106,7 @@ class Server(End):
             protocol.USE: _use,
             protocol.CALL_ON_STATE: self._call_method,
             protocol.WATCH: self._watch,
+            protocol.READ: lambda exercise: slips(self._program, exercise),
             protocol.CPU_USED: lambda: time.process_time() - self._started,
         }
 

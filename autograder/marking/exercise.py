@@ -10,7 +10,7 @@ from autograder.marking.credit import PartCredit
 from autograder.marking.data_files import DataFile
 from autograder.marking.oracle import Oracle
 from autograder.marking.rules import Rules
-from autograder.marking.transcripts import Transcript
+from autograder.marking.transcripts import Transcript, complaint
 from autograder.marking.trial import Case, Trial
 from autograder.marking.verdict import Problem, judge
 from autograder.records import Check, ExerciseResult, Picture
@@ -65,7 +65,10 @@ class Examiner(NamedTuple):
                 trial.data = self.data
                 problem = judge(trial, student.stopped or self._run(test, trial), test.title)
                 problems += [problem] if problem else []
-                transcript.append((problem is None, student.transcript))
+                messages = student.transcript
+                if problem and not trial.cases and not student.stopped:
+                    messages = [*messages, complaint(len(problem.log), problem.error)]
+                transcript.append((problem is None, messages))
                 if trial.cases:
                     asked.append((trial.cases, student.log))
                 else:

@@ -51,11 +51,11 @@ def explain(
 
         if answer.task.explain and result.status == "failed" and exercise.drawings:
             result.pictures = examiner.pictures(exercise, student())
-        enquiry = None
+        enquiry = Enquiry(ask_student)
         if catalogue.of_helpers and answer.has_reference:
             reference = answer.reference(_SECONDS_FOR_THE_REFERENCE)
             stack.callback(reference.close)
-            enquiry = Enquiry(catalogue.of_helpers, ask_reference, ask_student)
+            enquiry = Enquiry(ask_student, ask_reference, catalogue.of_helpers)
         # An answer may return what no rule expects. It then has no hint, but keeps its score.
         with contextlib.suppress(*() if os.environ.get("AUTOGRADER_DEBUG") else (Exception,)):
             add_hint(best.run, signature_of(answer.week, name), catalogue.own, enquiry)

@@ -5,17 +5,22 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from autograder.marking.diagnosis.calls import AskReference, SeenCall, seen_calls
+from autograder.marking.diagnosis.conditions import condition
 from autograder.marking.diagnosis.direct import direct_calls
 from autograder.marking.diagnosis.exceptions import meaning
 from autograder.marking.diagnosis.misreadings import misreading
 from autograder.marking.diagnosis.nearby import nearby
 from autograder.marking.diagnosis.patterns import direction, nothing, pattern, right_parts
+from autograder.marking.diagnosis.reading import evidence_in, mention, slips_in
 from autograder.marking.diagnosis.settings import setting
 from autograder.marking.exercise import ExerciseRun
 from autograder.marking.stubs import Signature
 from autograder.marking.transcripts import Behaviour, behaviour
 from autograder.records import ExerciseResult
 from autograder.text import printable, shorten
+
+#: A test that has worked out the cause gives it on a line of its own.
+_FROM_A_TEST = "\nHint: "
 
 
 class Known(NamedTuple):
@@ -28,18 +33,18 @@ Mistakes = Callable[[str], Mapping[str, Known]]
 
 
 class Enquiry(NamedTuple):
-    """What only grading can offer, since it has the reference."""
+    """Whom a hint may ask. Only grading has the reference."""
 
-    of_helpers: Mistakes  # how an exercise behaves when an earlier one has a known mistake
-    ask_reference: AskReference
     ask_student: Callable[[bytes], bytes]
+    ask_reference: AskReference | None = None
+    of_helpers: Mistakes | None = None  # how an exercise behaves when an earlier one is wrong
 
 
-def add_hint(
-    run: ExerciseRun, signature: Signature, mistakes: Mistakes, enquiry: Enquiry | None
-) -> None:
+def add_hint(run: ExerciseRun, signature: Signature, mistakes: Mistakes, enquiry: Enquiry) -> None:
     """A result that already has a hint keeps it: its fault may lie in an earlier exercise."""
-    result = run.result
+    result, from_test = run.result, ""
+    if failure := result.failure:
+        failure.message, _, from_test = failure.message.partition(_FROM_A_TEST)
     _name_parts(result, signature)
     if not run.transcript or result.hint or result.status not in ("failed", "error", "timeout"):
         return
@@ -48,38 +53,45 @@ def add_hint(
     if len(same := [name for name, one in known.items() if seen.matches(one.behaviour)]) == 1:
         result.mistake, result.hint = same[0], known[same[0]].hint
     elif result.status != "timeout":
-        calls = seen_calls(run.asked, signature)
-        calls += direct_calls(run, signature, enquiry.ask_reference) if enquiry else []
-        found = _observations(result, seen, known, calls, signature, enquiry)
+        found = _observations(run, seen, known, signature, enquiry, from_test)
         result.hint = printable(shorten(next(filter(None, found), ""), 1000))
 
 
 def _observations(
-    result: ExerciseResult,
+    run: ExerciseRun,
     seen: Behaviour,
     known: Mapping[str, Known],
-    calls: list[SeenCall],
     signature: Signature,
-    enquiry: Enquiry | None,
+    enquiry: Enquiry,
+    from_test: str,
 ) -> Iterator[str]:
     """The most telling first. Each is worked out only if those before it found nothing."""
-    crashed = any(not call.returned for call in calls)
-    part = right_parts(calls, signature.parts)
+    result, (put, ask, of_helpers) = run.result, enquiry
+    error = meaning(result.failure)
+    slips = [] if error else slips_in(result.name, put, ask)
+    yield mention(slips, "nothing")
+    calls = seen_calls(run.asked, signature) + (direct_calls(run, signature, ask) if ask else [])
+    yield mention(slips, *evidence_in(result, calls))
+    yield from_test
+    alike = [one.hint for one in known.values() if seen.fails_like(one.behaviour)]
+    yield f"Your code fails just as a known mistake does. {alike[0]}" if len(alike) == 1 else ""
     yield nothing(calls)
-    if not crashed:
-        yield _joined(pattern(calls, signature.parts), part.partition(" Look at")[0])
-    if enquiry:
-        inherited = enquiry.of_helpers(result.name).values()
+    part = right_parts(calls, signature.parts)
+    yield "" if error else _joined(pattern(calls, signature.parts), part.partition(" Look at")[0])
+    yield _nearly_known(seen, known, calls)
+    crashed = any(not call.returned for call in calls)
+    if ask:
+        yield "" if crashed else _joined(misreading(calls, ask), part)
+        yield _joined(nearby(calls, put, ask), error or part)
+    yield error
+    if of_helpers:
+        inherited = of_helpers(result.name).values()
         hints = {one.hint for one in inherited if seen.matches(one.behaviour)}
         yield hints.pop() if len(hints) == 1 else ""
-    yield _nearly_known(seen, known, calls)
-    if enquiry and not crashed:
-        yield _joined(misreading(calls, enquiry.ask_reference), part)
-    error = meaning(result.failure)
-    if enquiry:
-        yield _joined(nearby(calls, enquiry.ask_student, enquiry.ask_reference), error or part)
-        yield _joined(setting(calls, enquiry.ask_student, enquiry.ask_reference), part)
-    yield error or part
+    yield _joined(mention(slips, "no better hint"), part)
+    yield _joined(setting(calls, put, ask), part) if ask else ""
+    yield _joined(condition(calls), part)
+    yield part
     yield "" if crashed else direction(calls)
 
 

@@ -8,12 +8,15 @@ import numpy as np
 
 from autograder.authoring.comparison import agree
 from autograder.authoring.display import brief
+from autograder.sandbox.faults import Stopped, StudentError
+from autograder.text import printable
 from autograder.wire import WireError, protocol, values
 
-#: For each test that ran: whether it passed, and the messages that the answer sent.
+#: For each test that ran: whether it passed, the messages that the answer sent, and any complaint.
 Transcript = list[tuple[bool, list[bytes]]]
 
 _AN_OBJECT = "<object>"
+_COMPLAINT = "complaint"
 
 
 class Output(NamedTuple):
@@ -26,6 +29,7 @@ class Output(NamedTuple):
 class Behaviour(NamedTuple):
     verdicts: list[bool]
     outputs: list[list[Output]]
+    complaints: list[Output | None]
 
     def matches(self, other: "Behaviour") -> bool:
         """Two crashes of one type say little, so they need one message, or values that agree."""
@@ -40,6 +44,37 @@ class Behaviour(NamedTuple):
                 has_value = one.kind == protocol.RETURNED and one.value is not _AN_OBJECT
                 same_words = one.kind == protocol.RAISED and one.message == two.message
                 evidence = evidence or has_value or same_words or one.kind == protocol.CALL
+        return evidence
+
+    def fails_like(self, other: "Behaviour") -> bool:
+        """Whether both fail the same tests alike, however they get there.
+
+        Two answers with one mistake may call a test's functions in another order, or draw other
+        random numbers. So a `compare` counts by its results, and any other test by its complaint.
+        """
+        if self.verdicts != other.verdicts:
+            return False
+        evidence = False
+        for place in (place for place, passed in enumerate(self.verdicts) if not passed):
+            one, two = self.complaints[place], other.complaints[place]
+            if one and two:
+                if one.raw != two.raw:
+                    return False
+                evidence = True
+                continue
+            ours, theirs = (
+                [output for output in side.outputs[place] if output.kind != protocol.CALL]
+                for side in (self, other)
+            )
+            if one or two or not ours or not theirs:
+                return False
+            if protocol.RAISED in (ours[-1].kind, theirs[-1].kind):  # the other may give nan
+                last = min(len(ours), len(theirs)) - 1
+                ours, theirs = ours[:last], theirs[:last]
+            else:
+                evidence = True
+            if len(ours) != len(theirs) or not all(map(_same, ours, theirs)):
+                return False
         return evidence
 
     def shared_errors(self, mistake: "Behaviour", wrong: set[bytes]) -> int:
@@ -68,13 +103,20 @@ class Behaviour(NamedTuple):
         return hashlib.sha256(repr((self.verdicts, outputs)).encode()).hexdigest()[:16]
 
 
+def complaint(requests: int, error: BaseException) -> bytes:
+    """How far a test got, and what it then said."""
+    text = error.failure.message if isinstance(error, StudentError | Stopped) else str(error)
+    return values.encode((_COMPLAINT, requests, printable(text[:1000])), list)
+
+
 def behaviour(transcript: Transcript) -> Behaviour:
     outputs = [[_output(message) for message in messages] for _, messages in transcript]
+    complaints = [test.pop() if test and test[-1].kind == _COMPLAINT else None for test in outputs]
     for test in outputs:
         # How many calls a loop made before it was stopped depends on the machine.
         while len(test) > 1 and (test[-1].kind, test[-2].kind) == (protocol.TIME_UP, protocol.CALL):
             del test[-2]
-    return Behaviour([passed for passed, _ in transcript], outputs)
+    return Behaviour([passed for passed, _ in transcript], outputs, complaints)
 
 
 def _output(message: bytes) -> Output:
@@ -84,6 +126,8 @@ def _output(message: bytes) -> Output:
                 return Output(message, protocol.CALL, (args, kwargs))
             case (str(protocol.RETURNED), value, _):
                 return Output(message, protocol.RETURNED, value)
+            case ("complaint", requests, str(text)):
+                return Output(message, _COMPLAINT, requests, text)
             case (str(kind), str(base), str(text), _, _):
                 return Output(message, kind, base, text)
     return Output(message, "garbled", None)

@@ -14,6 +14,7 @@ SET = "set"  # target or None, name, value
 USE = "use"  # target, a word of child/server.py's _USES, args -> value
 DELETE = "delete"  # target or None, name
 CALL_ON_STATE = "call on state"  # as CALL, for a method. See `Server._call_on_state`.
+READ = "read"  # an exercise -> the slips in its code: see child/reading/
 CPU_USED = "cpu used"  # -> seconds
 WATCH = "watch"  # a Watch: from now on, report a broken rule. With None -> the steps so far
 OPEN_NOTEBOOK = "open notebook"  # an Opening -> Contents. The child then answers these too:

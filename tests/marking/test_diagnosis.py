@@ -114,7 +114,8 @@ WRONG = {
     "column": ("residuals", "return (X @ w - y)[:, None]", "right values, in another shape"),
     "cut off": ("residuals", "return (X @ w - y).astype(y.dtype)", "fractions cut off"),
     "integers": ("residuals", "return X @ w.astype(X.dtype) - y", "same numbers as floats"),
-    "unused": ("residuals", "return X @ w", "`y` were all zeros"),
+    "unused": ("residuals", "return X @ w", "line 3. Your code never uses `y`."),
+    "cancelled": ("residuals", "return X @ w - y + y", "`y` were all zeros"),
     "broadcast": ("residuals", "return X @ w - y[:, None]", "(n, 1) and (n,) combine"),
     "shapes": ("residuals", "return X @ np.append(w, 1) - y", "the last size of A must equal"),
     "half": (
@@ -162,7 +163,7 @@ WRONG = {
     ),
     "by columns": (
         "residuals",
-        "return X.sum(0) * w",
+        "return X.sum(0) * w - y[0]",
         "has the shape `(X.shape[1],)`, where the shape `(len(X),)` is expected",
     ),
     "clipped": ("residuals", "return np.clip(X @ w - y, -0.5, 0.5)", "never goes below -0.5"),

@@ -91,6 +91,56 @@ _MEANINGS = {
         "Each call must get a smaller problem than its caller had. Check what you pass down, "
         "and each case in which the docstring says to stop."
     ),
+    r"could not broadcast input array from shape (\S+) into shape (\S+)": (
+        "That line stores values of shape {0} in a place of shape {1}. Check the slices on both "
+        "sides, and the shape that you gave the array."
+    ),
+    r"except for the concatenation axis|must have (?:the )?same (?:number of dim|shape)": (
+        "The arrays that this line joins do not fit together. Print their shapes: `hstack` and "
+        "`column_stack` need equal numbers of rows, and `vstack` equal numbers of columns."
+    ),
+    r"too many indices|axis -?\d+ is out of bounds for array of dim": (
+        "That line uses an axis that the array lacks. Print its shape: (n,) has only axis 0."
+    ),
+    r"cannot reshape array of size (\d+) into shape (\S+)": (
+        "That line reshapes {0} values into {1}, which holds another number of them."
+    ),
+    r"Incompatible dimensions|must be square|mismatch in its core dimension": (
+        "The matrices on that line have shapes that do not fit. Print them: one may need `.T`."
+    ),
+    r"required positional argument|positional arguments? but|unexpected keyword argument": (
+        "The call on that line does not match the parameters of the function that it calls."
+    ),
+    r"'([\w.]+)' object is not callable": (
+        "That line calls something of type `{0}`. Has a variable taken a function's name, or is "
+        "a `*` or a `[` missing?"
+    ),
+    r"not supported between instances of '(dict|function|TestFunction)' and '\1'": (
+        "That line sorts or compares things that have no order. Tuples that tie on their first "
+        "items are compared by their second: give `key=`."
+    ),
+    r"no negative elements": "`np.bincount` counts only 0, 1, 2, ... `np.unique` counts anything.",
+    r"dtype\('<U\d+'\)|[Ss]tr(?:DType|_?)'?>?' and '|and '(?:numpy\.)?str_?'": (
+        "That line does arithmetic on text, or mixes text with numbers. A label may be either."
+    ),
+    r"larger sample than population": (
+        "That line draws more items than there are, without replacement. Check both numbers, and "
+        "whether an item may be drawn twice."
+    ),
+    r"changed size during iteration": (
+        "That loop runs over a collection that it adds to or removes from. Loop over a copy."
+    ),
+    r"'float' object has no attribute '\w+'|bytes-like object, got 'float'|'float' is not iter": (
+        "A value on that line is a float, which you treat as something else. In a column of "
+        "text, a missing value is the float nan."
+    ),
+    r"cannot convert float NaN|Cannot convert non-finite|Cannot mask with non-boolean": (
+        "A value on that line is nan, which cannot serve as an integer or as True or False."
+    ),
+    r"truth value of a (?:Series|DataFrame)": (
+        "`if`, `and` and `or` need single values, and here they get a whole column. `&` and `|` "
+        "work row by row, with brackets round each side."
+    ),
     r"boolean index did not match": (
         "The mask on that line is not as long as the array that it selects from. Was one of them "
         "already cut down?"

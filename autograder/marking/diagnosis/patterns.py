@@ -11,7 +11,7 @@ from autograder.authoring.conversion import is_pandas
 from autograder.authoring.labels import arrangements
 from autograder.marking.diagnosis.calls import SeenCall
 from autograder.marking.diagnosis.laws import Compared, near
-from autograder.marking.diagnosis.relations import relation
+from autograder.marking.diagnosis.relations import formula, relation
 from autograder.text import listed
 
 
@@ -22,7 +22,32 @@ class _Part(NamedTuple):
 
 def pattern(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
     """A relation that every wrong result has to its expected one, or else ""."""
+    wrong = sum(not call.right for call in calls)
     calls = [call for call in calls if call.returned]
+    if 2 * (returned := sum(not call.right for call in calls)) <= wrong:
+        return ""
+    found = _in_every_call(calls, part_names)
+    if returned < wrong:
+        return found and f"Apart from the calls that raise an error: {found[0].lower()}{found[1:]}"
+    return found or _in_most_calls(calls)
+
+
+def _in_most_calls(calls: list[SeenCall]) -> str:
+    """A zero, or an infinity, can hide a relation that all the other calls show."""
+    wrong = [call for call in calls if not call.right]
+    pairs = [
+        Compared(*numbers, call.arguments)
+        for call in wrong
+        if (numbers := as_numbers(call.actual, call.expected))
+        and numbers[0].shape == numbers[1].shape
+        and all(side.all() and np.isfinite(side).all() for side in numbers)
+    ]
+    if max(4, len(wrong) / 2) <= len(pairs) < len(wrong) and (text := formula(pairs)):
+        return f"In {len(pairs)} of the {len(wrong)} wrong calls, your result {text}."
+    return ""
+
+
+def _in_every_call(calls: list[SeenCall], part_names: tuple[str, ...]) -> str:
     parts = _parts(calls, part_names)
     if len(parts) == 2 and _swapped(calls):
         return f"You return `{parts[1].name}` first, and `{parts[0].name}` second: swap them."

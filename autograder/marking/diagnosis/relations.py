@@ -135,6 +135,14 @@ def relation(wrong: list[Compared], right: list[Compared]) -> str:
         return next(filter(None, _findings(wrong, right)), "")
 
 
+def formula(pairs: list[Compared]) -> str:
+    """Only what gives each wrong value from the expected one, which luck seldom does."""
+    if len(np.unique(joined([pair.expected for pair in pairs]))) <= _FEW_VALUES:
+        return ""
+    with np.errstate(all="ignore"):
+        return _first(_VALUES, pairs) or scaled(pairs) or shifted(pairs)
+
+
 def _findings(wrong: list[Compared], right: list[Compared]) -> Iterator[str]:
     wrong = sorted(wrong, key=lambda pair: -pair.expected.size)  # the largest refutes soonest
     if any(pair.actual.shape != pair.expected.shape for pair in wrong):
@@ -155,9 +163,7 @@ def _findings(wrong: list[Compared], right: list[Compared]) -> Iterator[str]:
     # A few calls can share a relation by luck, so then the right calls must bear it out too.
     values = len(np.unique(joined([pair.expected for pair in wrong])))
     pairs = wrong if len(wrong) >= len(right) and values > 2 * _FEW_VALUES else every
-    yield _first(_VALUES, pairs)
-    yield scaled(pairs)
-    yield shifted(pairs)
+    yield formula(pairs)
     yield _clipped(every)
     yield _first(_LOOSE, wrong)
     if len(wrong) > 1 and len(np.atleast_1d(wrong[0].expected)) > 2:
