@@ -96,9 +96,3 @@ def late_ledger(
                     untimed = untimed or week_id
                 ledger[week_id][key], pool = cost, cost.left
     return ledger
-
-
-def charges(book: Gradebook, course: Course, person: Person) -> dict[str, Charge]:
-    """One student's late hand-ins, by week."""
-    ledger = late_ledger(book, course, person.id)
-    return {week: late[person.id] for week, late in ledger.items() if late}

@@ -40,6 +40,10 @@ _MAY_BE_DRAFT = (
     "This course has drafts, and Moodle's zip does not show them. Give the week's worksheet to "
     "`gradebook submitted --from`."
 )
+_DRAFT_COUNTS = (
+    "This is a draft, which counts because a time was entered for it. To hold it back, "
+    "`gradebook withdraw` the time."
+)
 _HOLDS = {
     "draft": "This is a draft that was never handed in. To count it, enter a time with "
     "`gradebook submitted`.",
@@ -243,6 +247,8 @@ class WeekMarks:
             attention.append(_HOLDS[hold])
         elif unknown:
             attention.append(_SAVED_LATE if attempt and attempt.saved_at else _LATE_UNKNOWN)
+        if attempt and attempt.hold == "draft" and rulings.submitted_at(work):
+            attention.append(_DRAFT_COUNTS)
         costs = late and lateness_costs(self._course, self._week) and not rulings.get("override")
         if late and costs and late.waits_for:
             attention.append(_FREE_DAYS_UNKNOWN.format(late.waits_for))

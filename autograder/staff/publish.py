@@ -137,11 +137,10 @@ def _write(
             writer.add_absent(mark.person.id, mark.person.name, mark.state)
     writer.finish(unmatched=done.unmatched, notices=notices)
     done.late = [student for student, late in ledger[week.id].items() if late.days]
-    done.moved = [
-        (key, score, done.scores.get(key))
-        for key, score in ((book.key(student), score) for student, score in before.items())
-        if score != done.scores.get(key)
-    ]
+    # Of two records that have been joined, the one that stays has the score to compare with.
+    for key, score in {book.key(student): score for student, score in before.items()}.items():
+        if (old := before.get(key, score)) != done.scores.get(key):
+            done.moved.append((key, old, done.scores.get(key)))
     return done
 
 

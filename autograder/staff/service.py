@@ -18,11 +18,11 @@ from autograder.gradebook.attempts import latest, standing
 from autograder.gradebook.connections import Connections
 from autograder.gradebook.database import locked
 from autograder.gradebook.entries import Attempt, SuiteVersion
-from autograder.gradebook.marks import Mark, WeekMarks, plain_card
+from autograder.gradebook.marks import Mark, WeekMarks
 from autograder.gradebook.policy.decisions import Decision
 from autograder.gradebook.store import Gradebook
 from autograder.marking.tasks import Task, practice_seed
-from autograder.records import Files, Result, Scorecard
+from autograder.records import Files, Result
 from autograder.staff.decide import Desk
 from autograder.staff.pools import Pools, Runner
 from autograder.staff.receive import Received, enrol, receive
@@ -151,13 +151,6 @@ class Service:
             suite = suite or book.suite(week.id)
             return WeekMarks(book, self.course, week, suite=suite).of(student) if suite else None
 
-    def practice_card(self, week: Week, student: str, work: str) -> Scorecard | None:
-        """What the machine made of this work under the practice seed, once it has been run."""
-        result = self.result(week, work, practice=True)
-        with self.reading() as book:
-            person = book.person(student)
-        return plain_card(person, week, result) if person and result else None
-
     def seed(self, practice: bool = False) -> str:
         seed = self.course.settings.seed if self._seed is None else self._seed
         return practice_seed(seed) if practice else seed
@@ -187,19 +180,8 @@ class Service:
                 book.use_suite(week.id, suite)
         return suite
 
-    def is_current(self, week: Week) -> bool:
-        with self.reading() as book:
-            in_use = book.suite(week.id)
-        return not in_use or in_use.version == self.version(week)
-
-    def apply(self, week: Week) -> None:
-        """From now on, grades come from the week's files and the grader as they are now."""
-        suite = self.suite(week)
-        with self.writing(durable=False) as book:
-            book.use_suite(week.id, suite)
-
     def moves(self, week: Week, before: SuiteVersion | None = None) -> list[Move]:
-        """What `apply` would do. Call `grade_pending(week, apply=False)` first."""
+        """What a regrade would move. Call `grade_pending(week, apply=False)` first."""
         after = self.suite(week)
         with self.reading() as book:
             marks = (WeekMarks(book, self.course, week, suite=suite) for suite in (before, after))

@@ -15,7 +15,8 @@ from autograder.gradebook.students import find_students, known_people
 from autograder.records import Standing
 from autograder.staff.decide import Rows, describe
 
-_DECIDED = ("graded", "excused", "missing", "unreadable")
+#: The states in which a week has its place in a total.
+SETTLED = ("graded", "excused", "missing", "unreadable")
 #: A student's state in a week, their score, and the week's points.
 WeekScore = tuple[Standing, float, float]
 
@@ -28,7 +29,7 @@ def student_total(course: Course, weeks: Mapping[str, WeekScore]) -> Total:
         for week, (state, score, most) in weeks.items()
         if state != "excused" and most and weights[week]
     }
-    if any(weeks[week][0] not in _DECIDED for week in counted):
+    if any(weeks[week][0] not in SETTLED for week in counted):
         return Total(None, [])
     return term_total(counted, course.settings.drop_lowest)
 

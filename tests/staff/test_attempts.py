@@ -94,6 +94,23 @@ def test_a_browsers_second_download_is_its_students_later_work(ta):
     assert ta.scores() == {"fay": 4}
 
 
+@pytest.mark.parametrize("again", [False, True])
+def test_a_second_download_is_of_a_student_on_a_remembered_roster(ta, again):
+    people = ta.write("r.csv", "id,name,login\n17,Fay Oak,fay\n")
+    ta("grade", 1, ta.write("fay.py", SIX), "--roster", people)
+    ta("grade", 1, ta.write("fay (1).py", TEN), *["--roster", people] * again)
+    assert ta.scores() == {"17": 10}
+
+
+def test_joining_two_records_reports_the_move_of_the_one_that_stays(ta):
+    ta("grade", 1, ta.folder("one", fay=SIX))
+    ta("grade", 1, ta.folder("two", fay2=TEN))
+    assert "1 score moved:\n  fay: 6 -> 10" in ta.book("same", "fay2", "fay")
+    ta("grade", 1, ta.folder("three", oak=FOUR))
+    ta("grade", 1, ta.folder("four", fay=TEN + "#"), "--jobs", 1)
+    assert "moved" not in ta.book("same", "oak", "fay")
+
+
 def test_attempts_keep_their_numbers_after_a_removal_outlives_its_run(ta):
     ta("grade", 1, ta.folder("wrong", ada=FOUR))
     number = ta.book("runs", 1).splitlines()[1].split()[0]

@@ -96,6 +96,7 @@ def test_times_extensions_drafts_and_namesakes(ta, way):
     assert sorted(row["name"] for row in term(ta)) == sorted(s.name for s in CLASS)
 
     ta.book("submitted", 1, DAN.email, "2027-01-18 18:00")
+    assert "a draft, which counts because" in (ta.out() / "report.html").read_text("utf-8")
     ta.book("withdraw", 1, EVE.email, "extension")
     ta.book("export", 1, sheet, "--zero-missing")
     assert uploaded(ta) == SCORES | {DAN.login: 6, EVE.login: 5, NIA.login: 0}

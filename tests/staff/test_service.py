@@ -15,6 +15,7 @@ from lms_downloads import Student, Upload, moodle_download
 from autograder.course import load_course
 from autograder.errors import InputError
 from autograder.formats.people import Person, Roster
+from autograder.gradebook.marks import plain_card
 from autograder.reports.writer import ClassWriter
 from autograder.staff import service as service_module
 from autograder.staff.grade import grade
@@ -187,16 +188,15 @@ def test_a_groups_upload_is_its_members_and_late_work_stays_with_the_old_team(se
 
 def test_practice_and_a_mended_suite_move_no_grade_until_it_is_applied(ta, service, week):
     work = service.submit(week, "cy", files(FOUR), at=LATE).work
-    assert service.practice_card(week, "cy", work) is None
+    assert service.result(week, work, practice=True) is None
     assert service.run(week, work, practice=True) == service.result(week, work, practice=True)
-    assert service.practice_card(week, "cy", work).score == 4
+    assert plain_card(Person("cy"), week, service.result(week, work, practice=True)).score == 4
     assert service.seed(practice=True) != service.seed()
     ta.edit("tests/hidden/week01_sums/test_week01_sums.py", "points=4", "points=14")
-    assert not service.is_current(week)
     assert service.grade_pending(week, apply=False) == 1
     assert service.moves(week) == [("cy", 2, 10)]
     assert service.scorecard(week, "cy").score == 2
-    service.apply(week)
+    assert service.grade_pending(week) == 0
     assert service.scorecard(week, "cy").score == 10
 
 

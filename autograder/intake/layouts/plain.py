@@ -112,8 +112,7 @@ class _Names:
             return name
         # `hw.py` and `hw (1).py` may be two students' files, so it takes a sign of whose it is.
         if self._class_is_listed:
-            people = self._directory.named(owner)
-            certain = (len(people) == 1 and not people[0].bare) or squashed(owner) in self._groups
+            certain = _is_one(self._directory.named(owner)) or squashed(owner) in self._groups
         else:
             certain = owner != first
         if certain or _of_another_week(owner, self._week):
@@ -131,6 +130,14 @@ class _Names:
             if submit_archive.file_name(self._week.id, claim) == f"{text}.zip":
                 return claim
         return name
+
+
+def _is_one(people: list[Person]) -> bool:
+    """One student may be listed twice: by the roster, and by the gradebook."""
+    if not people or people[0].bare:
+        return False
+    first = Directory(people[:1], strict=True)
+    return all(p.id == people[0].id or first.search(p)[0] < first.BY_NAME for p in people[1:])
 
 
 def _numbered(node: Node) -> tuple[str, int]:
