@@ -22,7 +22,8 @@ from side_by_side.classes import Class
 #: By student and exercise.
 Scores = dict[tuple[str, str], float]
 
-_ENVIRONMENT = {
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
     **STEADY_ENVIRONMENT,
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
@@ -70,7 +71,7 @@ class Grader(ABC):
             done = subprocess.run(
                 [sys.executable, *arguments],
                 cwd=self.folder / cwd,
-                env=_ENVIRONMENT,
+                env=ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
@@ -135,11 +136,10 @@ class Nbgrader(Grader):
     def set_up(self) -> None:
         name = self.week.id
         self.write("nbgrader_config.py", "c.CourseDirectory.course_id = 'course'\n")
-        cells = [_cell("### BEGIN SOLUTION\n### END SOLUTION", "answers")]
-        cells += [_cell(self.preamble, "preamble")]
-        cells += [_cell("\n".join(c.asserts), c.name, c.points) for c in self.checks]
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        source = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+        cells = [nbgrader_cell("### BEGIN SOLUTION\n### END SOLUTION", "answers")]
+        cells += [nbgrader_cell(self.preamble, "preamble")]
+        cells += [nbgrader_cell("\n".join(c.asserts), c.name, c.points) for c in self.checks]
+        source = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
         self.write(f"source/{name}/{name}.ipynb", nbformat.writes(source))
         self.python("-m", "nbgrader", "generate_assignment", name)
         shutil.copy(self.folder / "gradebook.db", self.folder / "empty.db")
@@ -165,7 +165,7 @@ class Nbgrader(Grader):
         return scores
 
 
-def _cell(source: str, name: str, points: float | None = None) -> nbformat.NotebookNode:
+def nbgrader_cell(source: str, name: str, points: float | None = None) -> nbformat.NotebookNode:
     solution = "BEGIN SOLUTION" in source
     role = {"grade": points is not None, "solution": solution, "locked": not solution}
     role |= {"schema_version": 3, "grade_id": name} | ({} if points is None else {"points": points})
