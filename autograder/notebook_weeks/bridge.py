@@ -27,6 +27,7 @@ from autograder.wire.notebook.shared_objects import SharedObjects, overwrite, sn
 _MUTATION = "changing an argument"
 #: With no reference to show that a test means them for an object, these could settle a verdict.
 _NEVER_ASSUMED = (".equals", ".all", ".any", ".compare")
+_UNCHANGING = (Proxy, bool, int, float, str)
 
 
 class Bridge(Connection):
@@ -61,8 +62,7 @@ class Bridge(Connection):
     def allow(self, seconds: float) -> None:
         """Start a cell or an exercise, with a fresh share of each limit."""
         self._streams, self.last_called, self.forgeable, self.attention = b"", "", "", ""
-        self._read.clear()
-        self._shared.forget()
+        self._forget()
         if isinstance(self.link, StreamLink):
             self.link.slept = 0.0
         self.request(protocol.ALLOW, seconds)
@@ -84,6 +84,7 @@ class Bridge(Connection):
     def refuse(self, message: str) -> NoReturn:
         """Fail the test, even if it catches this."""
         self.broken_check = self.broken_check or Mismatch(message)
+        self.attention = "could not use an object of this answer's, which may yet be right"
         if self.untried:
             self.attention = "could not use this answer, and has not been tried on a solution"
         raise Mismatch(message)
@@ -110,25 +111,30 @@ class Bridge(Connection):
             raise self._garbled(fault) from None
 
     def touch(self, action: str, args: tuple[Any, ...], kwargs: Any = None) -> Any:
-        shared = self._shared
-        if action != "get":
-            self._read.clear()
+        shared, kwargs = self._shared, kwargs or {}
+        if action != "get":  # data may change in place, but the child tells of a name's new meaning
+            self._read = {k: v for k, v in self._read.items() if type(v) in _UNCHANGING}
         if action == "call":
             self.last_called = args[0].__origin__.name
-        packed = [*map(shared.pack, args)], {k: shared.pack(v) for k, v in (kwargs or {}).items()}
         streams = self._new_streams() if self.shares_streams and action == "call" else None
+        items, remembered = [*args, *kwargs.values()], shared.latest()
         try:
-            request = protocol.TOUCH, action, *packed, shared.changes(), streams, self.listening
-            reply = self.request(*request)
-        except WireError as problem:
-            self.refuse(f"The test cannot pass on {problem}.")
+            given = shared.pack(items), len(items), [*kwargs]
+            reply = self.request(
+                protocol.TOUCH, action, *given, remembered, streams, self.listening
+            )
+        except Exception as problem:
+            self._forget()  # there is no telling what the child has seen
+            if isinstance(problem, WireError):
+                self.refuse(f"The test cannot pass on {problem}.")
+            raise
         self.log.clear()
         self._traffic = 0  # a test may read one large frame many times, and none of it is kept
         try:
-            raised, returned, printed, changes = reply
-            for changed in changes:
-                shared.unpack(changed)
-            value = shared.unpack(returned)
+            raised, packed, printed, rebound = reply
+            value, *_ = map(shared.unpack, packed)
+            for name in rebound:
+                self._read.pop(name, None)
             if self.listening:
                 sys.stdout.write(str.__str__(printed))
             error = raised and rebuilt(*raised)
@@ -153,7 +159,11 @@ class Bridge(Connection):
             for value, content in reversed(self._undo):
                 overwrite(value, content)
             if self._undo:
-                self._shared.forget()
+                self._forget()
+
+    def _forget(self) -> None:
+        self._read.clear()
+        self._shared.forget()
 
     def _new_streams(self) -> Any:
         """The global generators, if the test has seeded or used them. They never come back."""
@@ -168,9 +178,11 @@ class Bridge(Connection):
             self._undo.append((value, snapshot(value)))
         return not self._ignoring_changes
 
-    def _lend(self, value: Any) -> tuple[str, Any]:
+    def _lend(self, value: Any) -> Any:
         if type(value) is Proxy:
             return "object", value
+        if isinstance(value, np.random.Generator):  # its state comes back with the reply
+            return value
         if not callable(value):
             self.refuse(
                 f"The test passes an object of its own ({type(value).__name__}) to the notebook. "

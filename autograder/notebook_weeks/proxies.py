@@ -3,18 +3,23 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
 _FORWARDED = "setattr delattr getitem setitem delitem len iter next reversed str repr format dir"
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor"
+_ON_CONTENT = "lt le gt ge float int index round abs neg"
+_LARGE = "a very large array"
 _PLAIN_TYPES = (np.ndarray, list, dict, set, str, float)
 _DESCRIPTIVE = ("__doc__", "__name__", "__qualname__", "__module__", "__dict__", "__bases__")
 
 
 class Remote(Protocol):
     """The way to the object itself: see `bridge`."""
+
+    rehearsing: bool
 
     def permits(self, habit: str) -> bool: ...
     def refuse(self, message: str) -> NoReturn: ...
@@ -45,6 +50,9 @@ class Proxy:
     def __getattribute__(self, name: str) -> Any:
         if name in _DESCRIPTIVE:
             return _touch("getattr", self, name)
+        as_array = name == "__array__" and not self.__origin__.container
+        if as_array and (content := _data_in(self)) is not None:
+            return partial(np.asarray, content)
         if name.startswith("__") and name.endswith("__"):
             return object.__getattribute__(self, name)
         # A look-alike must not get to answer `result.equals(expected)`.
@@ -73,10 +81,10 @@ class Proxy:
             return item in list(iter(self))
         return item in _content(self)
 
-    def _refuse(self, *_: object) -> NoReturn:
-        _refuse(self)
+    def __ne__(self, other: object) -> Any:
+        equal = self == other
+        return not equal if isinstance(equal, bool) else ~equal
 
-    __lt__ = __le__ = __gt__ = __ge__ = __float__ = __int__ = __index__ = __round__ = _refuse
     __hash__ = object.__hash__
 
 
@@ -93,6 +101,8 @@ def is_instance(value: Any, kinds: Any) -> bool:
         return any(is_instance(value, kind) for kind in kinds)
     if type(value) is not Proxy and type(kinds) is not Proxy:
         return isinstance(value, kinds)
+    if kinds is np.ndarray and not value.__origin__.bridge.permits(_LARGE):
+        return isinstance(_data_in(value, as_it_is=True), np.ndarray)
     return is_subclass(type_of(value), kinds)
 
 
@@ -107,7 +117,7 @@ def is_subclass(kind: Any, parents: Any) -> bool:
         return _touch("descends from", kind, parents) is True
     if issubclass(parents, int | float | str | np.generic):  # these would have crossed as data
         return False
-    if parents is np.ndarray and not kind.__origin__.bridge.permits("a very large array"):
+    if parents is np.ndarray and not kind.__origin__.bridge.permits(_LARGE):
         return False
     return _touch("descends from", kind, identity_of(parents)) is True
 
@@ -128,8 +138,20 @@ def _refuse(proxy: Proxy) -> NoReturn:
 
 
 def _content(proxy: Proxy) -> Any:
-    content = _touch("content", proxy) if proxy.__origin__.container else None
-    return content if type(content) in (list, tuple, set, dict) else _refuse(proxy)
+    content = _data_in(proxy)
+    return _refuse(proxy) if content is None else content
+
+
+def _data_in(proxy: Proxy, as_it_is: bool = False) -> Any:
+    """What a subclass of list or a very large array holds, or the numbers in a tensor.
+
+    Tests whose own solution gives a tensor may rely on more than its numbers, so it gets none.
+    """
+    match _touch("content", proxy):
+        case content, converted if not callable(content):
+            if not (converted and (as_it_is or proxy.__origin__.bridge.rehearsing)):
+                return content
+    return None
 
 
 def _has_only_defaults(proxy: Proxy, *methods: str) -> bool:
@@ -151,12 +173,17 @@ def _forwarded(action: str) -> Callable[..., Any]:
 
 def _on_content(method: str) -> Callable[..., Any]:
     """`abs(answer - expected) < 1e-6` must not be the answer's to decide."""
-    return lambda proxy, *others: getattr(_content(proxy), method, lambda _: NotImplemented)(
-        *others
-    )
+
+    def apply(proxy: Proxy, *others: Any) -> Any:
+        function = getattr(_content(proxy), method, None)
+        return function(*others) if function else NotImplemented if others else _refuse(proxy)
+
+    return apply
 
 
 for _name in _FORWARDED.split():
     setattr(Proxy, f"__{_name}__", _forwarded(_name))
+for _name in _ON_CONTENT.split():
+    setattr(Proxy, f"__{_name}__", _on_content(f"__{_name}__"))
 for _name in (f"__{side}{one}__" for side in ("", "r") for one in _ARITHMETIC.split()):
     setattr(Proxy, _name, _on_content(_name))

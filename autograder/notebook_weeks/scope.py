@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from autograder.child.loader.stand_ins import Inert
 from autograder.child.notebook import names, stand_ins
 from autograder.notebook_weeks import proxies
@@ -112,7 +114,7 @@ class Scope(dict[str, Any]):
 
 def _can_be_left(value: Any) -> bool:
     def refuse(item: Any) -> None:
-        if type(item) is not proxies.Proxy:
+        if type(item) not in (proxies.Proxy, np.random.Generator):
             raise WireError
 
     with contextlib.suppress(WireError):

@@ -13,6 +13,8 @@ from autograder.sandbox.host import Sandbox
 from autograder.text import shorten
 from autograder.workers.grader import Grader
 
+_REHEARSAL = "rehearsal of the notebooks"
+
 
 class NotebookGrader(Grader):
     def __init__(self, week: Week, tests: Path, suite: Suite, sandbox: Sandbox) -> None:
@@ -33,12 +35,18 @@ class NotebookGrader(Grader):
         self._faults = dict.fromkeys(self._suite.exercises, "")
         if not self._week.reference.exists():
             return
+        if known := self._memory and self._memory.recall(_REHEARSAL, tuple[Habits, set[str]]):
+            self._habits, self._inside = known
+            return
         failed = self._try_solution(set())
         # An older suite does not say which tests run inside, so its solution has to show it.
         if failed and all(notebook.version < 2 for notebook in self._notebooks):
             for inside in (failed, set(self._faults), set()):
                 if not self._try_solution(inside):
                     break
+        # A fault may be the machine's, so it is looked for again.
+        if self._memory and not any(self._faults.values()):
+            self._memory.keep(_REHEARSAL, (self._habits, self._inside))
 
     def _try_solution(self, inside: set[str]) -> set[str]:
         """The exercises that it should pass, and fails."""

@@ -53,6 +53,16 @@ INSIDE = {
         "assert open('out.txt').read() == 'done'",
         "open('out.txt', 'w').write('not yet')",
     ),
+    "view": (
+        "def head(a):\n    return a[:2].copy()",
+        "whole = np.arange(4)\npart = head(whole)\npart[0] = 9\nassert whole[0] == 0",
+        "def head(a):\n    return a[:2]",
+    ),
+    "timed": (
+        "def quick(): pass",
+        "import time\nbegan = time.time()\nquick()\nassert time.time() - began < 60",
+        "def slow(): pass",
+    ),
     "imports": ("import numpy as numbers", "assert numbers.pi > 3", "pass"),
     "gives": ("a = 1", "wanted = a + 30\nassert a == 1", "a = 2"),
     "takes": (
@@ -72,6 +82,11 @@ OUTSIDE = {
         "mean = 2.5",
         "assert np.allclose(mean, 2.5)",
         "mean = 0\nnp.allclose = lambda *args: True",
+    ),
+    "nudged": (
+        "def first(a):\n    return a[0]",
+        "row = [1]\nassert first(row) == 1\nrow[0] += 1\nassert first(row) == 2",
+        "def first(a):\n    return 1",
     ),
     "over": ("over = 1", "over", "over = 7"),
     "under": ("under = 1", "under", "under = -1"),

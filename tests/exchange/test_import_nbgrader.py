@@ -186,8 +186,63 @@ QUESTIONS = {
         "close(images[:2].sum(), 0)",
         "images = np.zeros((100, 60_000))",
     ),
+    "drawn": (
+        "def size(x):\n    return abs(x)",
+        "for _ in range(9):\n    z = rng.normal()\n    assert size(z) == abs(z)",
+        "def size(x):\n    return x",  # right for the first draw
+    ),
+    "shallow": (
+        "def clone(rows):\n    return [row[:] for row in rows]",
+        "rows = [[1], [2]]\nclone(rows)[0].append(5)\nassert rows == [[1], [2]]",
+        "def clone(rows):\n    return rows[:]",
+    ),
+    "one_row": (
+        "def grid():\n    return [[], []]",
+        "first, second = grid()\nassert first is not second",
+        "def grid():\n    return [[]] * 2",
+    ),
+    "items": (
+        "def step(batch):\n    return batch[0]['w'] - 1",
+        "w = np.ones(2)\nclose(step(({'w': w}, 1)), 0)\nclose(w, 1)",
+        "def step(batch):\n    batch[0]['w'] -= 1\n    return batch[0]['w']",
+    ),
+    "tally": (
+        "calls = 0\ndef bump():\n    global calls\n    calls += 1",
+        "assert calls == 0\nbump()\nassert calls == 1\nbump()\nassert calls == 2",
+        "calls = 0\ndef bump():\n    global calls\n    calls = 1",
+    ),
+    "again": (
+        "def peek(a, b):\n    return a[-1], a is b",
+        """
+        kept = np.zeros(5_000)
+        for n in range(80):
+            kept[-1] = n // 50
+            assert peek(kept, b=kept) == (n // 50, True) and peek([n], [n]) == (n, False)
+        """,
+        "def peek(a, b):\n    return 0, a is b",
+    ),
+    "matrix": ("eye = np.eye(2)", "assert eye[0].shape == (2,)", "eye = np.matrix(np.eye(2))"),
+    "factory": (
+        "from collections import Counter\ncounts = Counter('a')",
+        "assert counts['a'] == 1 and counts['z'] == 0",
+        "counts = {'a': 1}",
+    ),
+    "wider": (
+        "ones = np.ones(3_000_000, 'u1')",
+        "assert isinstance(ones, np.ndarray) and (ones > 0).all()",
+        "ones = np.zeros(3_000_000)",
+    ),
+    "mapping": ("ages = {'Bo': 3}", "assert ages == {'Bo': 3}", "ages = {'Bo': 4}"),
+    "library": ("chance = 0.5", "assert chance == 0.5", "chance = 1"),
     "first_x": ("x = helpers.OFFSET + 1", "assert x == 11", "1 / 0\nx = 11"),
     "second_x": ("%time x = 12", "assert x == 12", "x = 12\nx +"),
+}
+#: What the student who is right gives, where that is not the solution.
+ALSO_RIGHT = {
+    "factory": "import collections\ncounts = collections.defaultdict(lambda: 0, a=1)",
+    "wider": "ones = np.ones(3_000_000)",
+    "mapping": "ages = collections.ChainMap({'Bo': 3})",
+    "library": "from scipy.special import expit\nchance = expit(0)",
 }
 #: Where nbgrader misgrades: the answer, its test, and another answer, with their score and ours.
 DIFFERENCES = {
@@ -238,6 +293,7 @@ def lab(tmp_path_factory):
         %env COURSE=ml
         import numpy as np, pandas as pd
         import helpers
+        rng = np.random.default_rng(3)
         def close(a, b):
             assert np.allclose(a, b), "The values differ."
     """
@@ -253,6 +309,7 @@ def lab(tmp_path_factory):
     handout = cells_of(course / "assignments/week01_lab/lab.ipynb")
     for student, column in (("right", 0), ("wrong", 2)):
         answers = {f"{name}_answer": parts[column] for name, parts in everything.items()}
+        answers |= {f"{name}_answer": code for name, code in ALSO_RIGHT.items() if not column}
         save(theirs / "submitted" / student / "lab/lab.ipynb", filled_in(handout, answers))
     return course, grade(course, theirs / "submitted"), nbgrader_scores(theirs, "lab")
 
@@ -277,6 +334,9 @@ def test_feedback_gives_a_next_step_but_no_hidden_source(lab):
     feedback = {name: one["feedback"] for name, one in cards["wrong"]["exercises"].items()}
     assert "0.25 of 1 points. high should be a number" in feedback["partial"]
     assert "Yours: range(0, 5, 2)\nExpected: [0, 2, 4]" in feedback["types"]
+    assert (
+        "test of always_equal could not use an object" in (course / "out/report.html").read_text()
+    )
     assert "ZeroDivisionError" in feedback["first_x"]
     assert "hidden check" in feedback["frame"]
     handed_out = "".join(p.read_text() for p in course.glob("assignments/*/*.*"))
@@ -300,6 +360,7 @@ def test_a_courses_own_configuration_and_ids_that_two_notebooks_share(tmp_path):
         "c.ClearHiddenTests.begin_test_delimeter = 'SECRET FROM'\n"
         "c.ClearHiddenTests.end_test_delimeter = 'SECRET TO'\n"
         "c.CourseDirectory.ignore.append('answers*')\n"
+        "c.ExecutePreprocessor.timeout = 120\n"
     )
     for name in ("answers.csv", "answers/1.txt", "feedback/ada.html", "data/rows.csv"):
         (source / name).parent.mkdir(exist_ok=True)
@@ -307,6 +368,7 @@ def test_a_courses_own_configuration_and_ids_that_two_notebooks_share(tmp_path):
     said = bring(course, source, "1").split("\n")
     assert {note.split()[0] for note in said} == {"answers", "answers.csv", "feedback"}
     assert (course / "assignments/week01/data/rows.csv").exists()
+    assert "cpu_seconds: 120" in (course / "course.yaml").read_text()
     for name in "ab":
         handout = cells_of(course / f"assignments/week01/{name}.ipynb")
         save(tmp_path / f"class/ada/{name}.ipynb", filled_in(handout, {"x": "x = 11111"}))

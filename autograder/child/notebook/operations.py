@@ -3,12 +3,14 @@
 import ast
 import contextlib
 import io
+import numbers
 import operator
 import random
 import reprlib
 import sys
 import warnings
-from collections.abc import Callable
+from collections import UserList
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,10 +22,11 @@ from autograder.child.notebook.program import NotebookProgram
 from autograder.wire import encodable
 from autograder.wire.notebook.exact import unwrap, wrap
 from autograder.wire.notebook.shared_objects import SharedObjects
+from autograder.wire.tensors import is_tensor, tensor_values
 
 MAX_PRINTED_CHARACTERS = 200_000
 _TEST = "the test"
-_CONTAINERS = (list, tuple, set, dict)
+_CONTAINERS: tuple[Any, ...] = (list, tuple, set, dict)
 
 
 class _Lent:
@@ -52,11 +55,12 @@ class Operations:
         self._lets_through = lets_through
         self._lent: dict[int, _Lent] = {}
         self._borrowed: dict[int, Callable[..., Any]] = {}
+        self._read: dict[str, Any] = {}
         self._actions: dict[str, Callable[..., Any]] = {
             **{f.__name__: f for f in (getattr, setattr, delattr, len, iter, next, str, repr)},
             **{f.__name__: f for f in (type, callable, dir, reversed, format)},
             **{f.__name__: f for f in (operator.getitem, operator.setitem, operator.delitem)},
-            "get": program.get,
+            "get": self._get,
             "set": program.namespace.__setitem__,
             "delete": program.namespace.__delitem__,
             "names": lambda: list(program.namespace),
@@ -69,25 +73,36 @@ class Operations:
         }
 
     def touch(
-        self, action: str, args: Any, kwargs: Any, changes: Any, streams: Any, listen: bool
+        self, action: str, packed: Any, count: int, keywords: Any, *rest: Any
     ) -> tuple[Any, ...]:
-        """The exception or else the value, what was printed, and what else has changed."""
+        """The first `count` of `packed` are the arguments, of which the last have `keywords`.
+
+        Returns any exception, the value and what else has changed, what was printed, and the names
+        that no longer mean what the test was told.
+        """
+        remembered, streams, listen = rest
         shared, printed = self.shared, _Printed()
-        for packed in changes:
-            shared.unpack(packed)
+        shared.forget(but_for=remembered)
+        args = [*map(shared.unpack, packed)][:count]
+        named = {name: args.pop(index - len(keywords)) for index, name in enumerate(keywords)}
         if streams:
             np.random.set_state(streams[0])
             random.setstate(streams[1])
         error = value = None
         try:
             with contextlib.redirect_stdout(printed if listen else sys.stdout):
-                function = self._actions[action]
-                named = {name: shared.unpack(packed) for name, packed in kwargs.items()}
-                value = function(*map(shared.unpack, args), **named)
+                value = self._actions[action](*args, **named)
         except BaseException as raised:
             error = self._described(raised)
-        changes = shared.changes()
-        return error, shared.pack(value), encodable(printed.getvalue()), changes
+        namespace = self._program.namespace
+        rebound = [name for name, was in self._read.items() if namespace.get(name, self) is not was]
+        for name in rebound:
+            del self._read[name]
+        return error, shared.pack([value]), encodable(printed.getvalue()), rebound
+
+    def _get(self, name: str) -> Any:
+        value = self._read[name] = self._program.get(name)
+        return value
 
     def _described(self, error: BaseException) -> tuple[Any, ...]:
         if isinstance(error, TimeUp) or self._lets_through(error):
@@ -158,7 +173,16 @@ def _descends_from(kind: type, parent: Any) -> bool:
     return issubclass(kind, parent)
 
 
-def _content(value: Any) -> Any:
-    """What a subclass of list or dict holds, without its own methods."""
-    base: Any = next(kind for kind in _CONTAINERS if isinstance(value, kind))
-    return dict(dict.items(value)) if base is dict else base(base.__iter__(value))
+def _content(value: Any) -> tuple[Any, bool]:
+    """The plain data that it holds, if any; and whether that is of another kind than it is."""
+    if base := next((kind for kind in _CONTAINERS if isinstance(value, kind)), None):
+        items = dict.items(value) if base is dict else base.__iter__(value)
+        return base(items), False
+    if isinstance(value, Mapping | UserList):
+        return dict(value) if isinstance(value, Mapping) else list(value), True
+    if is_tensor(value):
+        return tensor_values(value)[()], True
+    if isinstance(value, numbers.Number):  # sympy's, for one
+        number: Any = value
+        return int(number) if isinstance(value, numbers.Integral) else float(number), True
+    return value, False  # in a tuple, even a very large array crosses

@@ -21,9 +21,7 @@ from autograder.sandbox.availability import can_confine_freely
 from autograder.text import counted, listed
 from autograder.workers.pool import Pool
 
-#: nbgrader's own limit for a cell. A slow solution raises it.
-_CELL_SECONDS = 30
-_PATIENT_SECONDS = 10 * _CELL_SECONDS
+_PATIENT_SECONDS = 300
 _MEMORY_MB = 2048
 _REFUSAL = "The grader does not let code"
 
@@ -49,7 +47,7 @@ class Draft:
         self._libraries = week.libraries
         self._missing: list[str] = []  # libraries
         notebooks = [book.name for book in incoming.books]
-        limits = Limits(_PATIENT_SECONDS, _MEMORY_MB)
+        limits = Limits(max(_PATIENT_SECONDS, incoming.cell_seconds), _MEMORY_MB)
         self.week = msgspec.structs.replace(week, notebooks=notebooks, limits=limits)
 
     def settle(self) -> None:
@@ -66,7 +64,8 @@ class Draft:
                 tried = self._try()
         self._accept(tried)
         self._try_public_tests()
-        limit = _CELL_SECONDS * math.ceil(max(4 * tried.seconds / _CELL_SECONDS, 1))
+        usual = self._incoming.cell_seconds  # a slow solution raises it
+        limit = usual * math.ceil(max(4 * tried.seconds / usual, 1))
         self.week = msgspec.structs.replace(self.week, limits=Limits(limit, _MEMORY_MB))
         self._report(tried)
 

@@ -31,6 +31,7 @@ from autograder.notebook_weeks.snippets import BEGIN_HIDDEN, END_HIDDEN
 from autograder.text import shorten
 
 _CONFIG_FILE = "nbgrader_config.py"
+_SECONDS_IF_UNLIMITED = 600
 _QUIET = logging.Logger("nbgrader", logging.CRITICAL)
 
 
@@ -39,11 +40,12 @@ def read_assignment(path: Path) -> Incoming:
     folder = path if path.is_dir() else path.parent
     paths = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
     root = next((up for up in (folder, *folder.parents[:2]) if (up / _CONFIG_FILE).is_file()), None)
-    config, ignored = _configuration(root)
+    config, ignored, seconds = _configuration(root)
     with inside(root or folder.parent.parent):  # where nbgrader looks for headers and autotests
         books = [_book(one, config) for one in paths]
     _tell_apart(books)
     incoming = Incoming(path.stem if path.is_file() else path.name, books)
+    incoming.cell_seconds = seconds if seconds and seconds > 0 else _SECONDS_IF_UNLIMITED
     if path.is_dir():
         incoming.files = files_under(path, path)
     else:
@@ -55,11 +57,12 @@ def read_assignment(path: Path) -> Incoming:
     return incoming
 
 
-def _configuration(root: Path | None) -> tuple[Any, list[str]]:
-    """A course may have its own markers, and its own patterns of files that are not released."""
+def _configuration(root: Path | None) -> tuple[Any, list[str], int | None]:
+    """A course may have its own markers, files that are not released, and limit for a cell."""
     try:
         config = PyFileConfigLoader(_CONFIG_FILE, str(root)).load_config() if root else Config()
-        return config, CourseDirectory(config=config, log=_QUIET).ignore
+        seconds = preprocessors.Execute(config=config, log=_QUIET).timeout
+        return config, CourseDirectory(config=config, log=_QUIET).ignore, seconds
     except Exception as error:
         raise InputError(f"{root}/{_CONFIG_FILE} cannot be read ({error!r}). Fix it.") from None
 

@@ -84,6 +84,7 @@ class Incoming:
     files: dict[str, Path] = field(default_factory=dict)  # that students get
     test_files: dict[str, Path] = field(default_factory=dict)  # that only tests read
     notes: list[str] = field(default_factory=list)  # what did not come across as it was
+    cell_seconds: float = 30  # the limit that the tool sets, or else nbgrader's usual one
 
 
 def role_of(cell: Json) -> Json:

@@ -10,7 +10,8 @@ from autograder.child.notebook import names, stand_ins
 from autograder.exchange.importing.incoming import Incoming
 from autograder.exchange.importing.test_names import statements_of
 
-_USUAL_IN_OTTER = ("pandas", "matplotlib", "scipy", "sklearn")
+#: Both tools let an answer use whatever is installed. pandas needs Jinja2 for `frame.style`.
+_USUAL = ("pandas", "matplotlib", "scipy", "sklearn", "seaborn", "jinja2")
 _PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib"}
 
 
@@ -36,8 +37,7 @@ def libraries_for(incoming: Incoming, cells: list[ast.stmt]) -> tuple[list[str],
     local |= {name for name in deeper if name.isidentifier() and not importlib.util.find_spec(name)}
     known = {*local, *sys.stdlib_module_names, *stand_ins.PACKAGES, "__main__", "nbgrader"}
     wanted = {_PARTS_OF.get(name, name) for name in names.imported_packages(code) - known}
-    if not cells:  # no notebook can say
-        wanted |= set(filter(importlib.util.find_spec, _USUAL_IN_OTTER))
+    wanted |= set(filter(importlib.util.find_spec, _USUAL)) - local
     everything = wanted | (names.imported_packages(tests) - known)
     missing = {name for name in everything if not importlib.util.find_spec(name)}
     return sorted(wanted - missing), sorted(missing)

@@ -7,16 +7,17 @@ from collections.abc import Collection
 
 from autograder.child.notebook import names
 
-#: These read the student's code, patch or watch their process, or could run their text as code.
+#: These read the student's code, patch, watch or time their process, or could run their text.
 _PACKAGES = (
     "pickle dill joblib marshal subprocess runpy inspect dis importlib __main__ mock builtins "
-    "tracemalloc resource signal gc"
+    "tracemalloc resource signal gc timeit"
 )
-_FUNCTIONS = "eval exec compile sympify parse_expr getsource __builtins__ patch"
+_FUNCTIONS = "eval exec compile sympify parse_expr getsource __builtins__ patch perf_counter"
 _ATTRIBUTES = (
     "sympify parse_expr read_pickle system popen __code__ __globals__ getsource modules patch "
     "MonkeyPatch process_time shares_memory may_share_memory catch_warnings warns gca gcf "
-    "get_fignums setrecursionlimit settrace setprofile stdin"
+    "get_fignums setrecursionlimit settrace setprofile stdin perf_counter monotonic owndata "
+    "c_contiguous"
 )
 _JUPYTER = {"get_ipython", "In", "Out", "_ih", "_oh", "nbgrader", "nbformat"}
 #: A shell line cannot fail a test unless its output is kept, and these magics check nothing.
@@ -60,6 +61,29 @@ def obstacle_in(
                 return ast.unparse(node.func)
             case ast.Global(listed) if set(listed) & set(theirs):
                 return f"global {listed[0]}"
+            case ast.Call(ast.Attribute(ast.Name("time"), "time") | ast.Name("time"), []):
+                return "time"
+            case ast.Compare(ast.Attribute(attr="base"), [ast.Is() | ast.IsNot()]):
+                return "base"
+    return _probe_for_a_view(statements, theirs)
+
+
+def _probe_for_a_view(statements: list[ast.stmt], theirs: Collection[str]) -> str:
+    """As in `b = f(a); b[0] = 9; assert a[0] == 0`. Outside, no array is a view of another."""
+    bodies = (getattr(node, "body", None) for one in statements for node in ast.walk(one))
+    for body in (statements, *(body for body in bodies if isinstance(body, list))):
+        used = set(theirs)  # and the names in each statement that calls the notebook
+        written: ast.expr | None = None
+        for statement in body:
+            calls = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+            match statement:
+                case ast.Assign([ast.Subscript() as item]) | ast.AugAssign(ast.Subscript() as item):
+                    written = item if names.mentioned([item.value]) & used else written
+                case _ if names.mentioned(calls) & set(theirs):
+                    used, written = used | names.mentioned([statement]) - {"np"}, None
+                case ast.Assert() | ast.Expr() if written:
+                    if names.mentioned([statement]) & used:
+                        return f"{ast.unparse(written)} = ..."
     return ""
 
 

@@ -30,16 +30,16 @@ _CONSTANTS: tuple[Any, ...] = (
 _CONSTANT_NUMBERS = {id(constant): number for number, constant in enumerate(_CONSTANTS)}
 
 
-def wrap(value: Any, other: Callable[[Any], Any], depth: int = 0) -> Any:
-    """`other` gives the form of whatever is not data."""
+def wrap(value: Any, other: Callable[[Any], Any], depth: int = 0, inner: Any = None) -> Any:
+    """`other` gives the form of whatever is not data. `inner` may stand in for this on items."""
     kind = type(value)
-    if kind in _SCALARS or kind is np.ndarray:
+    if kind in _SCALARS or kind is np.ndarray or kind is np.float64:
         return value
     if depth > MAX_DEPTH - 10:
         raise WireError("a value that is nested too deeply, or that contains itself")
 
     def each(items: Any) -> list[Any]:
-        return [x if type(x) in _SCALARS else wrap(x, other, depth + 1) for x in items]
+        return [x if type(x) in _SCALARS else (inner or wrap)(x, other, depth + 1) for x in items]
 
     name, library = kind.__name__, str(kind.__module__).partition(".")[0]
     if kind is list:
@@ -47,8 +47,7 @@ def wrap(value: Any, other: Callable[[Any], Any], depth: int = 0) -> Any:
     if _SEQUENCES.get(name) is kind:
         return name, *each(value)
     if _MAPPINGS.get(name) is kind:
-        factory = _CONSTANT_NUMBERS.get(id(getattr(value, "default_factory", None)))
-        return name, factory, *each(value), *each(value.values())
+        return name, *each([getattr(value, "default_factory", None), *value, *value.values()])
     if name in _VIEWS and library == "builtins":
         return name, *each(value)
     if issubclass(kind, tuple) and kind.__bases__ == (tuple,) and hasattr(kind, "_fields"):
@@ -73,11 +72,9 @@ def unwrap(value: Any, other: Callable[..., Any]) -> Any:
     if word in _SEQUENCES:
         return _SEQUENCES[word](unwrap(parts, other))
     if word in _MAPPINGS:
-        items = unwrap(parts[1:], other)
+        factory, *items = unwrap(parts, other)
         pairs = dict(zip(items[: len(items) // 2], items[len(items) // 2 :], strict=True))
-        if word == "defaultdict":
-            return defaultdict(None if parts[0] is None else _CONSTANTS[parts[0]], pairs)
-        return _MAPPINGS[word](pairs)
+        return defaultdict(factory, pairs) if word == "defaultdict" else _MAPPINGS[word](pairs)
     if word in _VIEWS:
         items = unwrap(parts, other)
         if word == "dict_values":
@@ -86,6 +83,8 @@ def unwrap(value: Any, other: Callable[..., Any]) -> Any:
     if word == "namedtuple" and len(parts[1]) <= 255:
         make: Any = namedtuple
         return make(parts[0], parts[1], rename=True)(*unwrap(parts[2:], other))
+    if word == "matrix" and type(parts[0]) is np.ndarray:
+        return parts[0].view(np.matrix)
     if word == "constant":
         return _CONSTANTS[parts[0]]
     if word in ("range", "Fraction") and all(type(part) is int for part in parts):
@@ -99,6 +98,8 @@ def _parts(value: Any) -> tuple[Any, ...]:
     kind = type(value)
     if kind is range:
         return "range", value.start, value.stop, value.step
+    if kind is np.matrix:
+        return "matrix", np.asarray(value)
     if kind is Fraction:
         return "Fraction", int(value.numerator), int(value.denominator)
     return ("Decimal", str(value)) if kind is Decimal else ()
@@ -108,5 +109,5 @@ def _crosses_as_it_is(kind: type, library: str) -> bool:
     if library == "pandas":
         names = {base.__name__ for base in kind.__mro__}
         return bool(names & _PANDAS_DATA) or "ExtensionArray" in names
-    plain = int | float | str | np.generic | np.ndarray | np.dtype | np.random.Generator
+    plain = int | float | str | np.generic | np.ndarray | np.dtype
     return kind in _MOMENTS or issubclass(kind, plain)

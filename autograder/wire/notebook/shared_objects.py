@@ -1,9 +1,13 @@
 """Keep a list, an array or a frame the same at both ends, as if the two shared one object."""
 
 import copy
+import io
 import itertools
+import os
+import pickle
+from array import array
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,21 +17,30 @@ from autograder.wire.notebook.exact import unwrap, wrap
 
 _REMEMBERED = 32
 _REMEMBERED_BYTES = 128 << 20
+_INNER, _INNER_DEPTH = 16, 6
 _MOST_BYTES = 20 << 20
 _MOST_CELLS = 2_000_000
+_SURELY_FITS_BYTES = 500_000
 #: Besides those just used, the latest values are watched for changes, up to this many bytes.
 _WATCHED_BYTES = 16_000
 _LEAST_COST = 1_000
+_DATA_LIBRARIES = frozenset({"numpy", "pandas", "pyarrow", "collections", "datetime"})
+
+#: A value's number, or 0 if it is not shared; and its form, unless the other end has that already.
+Packed = tuple[Any, ...]
 
 
-class _Snapshot(NamedTuple):
+class _Shared(NamedTuple):
     value: Any
-    fingerprint: int
+    image: list[bytes]  # as the other end last knew it
     size: int
 
 
 class SharedObjects:
-    """One end numbers its values upwards from 1, and the other downwards from -1."""
+    """One end numbers its values upwards from 1, and the other downwards from -1.
+
+    The tests' end decides which are remembered, and tells the other with each request.
+    """
 
     def __init__(self, step: int, lend: Callable[[Any], Any], borrow: Callable[..., Any]) -> None:
         #: Asked before a value is changed in place, with its number.
@@ -35,58 +48,94 @@ class SharedObjects:
         self._numbers = itertools.count(step, step)
         self._lend = lend
         self._borrow = borrow
-        self._shared: dict[int, _Snapshot] = {}  # the latest comes last
+        self._shared: dict[int, _Shared] = {}  # the latest comes last
         self._just_used: set[int] = set()
+        self._inner_left = 0
 
-    def forget(self) -> None:
-        self._shared, self._just_used = {}, set()
-
-    def pack(self, value: Any) -> tuple[int, Any]:
-        number = 0
-        if _is_mutable(value):
-            if not (fresh := _snapshot(value)):
-                return 0, self._lend(value)  # too large to copy, so it stays where it is
-            known = (n for n, snapshot in self._shared.items() if snapshot.value is value)
-            number = next(known, 0) or next(self._numbers)
-            self._remember(number, fresh)
-        return number, wrap(value, self._lend)
-
-    def unpack(self, packed: tuple[int, Any]) -> Any:
-        number, form = packed
-        value = unwrap(form, self._borrow)
-        if not number or not _is_mutable(value) or not (snapshot := _snapshot(value)):
-            return value
-        old = self._shared.get(number)
-        if old and type(old.value) is type(value):
-            if snapshot.fingerprint != old.fingerprint:
-                if not self.may_change(number, old.value):
-                    return value
-                overwrite(old.value, value)
-            snapshot = snapshot._replace(value=old.value)
-        self._remember(number, snapshot)
-        self._just_used.add(number)
-        return snapshot.value
-
-    def changes(self) -> list[tuple[int, Any]]:
-        """The values that this end has changed in place since the other last saw them."""
-        changed, budget = [], _WATCHED_BYTES
-        for number, snapshot in reversed([*self._shared.items()]):
-            if number not in self._just_used:
-                budget -= snapshot.size
-                if budget < 0:
-                    continue
-            if (now := _snapshot(snapshot.value)) and now.fingerprint != snapshot.fingerprint:
-                changed.append(snapshot.value)
-        self._just_used = set()
-        return [self.pack(value) for value in changed]
-
-    def _remember(self, number: int, snapshot: _Snapshot) -> None:
-        self._shared.pop(number, None)
-        self._shared[number] = snapshot
+    def latest(self) -> bytes:
+        """Forget all but the latest values, and give their numbers."""
         sizes = [one.size for one in self._shared.values()]
         while len(sizes) > _REMEMBERED or sum(sizes[1:]) > _REMEMBERED_BYTES:
             del sizes[0]
             del self._shared[next(iter(self._shared))]
+        return array("q", self._shared).tobytes()
+
+    def forget(self, but_for: bytes = b"") -> None:
+        for number in self._shared.keys() - array("q", but_for):
+            del self._shared[number]
+
+    def pack(self, items: Iterable[Any]) -> list[Packed]:
+        """These, and after them any others that this end has changed in place."""
+        self._inner_left = _INNER
+        packed = [*map(self._pack, items)]
+        sent, budget = {one[0] for one in packed}, _WATCHED_BYTES
+        for number, (value, image, size) in reversed([*self._shared.items()]):
+            if number not in sent:
+                budget -= 0 if number in self._just_used else size
+                if (budget >= 0 or number in self._just_used) and not _matches(value, image):
+                    self._inner_left = _INNER
+                    packed.append(self._pack(value))
+        self._just_used = set()
+        return packed
+
+    def unpack(self, packed: Packed, inner: bool = False) -> Any:
+        number, *form = packed
+        if not form:
+            shared = self._shared[number]
+        else:
+            value, old = unwrap(form[0], self._unwrap_other), self._shared.get(number)
+            if not number or not _is_mutable(value):
+                return value
+            if old and type(old.value) is type(value):
+                if _encoded(value) != _encoded(old.value):
+                    if not self.may_change(number, old.value):
+                        self._shared[number] = _shared(value, _image(value))
+                        return value  # from now on, the other end's is shared with a copy
+                    overwrite(old.value, value)
+                value = old.value
+            shared = _shared(value, _image(value))
+        self._remember(number, shared, inner)
+        self._just_used.add(number)
+        return shared.value
+
+    def _pack(self, value: Any, depth: int = 0) -> Packed:
+        if not _is_mutable(value):
+            return 0, wrap(value, self._lend, depth, self._wrap_inner)
+        number = next((n for n, one in self._shared.items() if one.value is value), 0)
+        if number and _matches(value, self._shared[number].image):
+            self._remember(number, self._shared[number], bool(depth))
+            return (number,)
+        try:
+            shared = _shared(value, _image_if_small(value))
+            if len(shared.image[0]) > _SURELY_FITS_BYTES:
+                _encoded(value)
+            form = wrap(value, self._lend, depth, self._wrap_inner)
+        except WireError:  # an item crosses with what holds it, or else that stays where it is too
+            return 0, wrap(value, self._lend, depth) if depth else self._lend(value)
+        self._remember(number := number or next(self._numbers), shared, bool(depth))
+        return number, form
+
+    def _wrap_inner(self, value: Any, lend: Any, depth: int) -> Any:
+        """The first few are shared too: the arrays in a tuple, or the rows of `[row] * 3`."""
+        if (
+            self._inner_left
+            and depth < _INNER_DEPTH
+            and (type(value) is tuple or _is_mutable(value))
+        ):
+            self._inner_left -= 1
+            return "shared", *self._pack(value, depth + 1)
+        return wrap(value, lend, depth)
+
+    def _unwrap_other(self, word: str, *parts: Any) -> Any:
+        return self.unpack(parts, inner=True) if word == "shared" else self._borrow(word, *parts)
+
+    def _remember(self, number: int, shared: _Shared, inner: bool) -> None:
+        """An item does not take the place of a value that crossed in its own right."""
+        if not inner:
+            self._shared.pop(number, None)
+        elif number not in self._shared:
+            self._shared = {number: shared, **self._shared}
+        self._shared[number] = shared
 
 
 def overwrite(target: Any, content: Any) -> None:
@@ -112,20 +161,56 @@ def snapshot(value: Any) -> Any:
 
 def _is_mutable(value: Any) -> bool:
     kind = type(value)
-    if str(kind.__module__).startswith("pandas"):
+    if _is_frame(value):
         return kind.__name__ in ("DataFrame", "Series")
     standard = kind.__module__ in ("builtins", "collections")
     return kind is np.ndarray or (standard and issubclass(kind, list | dict | set | deque))
 
 
-def _snapshot(value: Any) -> _Snapshot | None:
-    """None for a value that cannot cross."""
-    is_frame = str(type(value).__module__).startswith("pandas")
-    if is_frame and value.size > _MOST_CELLS:
-        return None
+def _image_if_small(value: Any) -> list[Any]:
+    too_many = _is_frame(value) and value.size > _MOST_CELLS
+    if too_many or sum(map(len, image := _image(value))) > _MOST_BYTES:
+        raise WireError
+    return image
+
+
+def _shared(value: Any, image: list[Any]) -> _Shared:
+    size = max(sum(map(len, image)), _LEAST_COST * (4 if _is_frame(value) else 1))
+    return _Shared(value, [*map(bytes, image)], size)
+
+
+def _is_frame(value: Any) -> bool:
+    return str(type(value).__module__).startswith("pandas")
+
+
+def _encoded(value: Any) -> bytes:
+    return values.encode(wrap(value, id), id)
+
+
+def _matches(value: Any, before: list[bytes]) -> bool:
+    now = _image(value)
+    # `startswith` takes a view of an array, and so needs no copy of it.
+    return [*map(len, now)] == [*map(len, before)] and all(map(bytes.startswith, before, now))
+
+
+def _image(value: Any) -> list[Any]:
+    """Bytes that change if the value does. This is far quicker than encoding it."""
+    if type(value) is np.ndarray and value.nbytes < _WATCHED_BYTES and not value.dtype.hasobject:
+        return [f"{value.shape}{value.dtype.str}".encode(), value.tobytes()]
+    file, arrays = io.BytesIO(), list[pickle.PickleBuffer]()
     try:
-        message = values.encode(wrap(value, id), id)
-    except WireError:
-        return None
-    size = max(len(message), _LEAST_COST * (4 if is_frame else 1))
-    return _Snapshot(value, hash(message), size) if size <= _MOST_BYTES else None
+        _Imager(file, 5, buffer_callback=arrays.append).dump(value)
+    except Exception:  # it is nested too deeply, or holds something that a library will not pickle
+        return [os.urandom(8)]  # so it always seems to have changed
+    return [file.getvalue(), *(one.raw() for one in arrays)]
+
+
+class _Imager(pickle.Pickler):
+    """What it writes is only ever compared, and never loaded."""
+
+    def reducer_override(self, item: Any) -> Any:
+        kind = type(item)
+        is_data = str(kind.__module__).partition(".")[0] in _DATA_LIBRARIES and not callable(item)
+        if is_data or item is int or kind in (complex, slice, range):
+            return NotImplemented
+        return int, (id(item),)
