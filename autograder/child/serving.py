@@ -1,7 +1,6 @@
 """A child's life: answer requests until the other end goes."""
 
 import os
-import warnings
 from typing import Any, NoReturn
 
 import msgspec
@@ -30,7 +29,7 @@ class ChildServer(Server):
             if traces.census() != self._at_first or traces.may_leave_traces(used.executed):
                 raise RuntimeError("this process is used up")
             self.recall(type(None), 0)
-            warnings.simplefilter("ignore")
+            surroundings.hide_warnings()
             surroundings.seed_everything()
         else:
             self._at_first: tuple[int, int] = traces.census()

@@ -36,7 +36,7 @@ def _ignore(*args: object, **kwargs: object) -> None:
     pass
 
 
-BUILTINS = {"print": _print, "display": _ignore, "breakpoint": _ignore}
+BUILTINS = {"print": _print, "display": _ignore, "breakpoint": _ignore, "help": _ignore}
 
 
 def set_up(packages: Collection[str], records: list[str], preload: Collection[str]) -> None:
@@ -45,7 +45,7 @@ def set_up(packages: Collection[str], records: list[str], preload: Collection[st
         importlib.import_module(name)
     show_only(packages, records)
     adapt_libraries()
-    warnings.simplefilter("ignore")
+    hide_warnings()
     for name in preload:
         importlib.import_module(name)
     heavy_libraries.load(preload)
@@ -59,6 +59,12 @@ def set_up(packages: Collection[str], records: list[str], preload: Collection[st
 def adapt_libraries() -> None:
     adapt(EVERYWHERE)
     find_only_what_answers_may_import()
+
+
+def hide_warnings() -> None:
+    """They are still raised, for code that records them."""
+    warnings.resetwarnings()
+    warnings.showwarning = _ignore
 
 
 def seed_everything() -> None:

@@ -1,6 +1,5 @@
 """Answers in a process that was started for them, in surroundings like the grader's."""
 
-import warnings
 from collections.abc import Collection, Mapping
 
 from autograder.child import heavy_libraries, surroundings
@@ -33,7 +32,7 @@ class SteadyHost(LocalHost):
         surroundings.adapt_libraries()
         heavy_libraries.load(needed_for(self._week, uses))
         surroundings.seed_everything()
-        warnings.simplefilter("ignore")
+        surroundings.hide_warnings()
 
 
 def mark_here(

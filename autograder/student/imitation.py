@@ -10,14 +10,17 @@ import site
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Mapping
+from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType
+from typing import Any
 
 from autograder.child import surroundings
 from autograder.child.confinement.audit import MAX_FILE_BYTES, Watcher
+from autograder.errors import GraderError
 from autograder.marking.in_process import SteadyHost
 from autograder.records import Files
 from autograder.sandbox.launch import home_variables
-from autograder.sandbox.libraries import SYSTEM_FILES, imported_by
+from autograder.sandbox.libraries import SYSTEM_FILES, imported_by, is_importable
 from autograder.sandbox.local import LocalLink
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.waiting import Alarm
@@ -39,14 +42,33 @@ class ImitatingHost(SteadyHost):
         self.watcher: Watcher | None = None
         os.chdir(self.scratch.path)
         sys.addaudithook(self._hear)
+        _hide_unlisted_libraries(tuple(self.week.libraries), self._is_in_an_answer)
 
     def start(self, uses: Collection[str] = ()) -> LocalLink:
         self.prepare_for(uses)
         return _ImitatingLink(self, self._overrides)
 
+    def _is_in_an_answer(self) -> bool:
+        return bool(self.watcher and self.watcher.has_control())
+
     def _hear(self, event: str, args: tuple[object, ...]) -> None:
         if self.watcher:
             self.watcher.hear(event, args)
+
+
+def _hide_unlisted_libraries(listed: tuple[str, ...], in_an_answer: Callable[[], bool]) -> None:
+    """From the libraries too, which may want one: `series.corr(other, "spearman")` needs scipy."""
+
+    class Finder(PathFinder):
+        @classmethod
+        def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+            spec = super().find_spec(name, path, target)
+            if spec and path is None and "-packages" in (spec.origin or "") and in_an_answer():
+                with contextlib.suppress(GraderError):  # a listed one is not installed here
+                    return spec if is_importable(name, listed) else None
+            return spec
+
+    sys.meta_path[:] = [Finder if one is PathFinder else one for one in sys.meta_path]
 
 
 class _RefusingWatcher(Watcher):

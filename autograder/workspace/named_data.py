@@ -14,6 +14,7 @@ from autograder.workspace.layout import Assignment
 _MOST_BYTES = 20 << 20
 _MOST_FILES = 200
 _TEXT = re.compile(r"""(?=["']([^"'\n]{1,200})["'])""")
+_BELOW_HERE = re.compile(r"^(?:\.|\{[^}]*\})?/")  # as in `HERE + "/a.csv"` and `f"{HERE}/a.csv"`
 
 
 def with_named_data(assignment: Assignment, code: Files, folder: Path) -> Files:
@@ -36,15 +37,16 @@ def with_named_data(assignment: Assignment, code: Files, folder: Path) -> Files:
 
 def _named(code: Files, folder: Path) -> Iterator[Path]:
     """Each quoted text is tried as a path, a folder, a pattern or an f-string."""
-    texts: set[str] = set()
+    texts: set[tuple[Path, str]] = set()
     for name, content in code.items():
         with contextlib.suppress(Unreadable):
             lines = (line for cell in read_cells(name, content) for line in cell.text.split("\n"))
-            texts.update(t for line in lines if "savefig" not in line for t in _TEXT.findall(line))
-    for text in texts:
-        pattern = re.sub(r"\{[^}]*\}", "*", text).removeprefix("./")
+            quoted = {t for line in lines if "savefig" not in line for t in _TEXT.findall(line)}
+            texts.update(itertools.product({folder, (folder / name).parent}, quoted))
+    for start, text in texts:
+        pattern = re.sub(r"\{[^}]*\}", "*", _BELOW_HERE.sub("", text))
         if re.match(r"\w|\*\.\w+$", pattern) and ".." not in pattern:
             with contextlib.suppress(OSError, ValueError, NotImplementedError):  # it is no path
-                for path in folder.glob(pattern):
+                for path in start.glob(pattern):
                     inside = files_below(path) if path.is_dir() else [path]
                     yield from filter(Path.is_file, itertools.islice(inside, 10 * _MOST_FILES))

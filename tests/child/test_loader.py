@@ -14,6 +14,7 @@ from autograder.child.loader.bytecode import name_operations
 from autograder.child.loader.plan import Plan
 from autograder.child.loader.prepare import prepare
 from autograder.child.loader.program import Program
+from autograder.child.loader.whole import WholeProgram
 
 WORK = (
     "import math",
@@ -122,6 +123,51 @@ def test_extreme_code_is_prepared_beside_a_copy(name):
     files = dict.fromkeys(("week01.py", "copy.py"), EXTREMES[name].encode())
     assert prepare(files, "week01", ["answer"]).file == "week01.py"
     assert load("week01.py", EXTREMES[name])() == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("week01.py", "# coding: latin-1\ndef answer(é=5): return é".encode("latin-1")),
+        ("week01.py", "# coding=gbk\ndef answer(): return len({'一', '二'}) + 3".encode("gbk")),
+        ("week01.py", "# coding: latin-1\ndef answer(): return len('é') + 4".encode()),
+        ("week01.py", b"# coding: nonsense \n# \xe9\ndef answer(): return 5"),
+        ("week01.py", b"'Hello'\ndef answer(): return len(__doc__)"),
+        ("week01.py", b"def answer(): return __import__('math', globals={}).floor(5)"),
+        ("week01.ipynb.py", b"def answer(): return 5"),
+        ("work.py", b"answer: object = lambda: 5"),
+        ("week01.ipynb", notebook(" K = 5\ndef answer():\n    return K").encode()),
+    ],
+)
+def test_files_as_they_are_saved(name, data):
+    plan = Plan.from_bytes(prepare({name: data}, "week01", ["answer"]).plan)
+    program = WholeProgram(plan, [], {}, Clock(own_process=False), {})
+    try:
+        assert program.get("answer")() == 5
+    finally:
+        program.close()
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        (
+            "K = 4\nclass Leaf: pass\ndef first(): return Leaf()\n"
+            "def second(leaf): return isinstance(leaf, Leaf) + K",
+            "first",
+            "second",
+        ),
+        ("K = 5\ndef b(_, k=K): return k\nJ = K\nK = 9\ndef a(): return J + K", "a", "b"),
+        ("K = 5\nJ = K\nK = 9\ndef a(): return K\ndef b(_): return J", "a", "b"),
+    ],
+    ids=["keeps its classes", "default", "constant"],
+)
+def test_a_name_that_a_test_asks_for_later(text, first, second):
+    plan = Plan.from_bytes(prepare({"week01.py": text.encode()}, "week01", [first]).plan)
+    program = Program(plan, [], {}, Clock(own_process=False), {})
+    made = program.get(first)()
+    assert program.get(second)(made) == 5
+    program.close()
 
 
 def test_names_are_read_from_bytecode_as_dis_reads_them():

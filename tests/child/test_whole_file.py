@@ -39,6 +39,10 @@ CLASS = {
         before="import builtins, functools, io\nfrom contextlib import redirect_stdout\n"
         "from unittest import mock\nbuiltins.print = functools.partial(print, end='!')",
     ),
+    "recorded warning": with_mse(
+        "with warnings.catch_warnings(record=True) as seen:\n    np.log(0)\nassert seen",
+        before="import warnings",
+    ),
     "wrong both ways": script(mse=SCALED.replace("* K", "* K + 1"), after=HIDDEN),
     "fatal experiment": with_mse("if len(y_true) > 1: return -1", after="import os\nos._exit(0)"),
     "refused experiment": script(
@@ -79,6 +83,10 @@ def test_changes_to_the_builtins_module_take_effect(cards, name):
     assert scores(cards[name]) == [3, 3, 4]
 
 
+def test_a_warning_can_be_recorded(cards):
+    assert scores(cards["recorded warning"]) == [3, 3, 4]
+
+
 def test_one_mistake_still_costs_once(cards):
     assert scores(cards["after a wrong helper"]) == [3, 0, 4]
 
@@ -117,10 +125,11 @@ def test_a_refused_library_is_named_where_it_is_used(cards, name):
         (script(before="import os, pandas as pd\nK = 2 * 3\nprint('start')"), False),
         (script(after="if __name__ == '__main__':\n    print(mse(1, 2))"), False),
         (kit_notebook(load_course(SAMPLE_COURSE).week("1")).decode(), False),
+        (script(before="from numpy.typing import NDArray\ndef f():\n    'Not entropy.'"), False),
         (script(after="mse(1, 2)"), True),
         (notebook(script(), "if __name__ == '__main__':\n    np = 1"), True),
     ],
-    ids=["clean", "names alone", "script's main", "kit", "call", "notebook's main"],
+    ids=["clean", "names alone", "script's main", "kit", "docstring", "call", "notebook's main"],
 )
 def test_it_runs_again_only_if_that_could_matter(text, left_out):
     plan = Plan.from_bytes(prepare({"week01.txt": text.encode()}, "week01", ["mse"]).plan)

@@ -79,6 +79,41 @@ STATE = {
     "looked up": Habit(
         "import sys\ndef one§(): return 1", "getattr(sys.modules[__name__], 'one' + '§')()"
     ),
+    "read from a defaultdict": Habit(
+        "import collections\nV§ = collections.defaultdict(lambda: len(V§))\nUNK§ = V§['unk']",
+        "V§['a']",
+    ),
+    "operator": Habit(
+        "class C§(list):\n    __lshift__ = list.append\nc§ = C§()", "len(c§)", "c§ << 0"
+    ),
+    "quoted in a query": Habit(
+        "import pandas as pd\nT§ = 0", "len(pd.DataFrame({'a': [0, 1]}).query('a > @T§'))"
+    ),
+    "quoted in an annotation": Habit(
+        "import dataclasses\nfrom typing import ClassVar as Shared§",
+        "P§(1).k",
+        inside="@dataclasses.dataclass\nclass P§:\n    n: Shared§[int] = 0\n    k: int",
+    ),
+    "loaded by another import": Habit(
+        "import xmlrpc\nfrom xmlrpc import client as c§", "len([xmlrpc.client])"
+    ),
+    "among the built-ins": Habit("import builtins\nvars(builtins)['K§'] = 1", "K§"),
+    "own source": Habit(
+        "import inspect\ndef f§(): pass", "len(inspect.getsource(f§).splitlines())"
+    ),
+    "helper's __all__": Habit(
+        "J§ = 0\nfrom pack§ import *",
+        "(core§.K + J§)",
+        files={"pack§/__init__.py": "__all__ = ['core§']\nJ§ = 1", "pack§/core§.py": "K = 1"},
+    ),
+    "helper's own folder": Habit(
+        "from pack§.core import K§",
+        "K§",
+        files={
+            "pack§/core.py": "import os\nK§ = int(open(os.path.dirname(__file__) + '/k').read())",
+            "pack§/k": "1",
+        },
+    ),
     "deleted": Habit("def abs(x): return 0\n---\ndel abs", "abs(-1)"),
     "environment": Habit("import os", "int(os.environ['K§'])", "os.environ.setdefault('K§', '1')"),
     "patched library": Habit("import math", "math.one§", "math.one§ = 1"),
@@ -162,6 +197,7 @@ LIBRARIES = {
         "import tqdm.auto as bars§",
         inside="with bars§.tqdm(total=2) as bar:\n    bar.update(1)\n    bar.set_postfix(a=1)",
     ),
+    "tqdm's total": Habit("from tqdm import tqdm", "len(tqdm([1], total=None))"),
     "trange": Habit("from tqdm.auto import trange", "len(list(trange(1, leave=False)))"),
     "display": Habit(
         "from IPython.display import Markdown, clear_output, display",
@@ -223,6 +259,12 @@ IN_A_SCRIPT = {
     "main guard with a new name": Habit(
         one="round(1.2)", last="if __name__ == '__main__':\n    round = lambda x: 5"
     ),
+    "own folder, as text": Habit(
+        "import os\nK§ = int(open(os.path.dirname(__file__) + '/k§.txt').read())",
+        "K§",
+        files={"k§.txt": "1"},
+    ),
+    "cell that is commented out": Habit(last="# %%time\n# def mse(a, b):\n#     return 0"),
     "own folder": Habit(
         "from pathlib import Path\nK§ = int((Path(__file__).parent / 'k§.txt').read_text())",
         "K§",
@@ -239,6 +281,17 @@ IN_A_NOTEBOOK = {
     "pylab": Habit("%pylab inline", "ones(1)[0]"),
     "time": Habit("%%time\nK§ = 0", "K§", "%time K§ = 1"),
     "timed value": Habit("K§ = %time 3 - 2", "K§"),
+    "timed into a table": Habit("T§ = {}\nT§['a'] = %time 1", "T§['a']"),
+    "a magic's value": Habit(
+        one="K§", after="names§ = !echo 1\nprint(names§)\nhelp(abs)\nglobals()['K§'] = 1"
+    ),
+    "captured and shown": Habit(
+        one="K§", after="%%capture out§\npass\n---\nout§.show()\nglobals()['K§'] = 1"
+    ),
+    "mkdir": Habit("!mkdir -p made§/below", inside="np.save('made§/below/w.npy', [1])"),
+    "named as a magic": Habit("cd = 60\n---\ncd /= 60\n---\nK§ = cd\ndel cd", "K§"),
+    "long table": Habit("%pwd\nT§ = [\n" + "1,\n" * 310 + "]", "T§[0]"),
+    "the builtins module": Habit(one="__builtins__.abs(__builtin__.int(-1))"),
     "timeit": Habit("K§ = 1", "K§", "%%timeit -n1 -r1\nK§ = 0\n---\n%timeit -n1 -r1 K§ = 0"),
     "capture": Habit("%%capture\nK§ = 1\nprint(K§)", "K§"),
     "switched off": Habit("K§ = 1", "K§", "%%script false --no-raise-error\nK§ = 0"),

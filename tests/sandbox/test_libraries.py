@@ -53,6 +53,12 @@ def test_a_library_that_only_an_answer_uses(course):
         assert scores(card) == [3, 3, 4], card["mse"]["feedback"]
 
 
+def test_check_lacks_the_same_optional_helpers(desk):
+    pytest.importorskip("scipy")
+    ranks = "pd.Series([1, 2]).corr(pd.Series([1, 2]), 'spearman')"
+    assert "scipy" in desk.check(with_mse(ranks, before="import pandas as pd"))
+
+
 def test_a_library_that_the_week_uses(course):
     allow(course, "torch")
     answer = with_mse(TORCH, before="done = []")

@@ -58,7 +58,7 @@ class Watcher:
     ) -> None:
         """`has_control` says whether the answer is running. At other times, nobody listens."""
         self._ask = ask
-        self._has_control = has_control
+        self.has_control = has_control
         self._scratch = os.path.join(scratch, "")
         self._readable = (scratch, *_STREAMS, *_NOT_WORTH_TELLING, *readable)
         self._may_write = may_write
@@ -67,7 +67,7 @@ class Watcher:
 
     def hear(self, event: str, args: tuple[Any, ...]) -> None:
         """For `sys.addaudithook`."""
-        if event not in _WATCHED or self._collecting or not self._has_control():
+        if event not in _WATCHED or self._collecting or not self.has_control():
             return
         if event in _CHANGES:
             self._hear_change(*_CHANGES[event], args)

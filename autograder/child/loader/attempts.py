@@ -20,8 +20,9 @@ def attempts(node: ast.AST, exercises: list[str]) -> Iterator[tuple[str, ast.stm
         yield from methods
         if methods:
             yield node.name, node
-    elif isinstance(node, ast.Assign) and not _is_blank(node.value):
-        for target in (t for whole in node.targets for t in getattr(whole, "elts", [whole])):
+    elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value and not _is_blank(node.value):
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        for target in (t for whole in targets for t in getattr(whole, "elts", [whole])):
             if isinstance(target, ast.Name):
                 yield from ((name, node) for name in (target.id, *_methods(target.id, exercises)))
             elif isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):

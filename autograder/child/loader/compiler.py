@@ -19,6 +19,7 @@ from autograder.child.loader.statements import (
     analyse,
     compiled,
     parts,
+    quoted_in,
     spares,
 )
 
@@ -26,7 +27,7 @@ from autograder.child.loader.statements import (
 _INDIRECT = (
     *("globals", "locals(", "vars(", "dir()", "eval(", "exec(", "sys.modules", "import modules"),
     *("import __main__", "from __main__", "import_module", "__import__"),
-    *("signature(", "__annotations__", "type_hints", "getattr("),
+    *("signature(", "__annotations__", "type_hints", "getattr(", "getsource", "jit.script"),
 )
 
 
@@ -82,6 +83,7 @@ class SourceFile:
                     if node is not whole:
                         statement = statement._replace(spare=True)
                     analysed.append((whole, statement))
+        analysed = _doubting_unnamed(analysed)
         statements = self._without_experiments(analysed)
         statements = _doubting_errors(statements) if self.is_notebook else statements
         cells = tuple(folder + cell.place for cell in self.cells)
@@ -149,7 +151,7 @@ class SourceFile:
                     self.repeated[node.name] = place, node.lineno
                 if real:
                     attempted.add(node.name)
-            elif isinstance(node, ast.Assign):
+            elif isinstance(node, ast.Assign | ast.AnnAssign):
                 attempted |= {name.partition(".")[0] for name, _ in attempts(node, [])}
             elif isinstance(node, ast.ImportFrom):
                 attempted |= {alias.asname or alias.name for alias in node.names}
@@ -183,6 +185,23 @@ class SourceFile:
                 statement = statement._replace(may_hide=may_hide, doubtful=doubtful)
             statements.append(statement)
         return statements
+
+
+def _doubting_unnamed(
+    analysed: list[tuple[ast.stmt, Statement]],
+) -> list[tuple[ast.stmt, Statement]]:
+    """Code may depend on a name that it only quotes, or on a part that another import loaded."""
+    quoted = quoted_in([statement for _, statement in analysed])
+    # After `import scipy as sp`, it may be `from scipy import stats` that makes `sp.stats` work.
+    aliases = (node.names[0] for node, _ in analysed if isinstance(node, ast.Import))
+    packages = {a.name.partition(".")[0] for a in aliases if not (a.asname and "." in a.name)}
+    for index, (node, statement) in enumerate(analysed):
+        parents = {name.partition(".")[0] for name in statement.imports if "." in name}
+        if isinstance(node, ast.ImportFrom):
+            parents.discard("numpy")  # it loads its own parts when they are used
+        if not (quoted.isdisjoint(statement.binds) and packages.isdisjoint(parents)):
+            analysed[index] = node, statement._replace(dispensable=False)
+    return analysed
 
 
 def _doubting_errors(statements: list[Statement]) -> list[Statement]:

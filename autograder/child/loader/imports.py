@@ -42,12 +42,15 @@ class Importer:
         self._libraries = libraries
         self._draws = draws
         self._builtins = (overrides if type(overrides) is Builtins else Builtins(overrides)).names
+        naming_them = [text for _, text in plan.texts.values() if "builtin" in text]
+        if any(way in text for text in naming_them for way in own_builtins.AS_A_WHOLE):
+            self._builtins = own_builtins.LikeTheModule(self._builtins)
         self._builtins["__import__"] = self._import
         if plan.modules[plan.main].is_notebook:
             self._builtins["get_ipython"] = Inert
         self.watcher = RuleWatcher(plan.texts) if plan.watched else None
         self._builtins.update(self.watcher.hooks if self.watcher else ())
-        if any("builtins" in text for _, text in plan.texts.values()):
+        if naming_them:
             own_builtins.follow(self._builtins)
         self._modules: dict[str, ModuleType] = {}
         self._loading_ends: float | None = None
@@ -72,21 +75,23 @@ class Importer:
         module.__package__ = name.rpartition(".")[0]
         if any(other.startswith(f"{name}.") for other in self.plan.modules):
             module.__package__, module.__path__ = name, []
-        vars(module).update(__builtins__=self._builtins, __file__=f"{name}.py")
+        # With a folder in front, for the sake of `os.path.dirname(__file__) + "/data.csv"`.
+        file = f"./{name.replace('.', '/')}{'/__init__' * (module.__package__ == name)}.py"
+        vars(module).update(__builtins__=self._builtins, __file__=file)
         sys.modules.setdefault(name, module)  # dataclasses and pickle look there
         return module
 
     def _import(
-        self, name: str, scope: Any = None, _: Any = None, fromlist: Any = (), level: int = 0
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
-        if isinstance(fromlist, list) and scope:  # a library's C code, in the student's frame
-            return builtins.__import__(name, scope, None, fromlist, level)
-        if level and (package := scope.get("__package__")):
+        if isinstance(fromlist, list) and globals:  # a library's C code, in the student's frame
+            return builtins.__import__(name, globals, None, fromlist, level)
+        if level and (package := globals.get("__package__")):
             name = importlib.util.resolve_name("." * level + name, package)
         top = name.partition(".")[0]
         if not name or (top not in self._libraries and self._has_module(name)):
             module = self._helper(name) if name else ModuleType("")
-            for item in fromlist or ():
+            for item in vars(module).get("__all__", ()) if fromlist == ("*",) else fromlist or ():
                 inner = f"{name}.{item}".lstrip(".")
                 if item not in vars(module) and self._has_module(inner):
                     setattr(module, item, self._helper(inner))

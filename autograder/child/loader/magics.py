@@ -18,6 +18,12 @@ _LINE_MAGIC = re.compile(rf"(?m)^([ \t]*)%(?:{_RUN}|(pylab)\b.*|(?:set_)?env +(\
 _AUTOMAGIC = re.compile(
     r"\s*(?:(?:run|pylab|time|timeit|cd|ls|matplotlib|load_ext|conda|mkdir) +[\w'\"./~-].*)\s*"
 )
+_AS_A_VARIABLE = re.compile(r"\s*\w+ +(?:[-/]*=|(?:if|in|and|or)\b)")
+_MKDIR = re.compile(r"(?m)^([ \t]*)[!%]mkdir(?: +-p)?((?: +(?:\./)?\w[\w/-]*)+) *$")
+# What a skipped magic would have defined, and the values that Jupyter keeps.
+_MADE_BY_JUPYTER = re.compile(
+    r"(?m)^[ \t]*(?:(\w[\w, ]*)=[ \t]*[%!]|%(?:%capture|store -r) (.*))|\b(In|Out|_\d+)\b"
+)
 # As `jupyter nbconvert --to script` writes magics.
 _EXPORTED = re.compile(r"(?m)^([ \t]*)get_ipython\(\)\.(?:run_(line|cell)_)?magic(\(.*\))$")
 _PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| *\.\.\.:)(?: |$)")
@@ -31,13 +37,20 @@ _KIT_CELL = re.compile(
 def as_python(text: str, is_cell: bool) -> str:
     if is_cell and text.lstrip().startswith((">>>", "In [")):
         text = _PROMPT.sub("", text)
-    if is_cell and _AUTOMAGIC.fullmatch(text) and not re.match(r"\s*\w+ +(-?=|if|in|and|or)", text):
+    if is_cell and _AUTOMAGIC.fullmatch(text) and not _AS_A_VARIABLE.match(text):
         text = re.sub(r"\w", r"%\g<0>", text, count=1)
     if "get_ipython" in text:
         text = _EXPORTED.sub(_as_typed, text)
     if "%" in text:
         text = _LINE_MAGIC.sub(_translated, text)
+    if "mkdir" in text:
+        text = _MKDIR.sub(_making_folders, text)
     return _KIT_CELL.sub(lambda cell: "\n" * cell[0].count("\n"), text)
+
+
+def made_by_jupyter(text: str) -> set[str]:
+    """Names that a cell has in Jupyter, and may lack here."""
+    return set(re.findall(r"\w+", " ".join(map(" ".join, _MADE_BY_JUPYTER.findall(text)))))
 
 
 def exported_cells(text: str) -> str:
@@ -66,6 +79,11 @@ def _arguments(text: str) -> list[str]:
     with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return [str(argument) for argument in ast.literal_eval(f"[{text[1:-1]}]")]
     return []
+
+
+def _making_folders(line: re.Match[str]) -> str:
+    calls = (f"__import__('os').makedirs({name!r}, exist_ok=True)" for name in line[2].split())
+    return line[1] + "; ".join(calls)
 
 
 def _translated(magic: re.Match[str]) -> str:

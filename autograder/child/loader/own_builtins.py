@@ -3,9 +3,22 @@
 import builtins
 from types import ModuleType
 
+#: Code with one of these needs a `LikeTheModule`.
+AS_A_WHOLE = ("__builtin", "vars(builtins", "builtins.__dict__")
 _UNSET = object()
 #: For each copy that follows, by its id: the copy, and what it has in place of the real ones.
 _copies: dict[int, tuple[dict[str, object], dict[str, tuple[object, object]]]] = {}
+
+
+class LikeTheModule(dict[str, object]):
+    """A copy that a notebook can use as `__builtins__.max`. It slows code that calls built-ins."""
+
+    def __init__(self, names: dict[str, object]) -> None:
+        super().__init__(names, __builtin__=self)
+        self.__dict__ = self
+
+    def __missing__(self, name: str) -> object:
+        return vars(builtins)[name]  # it was written straight into that dictionary
 
 
 class _Followed(ModuleType):

@@ -5,9 +5,10 @@ import re
 from typing import NamedTuple
 
 _PYTHON_CELL_MAGICS = ("time", "capture", "prun")  # the names that %%timeit binds stay local
+_TARGET = r"""[\w, .\[\]'"]+=\s*"""
 _MAGIC = re.compile(
-    r"(\s*)(?:([\w, ]+=\s*)?%(?:time|prun)\s+(.*)"
-    r"|[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*|pip3? \w.*)"
+    rf"(\s*)(?:({_TARGET})?%(?:time|prun)\s+(.*)"
+    rf"|[%!?].*|{_TARGET}[%!].*|[\w.]+\?\??\s*|pip3? \w.*)"
 )
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"(?m)(?:^ ?|\A\s+)(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)")
@@ -19,6 +20,7 @@ _COMMENT_STRING_OR_BRACKET = re.compile(
 _METHOD = re.compile(r"(\s+)(?:@|def +\w)")
 _UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
 _MAX_JOINS = 300
+_MOST_MAGICS_IN_ONE_GO = 10  # the text is parsed again for each
 
 
 class Broken(NamedTuple):
@@ -46,14 +48,19 @@ def parse(text: str) -> Parsed:
     magic = re.match(r"\s*%%(\w+)", lines[first])
     if magic and magic[1] not in _PYTHON_CELL_MAGICS:
         return Parsed([], [], [first + 1])
-    # Jupyter ignores an indent that a whole cell shares with its first line.
+    # Jupyter takes the first line's indent from every line that has it.
     indent = lines[first][: -len(lines[first].lstrip()) or None]
+    flush = [line.removeprefix(indent) for line in lines]
     if all(line.startswith(indent) for line in lines if line.strip()):
-        lines = [line.removeprefix(indent) for line in lines]
+        lines = flush
     starts = _starts(lines)
     position = 0
     while position < len(starts) - 1:
         position = _take_statement(lines, starts, position, parsed)
+    if parsed.broken:  # the fault may lie in how it was cut up
+        whole, magic_lines = _without_magics(flush, _MOST_MAGICS_IN_ONE_GO)
+        if not isinstance(whole, SyntaxError):
+            return Parsed(whole, [], magic_lines)
     return parsed
 
 
@@ -131,13 +138,15 @@ def _end_of_broken(lines: list[str], starts: list[int], position: int) -> int:
     return position + 1
 
 
-def _without_magics(lines: list[str]) -> tuple[list[ast.stmt] | SyntaxError, list[int]]:
+def _without_magics(
+    lines: list[str], most: int = _MAX_JOINS
+) -> tuple[list[ast.stmt] | SyntaxError, list[int]]:
     """Only a line that Python rejects is taken for a magic: `% 2` may continue an expression."""
     replaced: dict[int, bool] = {}
     while isinstance(outcome := _try("\n".join(lines) + "\n"), SyntaxError):
         number = min(outcome.lineno or 1, len(lines))
         magic = _MAGIC.fullmatch(lines[number - 1])
-        if not magic or number in replaced or len(replaced) > _MAX_JOINS:
+        if not magic or number in replaced or len(replaced) > most:
             break
         line, following = lines[number - 1], number
         lines[number - 1] = magic[1] + ((magic[2] or "") + magic[3] if magic[3] else "pass")

@@ -49,6 +49,15 @@ class Module(NamedTuple):
         acting = (sum(not s.dispensable for s in some) for some in (ran, self.statements))
         return len(set(acting)) == 1 and not (self.rearranged or any(s.doubtful for s in ran))
 
+    def can_follow(self, index: int, ran: list[int]) -> bool:
+        """Whether a statement that runs after these still sees the values of its own time."""
+        late = self.statements[index]
+        if not (late.declares or late.dispensable):  # what it calls might read anything
+            return not ran or index > ran[-1]
+        below = (self.statements[other] for other in ran if other > index)
+        touched = late.reads_now | late.provides
+        return all(touched.isdisjoint(s.provides) or (s.declares and late.declares) for s in below)
+
     def needed_for(self, names: Iterable[str], supplied: Iterable[str] = ()) -> list[int]:
         """The statements that seem to build `names`, in order, given the names in `supplied`."""
         providers: dict[str, list[int]] = {}

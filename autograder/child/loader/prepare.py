@@ -12,6 +12,7 @@ from autograder.child.loader.sources import PROJECT_MAIN
 from autograder.child.rules.rewriting import watching
 
 _IMPORT_BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*["']([\w.]+)["']""")
+_ALL = re.compile(r"(?m)^__all__[^=\n]*=([^])]*)")
 
 
 class Prepared(NamedTuple):
@@ -75,6 +76,8 @@ def _compile(
         wanted = {name for statement in modules[module].statements for name in statement.imports}
         wanted |= source.files_run
         wanted.update(*(_IMPORT_BY_NAME.findall(cell.text) for cell in source.cells))
+        if package == module:  # `from package import *` loads the modules that `__all__` names
+            wanted.update(*(re.findall(r"\w+", n) for n in _ALL.findall(source.cells[0].text)))
         parts = package.split(".") if package else []  # `from ..a import b` starts further up
         wanted |= {".".join([*parts[: n + 1], name]) for name in wanted for n in range(len(parts))}
         wanted |= {name.rpartition(".")[0] for name in wanted}

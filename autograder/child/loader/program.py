@@ -1,6 +1,7 @@
 """A student's modules in memory: only the statements that the wanted names need are run."""
 
 import difflib
+import linecache
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -97,6 +98,11 @@ class Program(Importer):
         text = next((text for shown, text in self.plan.texts.values() if shown == place), "")
         return "".join(text.split("\n")[line - 1 : line]).strip()
 
+    def _show_source(self, file: str) -> None:
+        """To `inspect.getsource`."""
+        text = self.plan.texts[file][1]
+        linecache.cache[file] = len(text), None, f"{text}\n".splitlines(True), file
+
     def _place(self, statement: Statement) -> str:
         return self.plan.texts[statement.code.co_filename][0]
 
@@ -117,8 +123,8 @@ class Program(Importer):
         module = self.plan.modules[self.plan.main]
         needed = needed or module.needed_for(self._wanted, self._substitutes)
         new = sorted(set(needed) - set(self._loaded))
-        # A computation must see the values of its own time, so it is replayed with the rest.
-        replay = not all(module.statements[index].declares for index in new)
+        # Running the rest again renews its classes and objects, of which a test may hold some.
+        replay = not all(module.can_follow(index, self._loaded) for index in new)
         self._loaded = needed
         self._run(self.plan.main, needed if replay else new)
 

@@ -13,11 +13,13 @@ _SUBMODULES = "auto autonotebook notebook std gui rich contrib itertools concurr
 class ProgressBar:
     write = staticmethod(Inert())
 
-    def __init__(self, iterable: Any = None, *_: object, **options: Any) -> None:
+    def __init__(
+        self, iterable: Any = None, desc: object = None, total: Any = None, *_: object, **more: Any
+    ) -> None:
         self.iterable = iterable
-        self.n = options.get("initial", 0)
+        self.n = more.get("initial", 0)
         length = len(iterable) if hasattr(iterable, "__len__") else None
-        self.total: Any = options.get("total", length)
+        self.total: Any = length if total is None else total
 
     def __iter__(self) -> Iterator[Any]:
         for item in self.iterable:

@@ -1,8 +1,12 @@
 """The code in a script or a notebook, as cells of text."""
 
+import codecs
+import contextlib
+import io
 import json
 import posixpath
 import re
+import tokenize
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
@@ -19,7 +23,9 @@ PROJECT_MAIN = "<project>.py"
 
 _CODE_FILE = re.compile(r"(?i)(\.(py|pyw|ipynb|txt)|\.ipynb\.json|(^|/)[^./]+)$")
 # Colab's export comments out the whole of a cell that starts with a magic such as %%time.
-_COLAB_TIMED_CELL = re.compile(r"(?m)^# %%(?:time|capture)\b.*\n(?:#(?: .*)?(?:\n|\Z))*")
+_COLAB_TIMED_CELL = re.compile(
+    r"(?m)^# Commented out IPython magic.*\n# %%(?:time|capture)\b.*\n((?:#(?: .*)?(?:\n|\Z))*)"
+)
 _WRITES_A_FILE = re.compile(
     r"""\s*%%(?:write)?file +(-a +|--append +)?["']?(?:\./|/content/)?([^\s"']+)["']? *\n"""
 )
@@ -79,7 +85,15 @@ def read_cells(name: str, data: bytes, code: bool = True) -> list[Cell]:
 
 
 def decoded(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace")
+    """As Unicode if it is that, or else as its `# coding:` line says."""
+    encoding = json.detect_encoding(data)
+    with contextlib.suppress(UnicodeError):
+        return data.decode(encoding)
+    with contextlib.suppress(SyntaxError, LookupError, UnicodeError):
+        declared = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+        if codecs.lookup(declared).name != "punycode":  # which takes quadratic time
+            return data.decode(declared)
+    return data.decode(encoding, "replace")
 
 
 def notebook_as(shape: type[T], text: str) -> T:
@@ -130,7 +144,8 @@ def files_for(module: str, names: Iterable[str]) -> list[str]:
 
 
 def is_notebook(name: str) -> bool:
-    return ".ipynb" in name.lower()
+    """`week01.ipynb.json` is one, and `week01.ipynb.py` is its export."""
+    return ".ipynb" in posixpath.basename(name.lower()) and not name.lower().endswith(".py")
 
 
 def tidy(text: str) -> str:
@@ -138,4 +153,4 @@ def tidy(text: str) -> str:
 
 
 def _uncomment(cell: re.Match[str]) -> str:
-    return "\n" + re.sub(r"(?m)^# ?", "", cell[0].partition("\n")[2])
+    return "\n\n" + re.sub(r"(?m)^# ?", "", cell[1])

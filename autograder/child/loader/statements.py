@@ -3,6 +3,8 @@
 import __future__
 
 import ast
+import inspect
+import re
 from types import CodeType
 
 from autograder.child.loader.bytecode import name_operations
@@ -16,6 +18,8 @@ LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 UNCOMPILABLE = (SyntaxError, ValueError, RecursionError)
 
 _SETTINGS = ("setrecursionlimit", "seterr", "seed", "filterwarnings", "simplefilter")
+_WORD = re.compile(r"\w+")
+_SHOWING = {"print", "display"}
 _ACTIONS = (ast.AugAssign, ast.Delete, ast.For, ast.While, ast.With, ast.NamedExpr, ast.Raise)
 
 
@@ -76,8 +80,10 @@ def analyse(node: ast.stmt, code: CodeType, effects: Effects) -> Statement:
                 (imports if role == "import" else later).add(name)
     if isinstance(node, ast.ImportFrom):
         imports.add(f"{node.module or ''}.{node.names[0].name}".lstrip("."))
-    always = {ALWAYS} if _affects_everything(node) else set()
-    acts = any(map(_acts, nodes))
+    always = {ALWAYS} if "__all__" in binds or _affects_everything(node) else set()
+    acts, declares = any(map(_acts, nodes)), isinstance(node, (*DEFINITIONS, *IMPORTS))
+    # Merely reading an object may change it, as `index["unknown"]` does a defaultdict.
+    dispensable = not acts and (declares or now <= _SHOWING)
     return Statement(
         code,
         node.lineno,
@@ -86,22 +92,31 @@ def analyse(node: ast.stmt, code: CodeType, effects: Effects) -> Statement:
         frozenset(now),
         frozenset(later),
         frozenset(imports),
-        isinstance(node, (*DEFINITIONS, *IMPORTS)),
+        declares,
         stores_into=stores_into(node),
-        dispensable=not acts,
+        dispensable=dispensable,
     )
+
+
+def quoted_in(statements: list[Statement]) -> set[str]:
+    """The words in functions' and classes' strings: `frame.query("age > @LIMIT")` reads LIMIT."""
+    texts = []
+    codes = [c for s in statements for c in s.code.co_consts if type(c) is CodeType]
+    for code in codes:
+        codes += [constant for constant in code.co_consts if type(constant) is CodeType]
+        has_docstring_first = code.co_flags & inspect.CO_OPTIMIZED and code.co_name[0] != "<"
+        texts += [c for c in code.co_consts[bool(has_docstring_first) :] if type(c) is str]
+    return set(_WORD.findall(" ".join(texts)))
 
 
 def _acts(node: ast.AST) -> bool:
     """Whether it may do more than bind a name, or print."""
     if isinstance(node, ast.Call):
-        return getattr(node.func, "id", "") not in ("print", "display")
+        return getattr(node.func, "id", "") not in _SHOWING
     if isinstance(node, DEFINITIONS):
         return any(getattr(node, part, ()) for part in ("decorator_list", "bases", "keywords"))
     if isinstance(node, ast.Attribute | ast.Subscript):
         return not isinstance(node.ctx, ast.Load)
-    if isinstance(node, ast.Import):  # `import scipy.stats` may be what makes `sp.stats` work
-        return any("." in alias.name and not alias.asname for alias in node.names)
     return isinstance(node, _ACTIONS)
 
 

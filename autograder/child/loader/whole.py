@@ -4,6 +4,7 @@ Nothing here guesses what an answer needs, so it makes up for any wrong guess in
 """
 
 import ast
+import linecache
 import sys
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from typing import Any
 from autograder.child.clock import TimeUp
 from autograder.child.loader.errors import explain
 from autograder.child.loader.imports import Finder
-from autograder.child.loader.magics import RUN, as_python
+from autograder.child.loader.magics import RUN, as_python, made_by_jupyter
 from autograder.child.loader.parsing import parse
 from autograder.child.loader.plan import ALWAYS, DRAWING_LIBRARIES, Loaded, Statement
 from autograder.child.loader.program import Program
@@ -39,6 +40,7 @@ class WholeProgram(Program):
         self._started = False
         self._lazy = 0
         self._unlike_home = False  # so that an error may only follow from what is missing here
+        self._of_jupyter: set[str] = set()
         self._calls_lent = 0
         self._substitutes = {name: self._rationed(one) for name, one in self._substitutes.items()}
         self._running = {self.plan.main}  # a file that runs itself would never end
@@ -62,6 +64,8 @@ class WholeProgram(Program):
         if self._finder in sys.meta_path:
             sys.meta_path.remove(self._finder)
         sys.modules["__main__"], vars(time)["sleep"] = self._real_main, self._real_sleep
+        for file in self.plan.texts:
+            linecache.cache.pop(file, None)
         super().close()
 
     def _rationed(self, substitute: Callable[..., Any]) -> Callable[..., Any]:
@@ -106,6 +110,8 @@ class WholeProgram(Program):
         answers: dict[str, object] = {}
         for file in module.cells:
             is_cell = self.plan.texts[file][0].rpartition(", ")[2].startswith("cell ")
+            self._show_source(file)
+            self._of_jupyter |= made_by_jupyter(self.plan.texts[file][1]) if is_cell else set()
             for statement in self._statements(file, module.is_notebook, is_cell):
                 if callable(answer := namespace.get(self._answer)):
                     answers[self._answer] = answer
@@ -125,7 +131,7 @@ class WholeProgram(Program):
 
     def _is_undone(self, error: BaseException) -> bool:
         if isinstance(error, NameError):
-            return error.name in self._problems
+            return error.name in self._problems or error.name in self._of_jupyter
         # `except OSError: sys.exit("no data")` is one of them too.
         return any(isinstance(one, _OF_THIS_PLACE) for one in (error, error.__context__))
 
@@ -149,6 +155,8 @@ class WholeProgram(Program):
         nodes, broken, _ = parse(as_python(text, notebook))
         if notebook and nodes and isinstance(last := nodes[-1], ast.Expr):
             nodes[-1] = _remembered(last)
+        if nodes and not notebook and ast.get_docstring(ast.Module(nodes, [])):
+            nodes[0] = _as_docstring(nodes[0])
         statements = []
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if notebook else 0
         for whole in (part for node in nodes for part in parts(node)):
@@ -176,3 +184,8 @@ def _remembered(last: ast.Expr) -> ast.stmt:
     ast.increment_lineno(keep, last.lineno - 1)
     keep.test.left.value = last.value
     return keep  # type: ignore[no-any-return]
+
+
+def _as_docstring(first: Any) -> ast.stmt:
+    keep = ast.Assign([ast.Name("__doc__", ast.Store())], first.value)
+    return ast.fix_missing_locations(ast.copy_location(keep, first))

@@ -2,7 +2,6 @@
 
 import ast
 import codeop
-import linecache
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -96,11 +95,11 @@ class NotebookProgram(Program):
             pyplot.close("all")  # as Jupyter does once it has shown them
 
     def _import(
-        self, name: str, scope: Any = None, _: Any = None, fromlist: Any = (), level: int = 0
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         if not level and name.partition(".")[0] in stand_ins.PACKAGES:
             return stand_ins.stand_in(name, bool(fromlist))
-        return super()._import(name, scope, _, fromlist, level)
+        return super()._import(name, globals, locals, fromlist, level)
 
     def _refused(self, library: str, everything: bool) -> Any:
         """As in Jupyter without that library. A failed import keeps the rest of its cell."""
@@ -146,6 +145,5 @@ class NotebookProgram(Program):
         exec(compile(source, file, "exec", dont_inherit=True), namespace)
 
     def _remember(self, place: str, text: str) -> None:
-        """For messages, and for `inspect.getsource`."""
         self.plan.texts[place] = place, text
-        linecache.cache[place] = len(text), None, f"{text}\n".splitlines(True), place
+        self._show_source(place)
