@@ -6,7 +6,6 @@ import secrets
 import shutil
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 
 from autograder.course import Course, Week
@@ -81,9 +80,15 @@ class Site:
 
     def for_sound_weeks(self, task: Callable[[Week], None]) -> None:
         """The latest first. A failure is raised only once the other weeks have had their turn."""
-        with ExitStack() as turns:
-            for week in self.course.weeks:
-                turns.callback(lambda one: self.problem(one) or task(one), week)
+        failures = []
+        for week in reversed(self.course.weeks):
+            try:
+                if not self.problem(week):
+                    task(week)
+            except Exception as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]
 
     def notices(self) -> list[str]:
         """What staff must put right."""

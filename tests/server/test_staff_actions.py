@@ -107,6 +107,17 @@ def test_no_file_keeps_a_grade_that_was_changed_in_the_browser(served):
     assert "out of date" in ta.text("/staff")
 
 
+def test_extending_many_does_not_shorten_a_longer_extension(served):
+    ta, cy = served.client("ta"), served.client("cy")
+    send(ta, DECIDE, what="extend", student="cy", days=7)
+    due = cy.get("/api/weeks/week01").json["due"]
+    assert "extension of cy" in send(ta, DECIDE, 422, what="extend", student=["ada", "cy"], days=2)
+    send(ta, DECIDE, what="extend", student=["ada", "cy"], days=7)
+    assert cy.get("/api/weeks/week01").json["due"] == due
+    send(ta, DECIDE, what="extend", student="cy", days=2)
+    assert cy.get("/api/weeks/week01").json["due"] < due
+
+
 def test_a_download_that_is_not_used_says_so(served):
     ta = served.client("ta")
     for code in (TEN, " "):

@@ -14,7 +14,7 @@ from autograder.server.marking_page import (
     room,
     title_of,
 )
-from autograder.server.office.forms import number
+from autograder.server.office.forms import Paged, number
 from autograder.server.pages import render
 from autograder.staff.decide import Desk
 from autograder.staff.marking import Judgement
@@ -48,13 +48,17 @@ def answers(week_id: str, question: str) -> ResponseReturnValue:
     about, item = asked(week_id, question), request.args.get("item", type=int)
     with site().service.reading() as book:
         piles = about.piles(book)
-        shown = [
-            (title_of(book, pile.answer), pile)
-            for pile in sorted(piles.all, key=lambda pile: (pile.state != "clash", not pile.to_do))
+        wanted = (
+            pile
+            for pile in piles.all
             if item is None or any(item in mark.ticks for mark in pile.answer.marks)
-        ]
+        )
+        paged = Paged(sorted(wanted, key=lambda pile: (pile.state != "clash", not pile.to_do)))
+        shown = [(title_of(book, pile.answer), pile) for pile in paged.items]
     facts = {"item": piles.rubric.ever.get(item or 0), "names": names_shown(), "shown": shown}
-    return render("marking_list.html", about=about, week=about.week, piles=piles, **facts)
+    return render(
+        "marking_list.html", about=about, week=about.week, piles=piles, paged=paged, **facts
+    )
 
 
 @area.get(_QUESTION, STAFF)

@@ -13,7 +13,7 @@ from autograder.formats.times import read_time
 from autograder.gradebook.entries import SuiteVersion
 from autograder.gradebook.ledger import deadline
 from autograder.gradebook.marks import WeekMarks, plain_card
-from autograder.gradebook.policy.decisions import Decision, Kind
+from autograder.gradebook.policy.decisions import Decision, Kind, Rulings
 from autograder.reports.scorecard import scorecard_section
 from autograder.server import accounts, releases, requests, student_pages, uploads
 from autograder.server.access import STAFF, Area, named_week, site, viewer
@@ -178,7 +178,13 @@ def _drafts(desk: Desk, keys: list[str]) -> list[Decision]:
     if what == "extend":
         if days is not None and days not in range(1, 1001):
             raise InputError("Give a whole number of days, from 1 to 1000.")
-        return desk.extend(keys, None if days is None else int(days), moment, reason)
+        drafts = desk.extend(keys, None if days is None else int(days), moment, reason)
+        if len(drafts) > 1 and (losers := [one.student for one in drafts if _shortens(desk, one)]):
+            raise InputError(
+                f"That would shorten the extension of {some(losers)}. Untick them or, to shorten "
+                "it, extend each alone."
+            )
+        return drafts
     if what == "excuse":
         return desk.excuse(keys, reason)
     if what == "override" and points is not None:
@@ -189,6 +195,12 @@ def _drafts(desk: Desk, keys: list[str]) -> list[Decision]:
         if what == f"withdraw {kind}":
             return desk.withdraw(keys[0], kind, exercise, reason)
     raise InputError("Fill in the form, and send it again.")
+
+
+def _shortens(desk: Desk, extension: Decision) -> bool:
+    key = extension.student
+    usual = deadline(desk.week, named_student(desk.book, key), desk.attempt(key))
+    return bool(usual and Rulings([extension]).due(usual) < desk.rulings(key).due(usual))
 
 
 @area.post(f"{_WEEK}/<any(use, assign, remove):what>", STAFF)
