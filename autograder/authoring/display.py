@@ -48,7 +48,7 @@ def _text(value: Any, exact: bool) -> str:
         return f"slice{_text((value.start, value.stop, value.step), exact)}"
     if isinstance(value, str | bytes):
         return repr(value[: 2 * _MAX_PASTED_ITEMS])
-    if not isinstance(value, list | tuple | set | dict):
+    if not isinstance(value, list | tuple | set | frozenset | dict):
         try:
             return _of_a_library(value, exact)
         except Exception:  # pandas holds values that it cannot print, such as very distant times
@@ -58,11 +58,15 @@ def _text(value: Any, exact: bool) -> str:
         parts = [f"{_text(key, exact)}: {_text(value[key], exact)}" for key in items]
     else:
         parts = [_text(item, exact) for item in items]
+    if isinstance(value, set | frozenset):  # so that two can be compared by eye
+        parts.sort(key=lambda text: (len(text), text))
     inside = ", ".join(parts + ["..."] * (len(items) < len(value)))
     if isinstance(value, tuple):
         return f"({inside}{',' * (len(value) == 1)})"
     if isinstance(value, list):
         return f"[{inside}]"
+    if isinstance(value, frozenset):
+        return f"frozenset({{{inside}}})" if value else "frozenset()"
     return f"{{{inside}}}" if value or isinstance(value, dict) else "set()"
 
 

@@ -9,7 +9,7 @@ NAMES = "demo export grade gradebook import init invite new release serve simila
 def _refuse() -> None:
     raise InputError(
         "That command is for the course's staff, and is not part of a student's kit. "
-        "Yours are `autograder check` and `autograder submit`."
+        "Yours are `autograder check`, `submit` and `login`."
     )
 
 

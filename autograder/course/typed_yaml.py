@@ -17,6 +17,7 @@ Where = tuple[str | int, ...]
 
 MAX_BYTES = 1 << 20
 MAX_VALUES = 100_000  # aliases can make a small file expand without bound
+_NOTHING = ("~", "null", "Null", "NULL")
 
 
 class YamlFile(Generic[T]):
@@ -65,7 +66,8 @@ class YamlFile(Generic[T]):
             self._lines[(*where, key)] = key_node.start_mark.line + 1
             if repeated:
                 raise self.error((*where, key), f"`{key}` is given twice. Remove one.")
-            if value_node.value != "":
+            unquoted = isinstance(value_node, yaml.ScalarNode) and not value_node.style
+            if value_node.value != "" and not (unquoted and value_node.value in _NOTHING):
                 entries[key] = self._plain(value_node, (*where, key))
         return entries
 

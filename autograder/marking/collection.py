@@ -186,6 +186,8 @@ def _explained(error: BaseException) -> str:
         ours = "compare, student, reference, rng, credit, handed_in, student_id"
         return f"there is no fixture {error.argname!r}. Ours are {ours}."
     text = f"{type(error).__name__}: {error}".removesuffix(".") + "."
+    if isinstance(error, ModuleNotFoundError) and "this course allows" in text:
+        return f"{text} To allow it, add it to `libraries` in course.yaml."
     if isinstance(error, ModuleNotFoundError):
         return (
             f"{text} Check the name, or install it. Only a hidden suite can import a module beside "

@@ -45,9 +45,11 @@ class PublicTests:
         before_test: BeforeTest | None = None,
     ) -> Iterator[Marked]:
         examiner = self._examiner._replace(before_test=before_test)
+        drawn = {question.name for question in self._week.written if question.figure}
         for marked in mark_submission(self._week, examiner, host, task, earlier, self._mistakes):
             result = marked.result
-            if result.status == "needs_marking" and not result.answer:
+            sent = result.figure if result.name in drawn else result.answer
+            if result.status == "needs_marking" and not sent:
                 result.status = "not_implemented"
             elif result.status == "grader_error":
                 result.feedback = f"This is a fault of the tests, not yours: {result.fault}"

@@ -4,12 +4,14 @@ import ast
 from pathlib import Path
 
 from autograder.course import Week
+from autograder.files import files_below
 from autograder.marking.data_files import file_of
 from autograder.marking.stubs import home_of, is_variable, parse_file
 from autograder.marking.tasks import earlier_solutions, solution_files
 from autograder.marking.variants import find_definition
 from autograder.records import Files
 
+_MOST_COPIES = 50
 _WRAPPER = """
 def _zeros_like(value):
     import numpy
@@ -50,8 +52,11 @@ def idle_answers(week: Week, exercise: str) -> dict[str, Files]:
     """Whole submissions, by what the answer does."""
     files, home = solution_files(week), home_of(week, exercise)
     if data_file := file_of(week, exercise):
-        given = sorted(week.assignment.glob(f"*{Path(data_file).suffix}"))  # such as a sample
-        contents = {"is an empty file": b""} | {f"copies {p.name}": p.read_bytes() for p in given}
+        # A sample, or the hidden labels where they should not be.
+        alike = (p for p in files_below(week.assignment) if p.suffix == Path(data_file).suffix)
+        contents = {"is an empty file": b""}
+        for path in sorted(alike, key=lambda one: (len(one.parts), one))[:_MOST_COPIES]:
+            contents[f"copies {path.relative_to(week.assignment).as_posix()}"] = path.read_bytes()
         return {label: files | {data_file: content} for label, content in contents.items()}
     if is_variable(week, exercise):  # 0 may be its right value
         return {"is None": files | {home: files[home] + f"\n{exercise} = None\n".encode()}}

@@ -193,6 +193,7 @@ def _splice(name: str, lines: list[bytes], node: Any, text: str, parent: ast.AST
     if nested and isinstance(node, ast.BinOp | ast.BoolOp) and " " in text:
         text = f"({text})"
     start = lines[first][: node.col_offset]
+    text = " " * start[-1:].isalpha() + text  # `return-x` must not become `returnx`
     line = (
         start + text.encode().replace(b"\n", b"\n" + start) + lines[last - 1][node.end_col_offset :]
     )

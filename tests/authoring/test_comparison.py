@@ -64,6 +64,7 @@ def test_right_values_pass_in_any_container(actual, expected):
         ([1, 1], {1, 2}, "lacks the item 2"),
         ([["b", "a"]], {("a", "b")}, "lacks the item"),
         ([{"a": 1}, 2**5000], {"a", 1}, "lacks the items"),
+        (set(), {frozenset("cab")}, r"lacks the item frozenset\(\{'a', 'b', 'c'\}\)"),
         (np.ones((1, 0)), [], "should have shape"),
         (1 + 1j, 1.0, "should be a number"),
     ],

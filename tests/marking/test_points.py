@@ -248,6 +248,7 @@ def test_a_kit_checks_and_packs_the_data(course, tmp_path):
     (folder / "week01.py").write_text(answer("ann", "return x / 2", "raise NotImplementedError"))
     assert "There is no predictions.csv" in autograder("check", cwd=home, expect=1)
     (folder / "predictions.csv").write_text(table(LABELS))
+    assert "There is no curve.png" in " ".join(autograder("check", cwd=home, expect=1).split())
     (folder / "curve.png").write_bytes(PNG)
     assert "Every public test passes" in autograder("submit", 1, "--student", "ann", cwd=home)
     packed = zipfile.ZipFile(home / "week01-ann.zip").namelist()
@@ -258,7 +259,10 @@ def test_a_share_out_of_range_is_the_authors_error(course, tmp_path):
     copy = shutil.copytree(course, tmp_path / "course")
     edit(copy / "tests/hidden/week01/test_week01.py", "credit(1 if", "credit(2 if")
     edit(copy / "tests/hidden/week01/test_week01.py", "zero=0.7", "zero=0.1")
+    (copy / "assignments/week01/data").mkdir()
+    (copy / "assignments/week01/data/test.csv").write_text(table(LABELS))
     printed = autograder("verify", 1, "--seeds", 1, "--jobs", 1, cwd=copy, expect=1)
+    assert "an answer that copies data/test.csv earns points" in printed
     assert "test_week01.py, line 9: credit(2) is not a share from 0 to 1" in printed
     assert "copies sample_predictions.csv earns points" in printed
 

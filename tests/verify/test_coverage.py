@@ -62,6 +62,10 @@ def test_some_mutant_is_right_on_small_inputs_alone(body, tame, telling):
     assert right[0] == wrong[0] and right[1] != wrong[1]
 
 
+def test_a_mutant_does_not_run_into_the_word_before_it():
+    assert [one.after for one in mutants("def f(x):\n    return-x\n")] == ["return x"]
+
+
 def test_a_cast_truncates_only_the_arrays_of_a_method_that_is_given_integers():
     scope = {}
     source = "class A:\n    def f(self, x):\n        return x / 2, 0.5\n"

@@ -69,6 +69,7 @@ FAULTS = {
     ),
     "no student": (SUITE, "row(compare)", "row(rng)", "line 14: test_one_row never calls"),
     "misspelt exercise": (SUITE, '"entropy"', '"entopy"', "Did you mean entropy?"),
+    "library": (REFERENCE, "return np", "import yaml; return yaml.load and np", "to `libraries`"),
     "reference raises": (REFERENCE, "np.mean", "np.meen", "The reference fails test_floats"),
     "unknown exercise": (MISTAKES, '"mse"', '"mes"', "no test is for 'mes'"),
     "uses itself": (
