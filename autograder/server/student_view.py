@@ -29,10 +29,9 @@ from autograder.server.releases import release_of
 from autograder.server.requests import RegradeRequest
 from autograder.server.site import Site
 from autograder.server.uploads import Practice, StoredUpload
-from autograder.staff.term import student_total
+from autograder.staff.term import SETTLED, student_total
 
 _DAY = timedelta(days=1)
-SETTLED = ("graded", "excused", "missing", "unreadable")
 
 
 class HandIn(NamedTuple):

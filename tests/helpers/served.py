@@ -44,6 +44,12 @@ def day(days):
     return f"{datetime.now(ZoneInfo('Europe/London')) + timedelta(days=days):%Y-%m-%d %H:%M}"
 
 
+def send(client, path, expect=303, **fields):
+    reply = client.post(path, **fields)
+    assert reply.status_code == expect, reply.text
+    return reply.text
+
+
 def write_settings(root, more="", week1="", due=7):
     """`more` is lines for the course, and `week1` one line for its first week."""
     (root / "course.yaml").write_text(

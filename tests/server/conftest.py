@@ -26,6 +26,11 @@ def module_served(_served_course, tmp_path_factory):
 
 
 @pytest.fixture
+def no_waiting_for_quiet(monkeypatch):
+    monkeypatch.setattr("autograder.server.grading._QUIET_SECONDS", 0)
+
+
+@pytest.fixture
 def browse(chromium):
     """Open a link in a new browser. `page.audit()` fails on an axe violation or sideways scroll.
 

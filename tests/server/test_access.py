@@ -42,10 +42,11 @@ def routes(server):
 
 @pytest.mark.parametrize("role", ROLES)
 def test_every_route_admits_its_roles_and_no_other(server, role):
+    usual = server.client(ROLES[role])
     for method, path, permit in routes(server):
         assert permit.roles <= next(r for start, r in AT_MOST.items() if re.match(start, path))
         for with_token in (False, True) if method == "POST" else (True,):
-            client = server.client(ROLES[role])
+            client = server.client(ROLES[role]) if path.startswith(("/join", "/leave")) else usual
             fields = {"csrf_token": client.csrf} if with_token and method == "POST" else {}
             link = {"link": server.tokens["bao"]} if path == "/join" else {}
             reply = client.http.open(path, method=method, data=fields | link)

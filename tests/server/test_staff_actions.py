@@ -7,7 +7,7 @@ import zipfile
 import lms_downloads as lms
 import pytest
 from classroom import FOUR, SIX, TEN
-from served import day
+from served import day, send
 
 from autograder.errors import GraderError
 from autograder.server.office.reports import rewrite_reports
@@ -15,16 +15,7 @@ from autograder.server.office.reports import rewrite_reports
 WEEK = "/staff/weeks/week01"
 DECIDE = f"{WEEK}/decisions"
 
-
-@pytest.fixture(autouse=True)
-def _no_waiting_for_quiet(monkeypatch):
-    monkeypatch.setattr("autograder.server.grading._QUIET_SECONDS", 0)
-
-
-def send(client, path, expect=303, **fields):
-    reply = client.post(path, **fields)
-    assert reply.status_code == expect, reply.text
-    return reply.text
+pytestmark = pytest.mark.usefixtures("no_waiting_for_quiet")
 
 
 def test_each_remedy_reaches_the_released_grade_and_can_be_taken_back(served):

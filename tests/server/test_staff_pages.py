@@ -8,7 +8,7 @@ from datetime import timedelta
 import lms_downloads as lms
 import pytest
 from classroom import ESSAYS, SIX, TEN, answer
-from served import day
+from served import day, send
 
 from autograder.formats.people import Person, Roster
 from autograder.gradebook.stamps import now
@@ -25,16 +25,7 @@ def test_any(compare, rng):
     compare(int(rng.integers(9, 99)))
 '''
 
-
-@pytest.fixture(autouse=True)
-def _no_waiting_for_quiet(monkeypatch):
-    monkeypatch.setattr("autograder.server.grading._QUIET_SECONDS", 0)
-
-
-def send(client, path, expect=303, **fields):
-    reply = client.post(path, **fields)
-    assert reply.status_code == expect, reply.text
-    return reply.text
+pytestmark = pytest.mark.usefixtures("no_waiting_for_quiet")
 
 
 def hidden(client, path):

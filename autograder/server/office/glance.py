@@ -22,8 +22,8 @@ from autograder.server import releases
 from autograder.server.office.kept import Kept, kept
 from autograder.server.office.tallying import SharedError, Tallying
 from autograder.server.site import Site
-from autograder.server.student_view import SETTLED
 from autograder.staff.service import Move
+from autograder.staff.term import SETTLED
 
 #: `waiting`: their work has yet to meet the tests.
 WeekState = Standing | Literal["waiting"]
