@@ -99,8 +99,9 @@ def to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels: 
         raise wrong_type(value, what, wanted) from None
     except ValueError:
         raise Mismatch(f"{what} has parts of different lengths, but should be {wanted}.") from None
-    if array.dtype.kind == "c" and not array.imag.any():
-        array = array.real
+    if array.dtype.kind == "c":  # `np.linalg.eig` leaves rounding errors in the imaginary parts
+        size = np.abs(array.real[np.isfinite(array.real)]).max(initial=0)
+        array = array.real if (np.abs(array.imag) <= 1e-9 * size).all() else array
     if array.dtype.kind not in NUMERIC + "O":
         raise wrong_type(value, what, wanted)
     if shape is not None:

@@ -14,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress, islice
 from pathlib import Path
 
 from autograder.child.loader.sources import decoded
@@ -30,6 +31,7 @@ _SHARE = 0.8  # of a function's runs, which makes a copy
 _FEWEST_WORDS = 4  # `return 0` is no secret
 _FEWEST_WORDS_IF_RENAMED = 14
 _SHORTEST_UNMISTAKABLE_SEED = 10
+_WORDS_AT_A_TIME = 200_000
 
 _Runs = set[tuple[object, ...]]
 
@@ -41,42 +43,62 @@ class Secret:
 
     @functools.cached_property
     def runs(self) -> tuple[_Runs, _Runs]:
-        return _both_runs(self.words)
+        """As they are written, and blind to the names of variables."""
+        long = _runs(self.words, _FEWEST_WORDS_IF_RENAMED)
+        return set(_runs(self.words, _RUN)), set(map(_blind, long))
+
+    @functools.cached_property
+    def shapes(self) -> _Runs:
+        return set(_shapes(self.words))
 
 
-class _Text:
-    def __init__(self, text: str) -> None:
-        # A copy may be a comment, or be interrupted by comments, or both.
-        uncommented = re.sub(r"(?m)^[ \t]*#+", "", text)
-        variants = {text, _COMMENT.sub("", text), _COMMENT.sub("", uncommented)}
-        versions = [_words(variant) for variant in variants]
-        self._exact = " | ".join(f" {' '.join(words)} " for words in versions)
-        self._runs = _both_runs(*versions)
+class _Search:
+    """Only the runs that some secret has are kept, since a kit may hold a large data set."""
 
-    def holds(self, secret: Secret) -> bool:
-        if len(secret.words) < _RUN:
-            return f" {' '.join(secret.words)} " in self._exact
-        return any(
-            wanted and len(wanted & present) >= _SHARE * len(wanted)
-            for wanted, present in zip(secret.runs, self._runs, strict=True)
-        )
+    def __init__(self, secrets: list[Secret]) -> None:
+        self._secrets = secrets
+        self._runs: _Runs = set().union(*(one.runs[0] for one in secrets))
+        self._shapes: _Runs = set().union(*(one.shapes for one in secrets))
+
+    def found_in(self, text: str) -> list[Secret]:
+        short = [one for one in self._secrets if len(one.words) < _RUN]
+        whole: list[Secret] = []
+        exact: _Runs = set()
+        blind: _Runs = set()
+        for words in _readings(text):
+            joined = f" {' '.join(words)} "
+            whole += [one for one in short if f" {' '.join(one.words)} " in joined]
+            exact |= self._runs.intersection(_runs(words, _RUN))
+            likely = map(self._shapes.__contains__, _shapes(words))
+            blind.update(map(_blind, compress(_runs(words, _FEWEST_WORDS_IF_RENAMED), likely)))
+
+        def is_copied(secret: Secret) -> bool:
+            pairs = zip(secret.runs, (exact, blind), strict=True)
+            return any(runs and len(runs & seen) >= _SHARE * len(runs) for runs, seen in pairs)
+
+        return [one for one in self._secrets if one in whole or is_copied(one)]
+
+
+def _readings(text: str) -> Iterator[list[str]]:
+    """Its words, a piece at a time. A copy may be a comment, or be interrupted by some, or both."""
+    uncommented = re.sub(r"(?m)^[ \t]*#+", "", text)
+    for version in {text, _COMMENT.sub("", text), _COMMENT.sub("", uncommented)}:
+        stream = (found[0] for found in _WORD.finditer(version))
+        words: list[str] = []
+        while more := list(islice(stream, _WORDS_AT_A_TIME)):
+            yield (words := words[-_FEWEST_WORDS_IF_RENAMED:] + more)
 
 
 def leaks(course: Course, week: Week, files: Files, tests: bool = True) -> list[str]:
     """One line for each secret in `files`. Any week's count; hidden tests only with `tests`."""
-    given = _given(week)
-    secrets = [
-        secret
-        for other in course.weeks
-        for secret in _secrets(other, tests)
-        if len(secret.words) >= _FEWEST_WORDS and not given.holds(secret)
-    ]
+    every = (secret for other in course.weeks for secret in _secrets(other, tests))
+    search = _Search([secret for secret in every if len(secret.words) >= _FEWEST_WORDS])
+    given = search.found_in(_given(week))
     found = []
     for name, text in _texts(files):
         if _holds_seed(text, course.settings.seed):
             found.append(f"{name} holds the course's seed")
-        searchable = _Text(text)
-        found += [f"{name} holds {one.what}" for one in secrets if searchable.holds(one)]
+        found += [f"{name} holds {one.what}" for one in search.found_in(text) if one not in given]
     return found
 
 
@@ -100,13 +122,13 @@ def _secrets(week: Week, tests: bool) -> Iterator[Secret]:
         yield from (secret for name, secret in _functions(path, week) if name.startswith("test"))
 
 
-def _given(week: Week) -> _Text:
+def _given(week: Week) -> str:
     """What the stub hands out on purpose, such as a constructor that is written for the student."""
     tested = " ".join(path.read_text(errors="replace") for path in week.hidden.rglob("*.py"))
     exercises = set(re.findall(r"""exercise\(\s*(?:name=)?["'](?:\w+\.)?(\w+)""", tested))
     stubs = [original(week, file) for file in (*week.answer_files, *week.earlier)]
     given = (s for stub in stubs for name, s in _functions(stub, week) if name not in exercises)
-    return _Text("\n".join(" ".join(secret.words) for secret in given))
+    return "\n".join(" ".join(secret.words) for secret in given)
 
 
 def _functions(path: Path, week: Week) -> list[tuple[str, Secret]]:
@@ -143,16 +165,20 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def _both_runs(*versions: list[str]) -> tuple[_Runs, _Runs]:
-    """As they are written, and blind to the names of variables."""
-    long = {run for words in versions for run in _runs(words, _FEWEST_WORDS_IF_RENAMED)}
-    return {run for words in versions for run in _runs(words, _RUN)}, set(map(_blind, long))
+def _runs(words: list[str], size: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(size)), strict=False)
 
 
-def _runs(words: list[str], size: int) -> set[tuple[str, ...]]:
-    return set(zip(*(words[start:] for start in range(size)), strict=False))
+def _is_variable(word: str) -> bool:
+    return word.isidentifier() and not keyword.iskeyword(word)
+
+
+def _shapes(words: list[str]) -> Iterator[tuple[str, ...]]:
+    """The long runs, with a blank for each variable: a quick first look before `_blind`."""
+    blanks = dict.fromkeys(filter(_is_variable, set(words)), "")
+    return _runs(list(map(blanks.get, words, words)), _FEWEST_WORDS_IF_RENAMED)
 
 
 def _blind(run: tuple[str, ...]) -> tuple[object, ...]:
     """Each variable gives way to the place where it first appears."""
-    return tuple(run.index(w) if w.isidentifier() and not keyword.iskeyword(w) else w for w in run)
+    return tuple(run.index(word) if _is_variable(word) else word for word in run)

@@ -25,6 +25,7 @@ from autograder.authoring.comparison import Mismatch
         ([], np.zeros((0, 3))),
         ([2, 1], {1, 2}),
         (np.zeros((0, 2), int), []),
+        (np.array([5, 1e-16 + 2e-16j, 1e-16 - 2e-16j]), np.array([5.0, 0, 0])),
         ({0.1 + 0.2: 1, 1e-17: 2}, {0.0: 2, 0.3: 1}),
         (np.array([[0.5, 0.1 + 0.2], [0.3, 0.5]], "f4"), {(0.3, 0.5), (0.5, 0.3)}),
         ([{"b", "a"}, ["c"]], {frozenset("ab"), frozenset("c")}),

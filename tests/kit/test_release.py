@@ -98,8 +98,9 @@ def test_refusals(course, kits, tmp_path):
         ("test_public.py", "tests/hidden/week01_basics/test_week01.py", "test_floats"),
         ("wrong.py", "solutions/week01_basics/mistakes.py", "unweighted"),
         ("course.yaml", "course.yaml", "seed"),
+        ("across_two_pieces.csv", "7, " * 199_985 + ENTROPY, "entropy"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_planted_secret_is_found(course, name, content, secret):
     if isinstance(content, str):
