@@ -104,10 +104,7 @@ def submit(
     notes = hand_out(assignment)
     chosen = work.located(assignment, file) if file else _choose(work.edited(assignment))
     files = workflow.files_to_send(assignment, chosen)
-    server = course_server.saved_login(Path(assignment.week.root))
-    if (server or kit.drop_folder) and not file:
-        workflow.refuse_blank(assignment, chosen, files)
-    if server:
+    if server := course_server.saved_login(Path(assignment.week.root)):
         print(printable("".join(f"{note}\n" for note in notes)), end="")
         if delivered := server.hand_in(assignment.week, files, yes):
             typer.echo("\n" + result_text(delivered.result, *_look(), delivered.headline), nl=False)

@@ -28,16 +28,6 @@ def files_to_send(assignment: Assignment, chosen: Path) -> Files:
     return with_named_data(assignment, code, chosen.parent)
 
 
-def refuse_blank(assignment: Assignment, chosen: Path, files: Files) -> None:
-    """The last attempt counts, so a stub must not replace work that was done somewhere else."""
-    alone = files.keys() <= {chosen.name, *assignment.week.files, *assignment.week.provided}
-    if alone and not work.begun(assignment, chosen, files):
-        raise InputError(
-            f"Your work was NOT handed in: {chosen.name} has no answers in it yet. Save it, or "
-            "name the file that has them with --file NAME."
-        )
-
-
 def remembered_id(assignment: Assignment) -> str:
     path = Path(assignment.week.root, _ID_FILE)
     return path.read_text("utf-8-sig", "replace").strip() if path.exists() else ""

@@ -83,7 +83,6 @@ def test_the_drop_folder_is_private_and_its_owner_counts(desk, course, tmp_path)
 
     drop = tmp_path / "drop"
     set_drop_folder(desk, drop)
-    assert "has no answers in it yet" in desk("submit", 1, expect=2)
     desk.script.write_text(SUMMED)
     assert "NOT delivered" in desk("submit", 1, "--student", "someone-else", expect=1)
     drop.mkdir()
