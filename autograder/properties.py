@@ -13,7 +13,14 @@ from autograder.authoring.display import brief
 T = TypeVar("T")
 
 FALSE_FAILURE_RATE = 1e-8
+#: In a failed test's message, what follows this is shown as the hint.
+HINT = "\nHint: "
 _STEP = 1e-5
+
+
+def cause(*candidates: tuple[object, str]) -> str:
+    """To end an assert's message with: the first hint whose condition holds, if any does."""
+    return next((HINT + hint for holds, hint in candidates if holds), "")
 
 
 @contextlib.contextmanager

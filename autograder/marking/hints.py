@@ -16,11 +16,9 @@ from autograder.marking.diagnosis.settings import setting
 from autograder.marking.exercise import ExerciseRun
 from autograder.marking.stubs import Signature
 from autograder.marking.transcripts import Behaviour, behaviour
+from autograder.properties import HINT
 from autograder.records import ExerciseResult
 from autograder.text import printable, shorten
-
-#: A test that has worked out the cause gives it on a line of its own.
-_FROM_A_TEST = "\nHint: "
 
 
 class Known(NamedTuple):
@@ -42,9 +40,9 @@ class Enquiry(NamedTuple):
 
 def add_hint(run: ExerciseRun, signature: Signature, mistakes: Mistakes, enquiry: Enquiry) -> None:
     """A result that already has a hint keeps it: its fault may lie in an earlier exercise."""
-    result, from_test = run.result, ""
-    if failure := result.failure:
-        failure.message, _, from_test = failure.message.partition(_FROM_A_TEST)
+    result = run.result
+    if result.failure and not result.failure.location:
+        result.failure.message = result.failure.message.partition(HINT)[0]
     _name_parts(result, signature)
     if not run.transcript or result.hint or result.status not in ("failed", "error", "timeout"):
         return
@@ -53,7 +51,7 @@ def add_hint(run: ExerciseRun, signature: Signature, mistakes: Mistakes, enquiry
     if len(same := [name for name, one in known.items() if seen.matches(one.behaviour)]) == 1:
         result.mistake, result.hint = same[0], known[same[0]].hint
     elif result.status != "timeout":
-        found = _observations(run, seen, known, signature, enquiry, from_test)
+        found = _observations(run, seen, known, signature, enquiry)
         result.hint = printable(shorten(next(filter(None, found), ""), 1000))
 
 
@@ -63,7 +61,6 @@ def _observations(
     known: Mapping[str, Known],
     signature: Signature,
     enquiry: Enquiry,
-    from_test: str,
 ) -> Iterator[str]:
     """The most telling first. Each is worked out only if those before it found nothing."""
     result, (put, ask, of_helpers) = run.result, enquiry
@@ -72,7 +69,7 @@ def _observations(
     yield mention(slips, "nothing")
     calls = seen_calls(run.asked, signature) + (direct_calls(run, signature, ask) if ask else [])
     yield mention(slips, *evidence_in(result, calls))
-    yield from_test
+    yield _from_a_test(result, seen)
     alike = [one.hint for one in known.values() if seen.fails_like(one.behaviour)]
     yield f"Your code fails just as a known mistake does. {alike[0]}" if len(alike) == 1 else ""
     yield nothing(calls)
@@ -97,6 +94,15 @@ def _observations(
 
 def _joined(finding: str, more: str) -> str:
     return finding and f"{finding} {more}".rstrip()
+
+
+def _from_a_test(result: ExerciseResult, seen: Behaviour) -> str:
+    """Only the first that fails: a later one may blame its special case for a general fault."""
+    if all(seen.verdicts) or not (first := seen.complaints[place := seen.verdicts.index(False)]):
+        return ""
+    hint, title = first.message.partition(HINT)[2], result.checks[place].title
+    is_shown = result.failure and result.failure.test == title
+    return hint if is_shown or not hint else f'In the test "{title.rstrip(".")}": {hint}'
 
 
 def _nearly_known(seen: Behaviour, known: Mapping[str, Known], calls: list[SeenCall]) -> str:

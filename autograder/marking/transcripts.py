@@ -105,8 +105,10 @@ class Behaviour(NamedTuple):
 
 def complaint(requests: int, error: BaseException) -> bytes:
     """How far a test got, and what it then said."""
-    text = error.failure.message if isinstance(error, StudentError | Stopped) else str(error)
-    return values.encode((_COMPLAINT, requests, printable(text[:1000])), list)
+    text = str(error)
+    if isinstance(error, StudentError | Stopped):  # without its line, or a hint of its own making
+        text = error.failure.message.partition("\n")[0]
+    return values.encode((_COMPLAINT, requests, printable(text[:2000])), list)
 
 
 def behaviour(transcript: Transcript) -> Behaviour:

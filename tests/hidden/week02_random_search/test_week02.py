@@ -5,6 +5,7 @@ answer through the same decisions, wherever its steps happen to land.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from autograder import (
     picture,
     repeat,
 )
-from autograder.properties import expect_repeatable
+from autograder.properties import cause, expect_repeatable
 
 # With four or more coordinates, two proposals are never this close by chance, yet float32 copies
 # of one point always are. Past six, sampling directions by rejection would be too slow.
@@ -83,7 +84,7 @@ class Trail:
             f"propose {due}, not {made}. Draw each proposal afresh, and never stop early."
         )
 
-    def expect_step(self, index, allowed, rule):
+    def expect_step(self, index, allowed, rule, why=lambda taken, due: ""):
         """Point `index` must be a step from one of `allowed`. Returns those that it is."""
         origins = self.origins[index]
         assert origins, (
@@ -94,6 +95,7 @@ class Trail:
         assert origins & allowed, (
             f"Your {self.name(index)} is a step from {self.name(max(origins))}, but should be from "
             f"{' or '.join(map(self.name, sorted(allowed)))}. {rule}"
+            + why(max(origins), min(allowed))
         )
         return origins & allowed
 
@@ -105,10 +107,41 @@ class Trail:
         )
         return int(distances.argmin())
 
-    def expect_result(self, result, allowed, rule):
+    def expect_result(self, result, allowed, rule, why=lambda taken, due: ""):
         index = self.find(result)
         assert index in allowed, (
             f"You returned {self.name(index)}, but should return {self.name(min(allowed))}. {rule}"
+            + why(index, min(allowed))
+        )
+
+    def misjudged(self, taken, due, branches=1):
+        """Why a search that only improves might be at the point `taken`, and not at `due`."""
+        ours, theirs = self.losses[taken], self.losses[due]
+        siblings = min(taken, due) > 0 and (taken - 1) // branches == (due - 1) // branches
+        return cause(
+            (ours == theirs, "You move on a loss that only equals the current one: use `<`."),
+            (
+                siblings,
+                f"Of one step's proposals you take the {'later' if taken > due else 'earlier'} "
+                f"one, with loss {ours:g}, over one with {theirs:g}. Check how you pick the "
+                "lowest, and that you move only once all of them are made.",
+            ),
+            (
+                taken > due > 0 and ours < self.losses[0],
+                f"You leave loss {theirs:g} for {ours:g}, which beats only an earlier loss. Does "
+                "the loss that you compare with change whenever you move?",
+            ),
+            (
+                taken > due,
+                f"You go uphill, from loss {theirs:g} to {ours:g}. Check which way round you "
+                "compare, and that even the first proposal has to beat the start's own loss.",
+            ),
+            *passed_over(ours, theirs),
+            (
+                taken == 0,
+                "You are still at the start after a better proposal. Check which way round you "
+                "compare, and that you step from, and return, the point that you move to.",
+            ),
         )
 
     def follow_downhill(self, branches, rule):
@@ -118,9 +151,23 @@ class Trail:
         for first in range(1, len(self.points), branches):
             proposals = range(first, first + branches)
             for index in proposals:
-                self.expect_step(index, {current}, rule)
+                self.expect_step(index, {current}, rule, partial(self.misjudged, branches=branches))
             current = min(current, *proposals, key=self.losses.__getitem__)
         return current
+
+
+def passed_over(kept, lower):
+    """Causes that show only on the special losses, which each test tries after ordinary ones."""
+    lead = f"You prefer a loss of {kept:.10g} to one of {lower:.10g}."
+    return (
+        (
+            abs(kept - lower) < 1e-6 * max(1, abs(lower)),
+            f"{lead} Is there a tolerance, or rounding?",
+        ),
+        (lower > 1e12, f"{lead} Does your lowest-so-far start at a large number, and not at inf?"),
+        (0 in (kept, lower), f"{lead} Is a loss of 0 taken for False, or for a reason to stop?"),
+        (lower < 0, f"{lead} A loss may be negative: compare the losses, not their sizes."),
+    )
 
 
 def listed(values):
@@ -193,6 +240,41 @@ def balanced_directions(student, rng, d, trials):
     return steps / lengths
 
 
+def wrong_length(point, moved, radius):
+    sizes = np.abs(moved - point)
+    length = np.linalg.norm(sizes)
+
+    def is_radius(value):
+        return math.isclose(value, radius, rel_tol=RADIUS_TOLERANCE)
+
+    return cause(
+        (
+            point.dtype.kind == "i" and (moved == moved.round()).all(),
+            "From a point of integers you return whole numbers. Check the dtype of your result.",
+        ),
+        (
+            is_radius(np.linalg.norm(moved)),
+            "Your result is one radius from the origin. Scale the direction alone, and add the "
+            "point afterwards.",
+        ),
+        (
+            is_radius(sizes.sum()) or is_radius(abs(np.sum(moved - point))),
+            "It is the sum of your step's coordinates that has the size of the radius. Divide the "
+            "direction by its Euclidean length: the root of the sum of the squares.",
+        ),
+        (
+            is_radius(sizes.max()),
+            "Your step's largest coordinate has the size of the radius. Divide the whole direction "
+            "by one number, its Euclidean length.",
+        ),
+        (
+            any(is_radius(value) for value in (2 * length, length / 2, length**0.5, length**2)),
+            f"Your step's length is {length:.4g} for a radius of {radius:g}. A direction of length "
+            "1 should be multiplied by the radius, once, and by nothing else.",
+        ),
+    )
+
+
 @exercise("random_step", points=1.5)
 def test_step_length(student, rng):
     """The new point is exactly one radius away, in one to six dimensions."""
@@ -205,11 +287,8 @@ def test_step_length(student, rng):
             distance = np.linalg.norm(moved - point)
             assert abs(distance - radius) < RADIUS_TOLERANCE * radius, (
                 f"Your point is {distance:.4g} away from the given one, not {radius}. "
-                + (
-                    "This point holds integers: does the array that you return keep fractions?"
-                    if point.dtype.kind == "i"
-                    else "Scale the direction to length radius, then add it to the point."
-                )
+                "Scale the direction to length radius, then add it to the point."
+                + wrong_length(point, moved, radius)
             )
 
 
@@ -260,7 +339,7 @@ def check_search(student, rng, start, radius, losses):
         "Step from the current point, and move only when a proposal's loss is strictly lower than "
         "that point's."
     )
-    trail.expect_result(result, {trail.follow_downhill(1, rule)}, rule)
+    trail.expect_result(result, {trail.follow_downhill(1, rule)}, rule, trail.misjudged)
 
 
 @exercise("random_search", points=1.5)
@@ -346,6 +425,41 @@ def climb(student, rng, start, steps):
     return trail
 
 
+def not_the_best(losses, taken, due):
+    return cause(
+        (due == 0, "You return a proposal that is worse than the start. Is the start a candidate?"),
+        (
+            taken == len(losses) - 1,
+            "You return the last point, though an earlier one was better. Return the best point, "
+            "and update its loss whenever you replace it.",
+        ),
+        *passed_over(losses[taken], losses[due]),
+    )
+
+
+def misplaced(losses, temperatures, index, taken, due):
+    """Why proposal `index` might be a step from `taken`, and not from `due`."""
+    last = index - 1
+    return cause(
+        (
+            taken == last,
+            "You accept a worse proposal when it is very cold. Check that each step uses its own "
+            "temperature, in the order given, and the loss of the point where you now are.",
+        ),
+        (
+            due == last and temperatures[last - 1] == HOT and losses[due] > losses[taken],
+            "You do not go on from a worse proposal when it is very hot. Check that you step from "
+            "the current point and not the best, that each step uses its own temperature, and "
+            "that you accept when the random number is below the probability.",
+        ),
+        (
+            due == last,
+            "You do not go on from a proposal that is no worse than the current point. Check "
+            "which loss you compare it with, and that you step from the point that you move to.",
+        ),
+    )
+
+
 @exercise("simulated_annealing", points=1)
 def test_annealing_returns_the_best(student, rng):
     """The result is the best point visited, which may be the start."""
@@ -355,9 +469,8 @@ def test_annealing_returns_the_best(student, rng):
     for start, losses in [*cases, (np.array([1, 200, 0, -1]), [5, 6, 2, 4, 3])]:
         trail, result = anneal(student, rng, start, losses, [HOT] * (len(losses) - 1))
         lowest = {index for index, value in enumerate(losses) if value == min(losses)}
-        trail.expect_result(
-            result, lowest, "Keep the best point apart from the current one, from the start on."
-        )
+        rule = "Keep the best point apart from the current one, from the start on."
+        trail.expect_result(result, lowest, rule, partial(not_the_best, losses))
     trail, result = anneal(student, rng, somewhere(rng), [5, 3], np.array([2]))
     trail.expect_result(result, {1}, "Keep the best point that you visit.")
 
@@ -377,7 +490,8 @@ def test_annealing_hot_and_cold(student, rng):
         trail, _ = anneal(student, rng, somewhere(rng), losses, temperatures)
         current, rule = 0, "The first proposal is a step from the start."
         for index, temperature in enumerate(temperatures, start=1):
-            trail.expect_step(index, {current}, rule)
+            why = partial(misplaced, losses, temperatures, index)
+            trail.expect_step(index, {current}, rule, why)
             moves = temperature == HOT or losses[index] <= losses[current]
             rule = (
                 f"At temperature {temperature:g}, a move from loss {losses[current]:g} to "
@@ -421,7 +535,7 @@ def check_branching(student, rng, start, branches, losses):
     end = trail.follow_downhill(branches, rule)
     last = range(len(losses) - branches, len(losses))
     tied = {i for i in last if losses[i] == losses[end]} if end and end in last else {end}
-    trail.expect_result(result, tied, rule)
+    trail.expect_result(result, tied, rule, partial(trail.misjudged, branches=branches))
 
 
 @exercise("branching_search", points=1.5)
@@ -469,8 +583,18 @@ def check_parallel(student, rng, scripts, dtype=float):
     assert finals[chosen] == min(finals), (
         f"The searches end with losses {listed(finals)}, but your point is from the one that ends "
         f"with {finals[chosen]:g}. Compare the losses of the final points, and return the lowest."
+        + cause(
+            *passed_over(finals[chosen], min(finals)),
+            (
+                scripts[chosen][0] == min(losses[0] for losses in scripts) != scripts[chosen][-1],
+                "You choose the search that starts lowest, which here also ends highest. Rank the "
+                "searches by the loss of their final points, lowest first.",
+            ),
+        )
     )
-    trails[chosen].expect_result(result, {ends[chosen]}, "Return that search's final point.")
+    advice = cause((True, "You pick the right search, but not the point at which it ends."))
+    rule = "Return that search's final point."
+    trails[chosen].expect_result(result, {ends[chosen]}, rule, lambda taken, due: advice)
 
 
 @exercise("parallel_search", points=1)
@@ -505,9 +629,14 @@ def check_evolution(student, rng, size, losses, dtype=float):
     trail.expect_complete()
     rule = f"Rank all the parents and children together, and keep the {size} of lowest loss."
     members = set(range(size))
+
+    def why(taken, due):
+        stale = "A starting point that has lost its place still has a child. Does each generation "
+        return cause((taken < size, stale + "breed from the survivors of the one before?"))
+
     for first in range(size, len(losses), size):
         children = range(first, first + size)
-        parents = set().union(*(trail.expect_step(child, members, rule) for child in children))
+        parents = set().union(*(trail.expect_step(child, members, rule, why) for child in children))
         assert parents == members, (
             f"In generation {first // size}, {trail.name(min(members - parents))} had no child. "
             f"Every member has exactly one. {rule}"
@@ -517,6 +646,14 @@ def check_evolution(student, rng, size, losses, dtype=float):
     assert set(kept) == members, (
         f"Your final population has losses {listed(sorted(losses[i] for i in kept))}, but should "
         f"have {listed(sorted(losses[i] for i in members))}. {rule}"
+        + cause(
+            (len(set(kept)) < size, "One point has several places in your population."),
+            (
+                max(kept) < size,
+                "No child gets a place. Do you return the population that you select?",
+            ),
+            (min(kept) >= size, "Only children get a place. Their parents compete with them."),
+        )
     )
 
 

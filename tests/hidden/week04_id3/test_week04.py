@@ -4,6 +4,7 @@ from collections import Counter
 import numpy as np
 
 from autograder import Sketch, as_array, as_dict, as_number, datasets, exercise, picture
+from autograder.properties import cause
 
 WORDS = ["no", "maybe", "yes", "not yet"]
 COLOURS = ["grey", "green", "blue"]
@@ -87,6 +88,51 @@ def check_label(value, rows, what, tie_rule):
     assert label == expected or (not tie_rule and counts[label] == counts[expected]), (
         f"You have {label!r} as {what}. The label counts there are {dict(counts)}, so it should "
         f"be {expected!r}: the most common label of those rows, and the smallest if there is a tie."
+        + cause(
+            (
+                counts[label] == counts[expected],
+                f"{label!r} and {expected!r} are equally common there, and you take the larger. "
+                "How does your vote break a tie? Compare the labels themselves, by `<`.",
+            ),
+            (
+                str(label) == str(expected),
+                "The label is right but for its type. Keep numbers as numbers, and text as text.",
+            ),
+            (
+                label not in counts,
+                "No row there has that label. Is it a position or a count, in place of the label, "
+                "or does it come from other rows than this node's?",
+            ),
+            (
+                True,
+                "That label is in the minority there. Count the labels of this node's own rows.",
+            ),
+        )
+    )
+
+
+def wrong_feature(feature, rows, unused, left, best):
+    def gain_ratio(j):
+        sizes = Counter(x[j] for x, _ in rows).values()
+        own = sum(n * math.log2(len(rows) / n) for n in sizes) / len(rows)
+        return (entropy_left([((0,), label) for _, label in rows], 0) - left[j]) / (own or 1)
+
+    return cause(
+        (
+            feature in map(unused.index, best),
+            f"{feature:g} is the position of the best feature among the unused ones. If that is "
+            "what you store, store its column number in X instead.",
+        ),
+        (feature not in unused, "That feature has been used on this path, or is not in X."),
+        (
+            feature == max(unused, key=gain_ratio),
+            "That feature has the highest gain ratio. ID3 ranks by the gain itself.",
+        ),
+        (
+            left.get(feature) == max(left.values()),
+            "No unused feature gains less than that one on this node's rows. Check that you keep "
+            "the highest gain, and work it out from these rows.",
+        ),
     )
 
 
@@ -114,6 +160,7 @@ def check_tree(tree, rows, unused, tie_rule, path=()):
         f"You split on feature {feature:g} {where}, but of the unused features {unused} the gain "
         f"is highest for {' or '.join(map(str, best))}. Work out gains from this node's rows "
         "alone, and number the features as in the original X."
+        + wrong_feature(feature, rows, unused, left, best)
     )
     j = int(feature)
     check_label(tree["default"], rows, f'the "default" {where}', tie_rule)
@@ -123,6 +170,11 @@ def check_tree(tree, rows, unused, tie_rule, path=()):
     assert set(keys) == set(values), (
         f"Your node {where} has children for {keys}. It needs one for each value of "
         f"feature {j} among its own rows, and no other: {values}."
+        + cause(
+            (set(keys) == set(map(str, values)), "Your keys are text. Keep each value as it is."),
+            (set(keys) > set(values), "Do you take the values from the whole table?"),
+            (keys == list(range(len(values))), "Your keys are positions. Use the values."),
+        )
     )
     rest = [k for k in unused if k != j]
     for value in values:

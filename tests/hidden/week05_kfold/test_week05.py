@@ -14,7 +14,7 @@ from autograder import (
     picture,
     repeat,
 )
-from autograder.properties import expect_repeatable
+from autograder.properties import cause, expect_repeatable
 
 
 def row_numbers(value, what):
@@ -38,6 +38,22 @@ def expect_each_row_once(rows, n, where, advice):
         assert counts[row] == 1, (
             f"Row {row} appears {counts[row]} times in {where}, but should appear once. {advice}"
         )
+
+
+def overlap(train, held, n):
+    """Why two parts might not hold each row once."""
+    shared, total = len(set(train) & set(held)), len(train) + len(held)
+    return cause(
+        (len(set(held)) < len(held), "You hold a row out twice. Draw without replacement."),
+        (len(train) == n, "`train` holds every row, even those that are held out."),
+        (
+            shared and total == n,
+            "Your parts have the right sizes, but share a row. Cut both from one shuffle, and do "
+            "not mix row numbers with positions in the shuffled order.",
+        ),
+        (shared, "Your parts overlap. Check where one slice ends and the other starts."),
+        (total < n, "Some row is in neither part. Check both ends of each slice."),
+    )
 
 
 def expect_even_chances(outcomes, possible, message):
@@ -70,7 +86,9 @@ def test_holdout_is_a_partition(student, rng):
             f"Your test part has {len(test)} rows, but n_test is {n_test}. Return (train, test), "
             "in that order, as row numbers."
         )
-        advice = "Draw without replacement, and train on exactly the rows that you did not draw."
+        advice = "Train on exactly the rows that are not in the test part." + overlap(
+            train, test, n
+        )
         expect_each_row_once(train + test, n, "your two parts", advice)
 
 
@@ -91,6 +109,7 @@ def check_kfold(student, rng, n, k):
     folds = read_folds(student.kfold_split(n, k, rng), k)
     for train, validation in folds:
         advice = "`train` is all the rows outside its own validation fold."
+        advice += overlap(train, validation, n)
         expect_each_row_once(train + validation, n, "one (train, validation) pair", advice)
     sizes = [len(validation) for _, validation in folds]
     if sum(sizes) < n:
@@ -104,6 +123,17 @@ def check_kfold(student, rng, n, k):
     assert max(sizes) - min(sizes) <= 1, (
         f"Your folds have sizes {sizes}, which differ by more than one. Spread the rows that are "
         "left over across the folds."
+        + cause(
+            (
+                sizes.count(n // k) == k - 1,
+                f"One fold takes all {n % k} rows left over. Give {n % k} folds one more row each.",
+            ),
+            (
+                min(sizes) < n // k,
+                "You round the size of a fold up, so too few rows remain for the last. Round it "
+                f"down, and give {n % k} of the folds one more row.",
+            ),
+        )
     )
 
 

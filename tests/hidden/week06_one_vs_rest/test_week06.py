@@ -4,6 +4,7 @@ import numpy as np
 
 from autograder import Sketch, as_array, as_dict, datasets, exercise, picture
 from autograder.datasets import quarters
+from autograder.properties import cause
 
 NUMBERS, WORDS = datasets.NUMBER_LABELS, datasets.TEXT_LABELS
 
@@ -36,6 +37,14 @@ def fit_binary(X, t):
     assert set(t.tolist()) == {-1, 1}, (
         f"You gave fit_binary the targets {t.tolist()}. They must be the numbers -1 and +1, "
         "with some of each."
+        + cause(
+            (
+                set(t.tolist()) in ({1}, {-1}),
+                "All of these targets are the same. Is a class set against itself, or compared "
+                "with labels that you have already overwritten, or with a position?",
+            ),
+            (set(t.tolist()) == {0, 1}, "You give the other side 0, or False. It needs -1."),
+        )
     )
 
     def scorer(rows):
@@ -66,6 +75,16 @@ def check_scorers(fit, rng, y, d, targets_of):
     assert set(scorers) == set(expected), (
         f"Your dictionary has the keys {list(map(plain, scorers))}, but should have "
         f"{list(expected)}. Build them afresh in each call, from the sorted labels of y."
+        + cause(
+            (
+                set(scorers) < set(expected),
+                "Your keys are right, but too few. Check your loops' ends.",
+            ),
+            (
+                set(scorers) == set(map(str, expected)),
+                "You turn the labels into text. Keep each as it is.",
+            ),
+        )
     )
     for key, targets in expected.items():
         assert callable(scorers[key]), (
@@ -76,6 +95,19 @@ def check_scorers(fit, rng, y, d, targets_of):
             f"For the labels {y.tolist()}, your scorer for {key!r} was trained with the targets "
             f"{seen.round().astype(int).tolist()}, where 0 is a row left out. They should be "
             f"{targets.tolist()}. Check which rows and targets it gets, and that they stay in step."
+            + cause(
+                (np.allclose(seen, -targets), "Its +1 and -1 are the wrong way round."),
+                (
+                    any(np.allclose(seen, other) for other in expected.values()),
+                    "That is the scorer for another key. Store each under the label, or the pair, "
+                    "that it was trained for.",
+                ),
+                (seen.all() and not targets.all(), "It also gets the rows of the other classes."),
+                (
+                    sorted(seen) == sorted(targets),
+                    "It has the right targets, on the wrong rows. Select and order X and y alike.",
+                ),
+            )
         )
 
 

@@ -10,6 +10,7 @@ from autograder import (
     expect_gradient,
     picture,
 )
+from autograder.properties import cause
 
 BEYOND, INSIDE, WRONG = (1.3, 3), (0.2, 0.8), (-2, -0.3)
 
@@ -147,13 +148,41 @@ def test_rows_on_the_margin(compare, rng):
     compare(np.array([[3], [2]]), np.array([1, -1]), np.array([1]), -2, 0.00125)
 
 
+def shortfall(X, y, w, b, C, bar):
+    """What would have made this model good enough."""
+    scale = min(np.geomspace(1e-3, 1e3, 400), key=lambda s: objective(X, y, s * w, s * b, C))
+    rescaled = objective(X, y, scale * w, scale * b, C) <= bar
+    moved = min(objective(X, y, w, bias, C) for bias in y - X @ w) <= bar
+    return cause(
+        (not (w.any() or b), "Your w and b never leave 0. Do you keep and return each update?"),
+        (objective(X, y, -w, -b, C) <= bar, "Your w and b would do with the opposite signs."),
+        (
+            objective(X, y, w, b, C) > C * len(y),
+            "You end above the objective of w = 0 and b = 0. Your steps go uphill, or are so long "
+            "that they jump over the minimum.",
+        ),
+        (moved, f"Your w would do, with another b than {b:.3g}. Look at how b is updated."),
+        (
+            rescaled and scale > 1,
+            "Your boundary is in the right place, but w and b are too small. Do you stop too soon, "
+            "take steps that are too short or too long to settle, or give the slacks less than C?",
+        ),
+        (
+            rescaled,
+            "Your boundary is in the right place, but w and b are too large. Do your steps shrink "
+            "enough to settle, and does the penalty on w have its full weight?",
+        ),
+    )
+
+
 def expect_near_minimum(student, reference, X, y, C, advice):
-    reached = objective(X, y, *weights_and_bias(student.train_svm(X, y, C), X.shape[1]), C)
+    w, b = weights_and_bias(student.train_svm(X, y, C), X.shape[1])
+    reached = objective(X, y, w, b, C)
     # The reference is never below the true minimum, so this is never stricter than the stub.
     known = objective(X, y, *weights_and_bias(reference.train_svm(X, y, C), X.shape[1]), C)
     assert reached <= 1.05 * known, (
         f"Your w and b have an objective of {reached:.4g}, but {known:.4g} is possible, and you "
-        f"must come within 5% of the lowest. {advice}"
+        f"must come within 5% of the lowest. {advice}" + shortfall(X, y, w, b, C, 1.05 * known)
     )
 
 

@@ -1,3 +1,4 @@
+import math
 from itertools import pairwise, product
 
 import numpy as np
@@ -15,7 +16,7 @@ from autograder import (
     repeat,
 )
 from autograder.datasets import quarters
-from autograder.properties import expect_repeatable
+from autograder.properties import cause, expect_repeatable
 
 
 def pairs(X, y):
@@ -42,6 +43,25 @@ def costs_of(rows, feature):
     return {t: sum(map(spread, sides(rows, feature, t))) for t in thresholds}
 
 
+def wrong_cost(rows, feature, threshold, costs):
+    """Which other cost would choose this threshold, if just one would."""
+
+    def chooses(cost):
+        return threshold == min(costs, key=lambda t: sum(map(cost, sides(rows, feature, t))))
+
+    others = {
+        "the sum of the two sides' variances. Add their squared differences, without dividing": (
+            chooses(lambda side: spread(side) / len(side))
+        ),
+        "the sum of the absolute differences. Square them": (
+            chooses(lambda side: sum(abs(target - mean(side)) for _, target in side))
+        ),
+    }
+    if len(costs) > 2 and sum(others.values()) == 1:
+        return cause((True, f"Your split is the one that minimises {max(others, key=others.get)}."))
+    return ""
+
+
 def check_split(feature, threshold, rows, allowed, drawn, where):
     """Accept any split that is best in some set of `drawn` allowed columns, and return it."""
     feature = as_number(feature, what=f"the feature{where}")
@@ -60,6 +80,18 @@ def check_split(feature, threshold, rows, allowed, drawn, where):
     assert abs(exact - threshold) < 1e-4 + 1e-6 * abs(exact), (
         f"Your threshold {threshold:g}{where} is not halfway between two neighbouring values of "
         f"feature {feature:g}. The rows there offer {[round(t, 4) for t in own]}."
+        + cause(
+            (
+                threshold in map(math.floor, own),
+                "Your threshold is a whole number, just below a midpoint. Is it a value from the "
+                "column, or has `//` or an integer array cut off its fraction?",
+            ),
+            (
+                any(x[int(feature)] == threshold for x, _ in rows),
+                "Your threshold is one of the column's own values. Take the midpoints of its "
+                "distinct values, once they are sorted.",
+            ),
+        )
     )
     # Wider than the stub's 1e-9, to allow for float32.
     bar = own[exact] - 1e-8 - 1e-5 * sum(target**2 for _, target in rows)
@@ -75,6 +107,7 @@ def check_split(feature, threshold, rows, allowed, drawn, where):
         raise AssertionError(
             f"Your split{where}, on feature {feature:g} at {threshold:g}, costs {own[exact]:.4g}, "
             f"but feature {j} at {t:g} costs {cost:.4g}. {advice}"
+            + (wrong_cost(rows, j, exact, own) if j == feature else "")
         )
     return int(feature), exact
 
@@ -150,11 +183,28 @@ def check_tree(tree, rows, depth_left, n_features, path="root"):
     assert abs(value - mean(rows)) <= 1e-4 * max(map(abs, targets)) + 1e-9, (
         f"You have the value {value:g}{where}, but the targets that reach it are {targets}. It "
         "should be their mean. Check which rows go to each side, and that each keeps its target."
+        + cause(
+            (value == sum(targets), "That is their sum."),
+            (value == np.median(targets) != int(mean(rows)), "That is their median."),
+            (value == int(mean(rows)), "That is their mean without its fraction."),
+            (value == round(mean(rows), 2) or value == round(mean(rows), 4), "Do not round it."),
+        )
     )
     if not is_node:
         assert not depth_left or not mixed or len(constant_columns(rows)) >= n_features, (
             f"You have a leaf{where}, but max_depth allows another split, and the targets "
             f"{targets} differ. Split there, even if it improves nothing."
+            + cause(
+                (
+                    np.ptp(targets) < 1e-2,
+                    "These targets are close, but not equal. Compare them without a tolerance.",
+                ),
+                (
+                    depth_left == 1,
+                    "You stop with one level still allowed. Check how you count the depth, and "
+                    "that nothing else, such as having few rows, makes a leaf.",
+                ),
+            )
         )
         return
     assert depth_left, f"You split{where}, which is at max_depth. The root is at depth 0."
@@ -401,7 +451,26 @@ def test_bootstrap_samples(student, rng):
         len(copies),
         0.75**4,
         f"Your four rows were left out of {left_out.tolist()} of the {len(copies)} samples. Each "
-        "should miss about 63. Draw a new sample for each tree, from all rows, with replacement.",
+        "should miss about 63. Draw a new sample for each tree, from all rows, with replacement."
+        + cause(
+            (
+                not left_out.any(),
+                "Every tree has each target exactly once. Draw with replacement, and select y by "
+                "the same row numbers as X.",
+            ),
+            (
+                (copies == copies[0]).all(),
+                "Every tree has the same sample. Draw inside the loop, from the rng that you get.",
+            ),
+            (
+                (copies[-20:] == copies[-1]).all(),
+                "Your samples dwindle to one row. Do you draw each from the sample before it?",
+            ),
+            (
+                (left_out == len(copies)).sum() == 1,
+                f"Row {left_out.argmax()} is never drawn. `rng.integers(n)` gives 0 to n - 1.",
+            ),
+        ),
     )
     expect_repeatable(
         lambda own: list(map(sample_of, forest_of(student, *SPELLING, 10, 0, 2, own))), "forest"
@@ -498,6 +567,20 @@ def weak_learner(X, y, calls, pick=np.argmin):
     return fit_weak
 
 
+def wrong_alpha(alpha, right):
+    def is_times(factor):
+        return math.isclose(alpha, factor * right, rel_tol=1e-3)
+
+    return cause(
+        (right < 0 <= alpha, "You never let alpha go below 0. With an error above 0.5, it should."),
+        (is_times(-1), "Your alpha has the wrong sign. The error is the weight of the wrong rows."),
+        (is_times(2), "Your alpha is twice too large: it lacks the half."),
+        (is_times(1 / math.log(2)), "Your logarithm has base 2. It should be the natural one."),
+        (is_times(1 / math.log(10)), "Your logarithm has base 10. It should be the natural one."),
+        (abs(alpha - right) < 0.02, "Your alpha is nearly right. Do you add a constant, or round?"),
+    )
+
+
 def check_boosting(student, X, y, rounds, pick=np.argmin):
     """Follow the student's own run, so that a tie between two stumps cannot matter."""
     calls = []
@@ -514,6 +597,32 @@ def check_boosting(student, X, y, rounds, pick=np.argmin):
             f"In round {number} you gave fit_weak the weights {given.round(4).tolist()}, not "
             f"{weights.round(4).tolist()}. They start equal and always sum to 1. After each "
             "round, the rows that its classifier got wrong should hold half of the weight."
+            + cause(
+                (
+                    abs(given.sum() - 1) > 1e-3,
+                    f"Your weights sum to {given.sum():.4g}. Rescale them.",
+                ),
+                (
+                    np.ptp(given) < 1e-9,
+                    "Your weights are still equal. Does each row get its own factor, and does "
+                    "fit_weak get the new weights?",
+                ),
+                (
+                    number > 2,
+                    "Your first update is right, and a later one is not. Multiply the weights "
+                    "that the round began with, by a factor from this round's classifier.",
+                ),
+                (
+                    np.allclose(given * weights, (given * weights)[0]),
+                    "You move the weights the wrong way: the rows that were right gain. Check the "
+                    "sign inside exp.",
+                ),
+                (
+                    number == 2,
+                    "Your first alpha is right, but the update after it is not. Right rows are "
+                    "multiplied by exp(-alpha), and wrong ones by exp(alpha).",
+                ),
+            )
         )
         alpha, classifier = as_list(pair, 2, what=f"the pair for round {number}")
         assert callable(classifier), "Each pair is (alpha, classifier), with the function second."
@@ -528,7 +637,7 @@ def check_boosting(student, X, y, rounds, pick=np.argmin):
         assert abs(alpha - np.arctanh(edge)) < 1e-3, (
             f"In round {number} the wrong rows have a total weight of {(1 - edge) / 2:.4g}, so "
             f"alpha is {np.arctanh(edge):.4g}, not {alpha:.4g}. Check your error, then the half "
-            "and the natural log."
+            "and the natural log." + wrong_alpha(alpha, np.arctanh(edge))
         )
         scores += np.arctanh(edge) * predictions
 

@@ -13,7 +13,7 @@ from autograder import (
     expect_gradient,
     picture,
 )
-from autograder.properties import advice, expect_repeatable
+from autograder.properties import advice, cause, expect_repeatable
 
 MIXED = ["number", "label", "label"]
 GATES = {"and": all, "or": any, "xor": lambda bits: sum(bits) == 1}
@@ -37,6 +37,20 @@ def fire(layers, X):
     return X[:, 0]
 
 
+def gate_fault(name, counts, outputs):
+    """`counts` is how many inputs are on in each row."""
+    gate, least = name.upper(), min(counts[outputs == 1], default=0)
+    return cause(
+        (not outputs.any(), f"Your {gate} never fires: its last score is always below 0."),
+        (outputs.all(), f"Your {gate} always fires: its last score is never below 0."),
+        (
+            (outputs == (counts >= least)).all(),
+            f"Your {gate} fires whenever {least} or more of its {counts.max()} inputs are on.",
+        ),
+        ((outputs == (counts != 1)).all(), f"Your {gate} gives the opposite of XOR."),
+    )
+
+
 def check_gate(student, name, n_inputs):
     rows = list(product((0, 1), repeat=n_inputs))
     outputs = fire(gate_layers(student, name, n_inputs), np.array(rows))
@@ -44,7 +58,7 @@ def check_gate(student, name, n_inputs):
         assert output == GATES[name](row), (
             f"On the inputs {list(row)} your {name.upper()} outputs {output}, and should output "
             f"{1 - output}. Work out each unit's score by hand: the bias is added, and a score "
-            "of 0 or more outputs 1."
+            "of 0 or more outputs 1." + gate_fault(name, np.sum(rows, axis=1), outputs)
         )
 
 
@@ -380,6 +394,30 @@ def cut(order, size):
     return tuple(frozenset(order[start : start + size]) for start in range(0, len(order), size))
 
 
+def wrong_epoch(end, X, Y, size):
+    n, orders = len(X), list(permutations(range(len(X))))
+
+    def fits(schedules, targets=(Y,)):
+        ends = (line_after(one, X, Y, 0.1) for one in schedules for Y in targets)
+        return any(np.allclose(one, end, atol=1e-4) for one in ends)
+
+    return cause(
+        (
+            fits([[range(n)] * -(-n // size), [range(n)]]),
+            "Your steps use the gradient of all the rows. Each should use its own batch's.",
+        ),
+        (
+            fits(cut(order, size)[:1] for order in orders)
+            or fits(cut(order, size)[-1:] for order in orders),
+            "You take one step in an epoch, on one batch. Take a step for every batch.",
+        ),
+        (
+            n < 5 and fits({cut(order, size) for order in orders}, [Y[list(o)] for o in orders]),
+            "Your rows lose their targets. Shuffle row numbers, and use them for both X and Y.",
+        ),
+    )
+
+
 def batches_used(student, schedules, X, Y, epochs, batch_size, rng):
     """Which of the schedules, each a list of batches, the student's training followed."""
     net = student.Network(*LINE)
@@ -391,6 +429,7 @@ def batches_used(student, schedules, X, Y, epochs, batch_size, rng):
         f"Training ended at weight {w:.4g} and bias {b:.4g}, and no order of the rows leads there. "
         f"Each epoch must use every row once, with its own target, in batches of {batch_size} and "
         "then what is left. After each batch, move both the weights and the biases."
+        + wrong_epoch((w, b), X, Y, batch_size)
     )
     return int(np.argmin(gaps))
 

@@ -12,7 +12,7 @@ from autograder import (
     picture,
     repeat,
 )
-from autograder.properties import expect_repeatable
+from autograder.properties import cause, expect_repeatable
 
 
 def squares(A, B):
@@ -111,11 +111,30 @@ def test_settles(student, rng):
     for n, d, k in ((12, 2, 3), (60, 3, 4), (80, 2, 12)):
         cases.append((rng.permutation(np.unique(datasets.numbers(rng, n, d), axis=0)), k))
     for X, k in cases:
-        move = unsettled(X, as_centres(student.kmeans(X, k, 1, rng), X, k))
+        centres = as_centres(student.kmeans(X, k, 1, rng), X, k)
+        move = unsettled(X, centres)
         assert move is None, (
             f"You returned the centre {shown(move[0])}, but the rows nearest to it have "
             f"the mean {shown(move[1])}. Keep the centres as floats, and go on "
             "assigning and updating until no assignment changes."
+            + cause(
+                (
+                    X.dtype.kind == "i" and len(X) < 5 and (centres == centres.round()).all(),
+                    "Your centres are whole numbers. Either they are still the starting rows, or "
+                    "an array of integers has dropped their fractions.",
+                ),
+                (
+                    len(X) == len(SLOW),
+                    "You stop too soon on rows that need over twenty updates, and may be tiny. Is "
+                    "there a cap on the updates, a tolerance, or a test that passes once just one "
+                    "thing stays the same?",
+                ),
+                (
+                    k > 1,
+                    "You stop while a centre still has to move. Stop only when all the assignments "
+                    "equal a separate copy of those from the update before.",
+                ),
+            )
         )
 
 
@@ -261,6 +280,22 @@ def test_rows_chosen(student, rng):
 ORIGIN = np.zeros((1, 2))
 
 
+def wrong_noise(noise, bandwidth):
+    def has_spread(value):
+        return abs(noise.std() - value) < 0.1 * value
+
+    return cause(
+        (not noise.any(), "Your draws are the rows themselves, with no noise."),
+        ((noise == noise.round()).all(), "Your draws are whole numbers. Check their dtype."),
+        ((noise[2:] == noise[:-2]).all(), "All of your draws get the same noise. Draw it afresh for each."),
+        (noise.min() >= 0, "Your noise is never negative. It should be normal, not uniform."),
+        (has_spread(1), "Your noise has a standard deviation of 1, whatever the bandwidth."),
+        (has_spread(bandwidth**2), "Your noise is scaled by the square of the bandwidth."),
+        (has_spread(bandwidth**0.5), "Your noise is scaled by the square root of the bandwidth."),
+        (abs(noise).max() <= bandwidth, "Your noise never exceeds the bandwidth. Is it uniform?"),
+    )
+
+
 @exercise("kde_sample", points=1)
 def test_noise(student, rng):
     """The noise is normal, with the bandwidth as its standard deviation."""
@@ -270,6 +305,7 @@ def test_noise(student, rng):
         (ORIGIN, 1e-4),
     ):
         noise = (draws(student, data, bandwidth, 1000, rng) - data).ravel()
+        why = wrong_noise(noise, bandwidth)
         for edge in bandwidth * np.array([1, -1, 0, 2, -2]):
             expect_frequency(
                 np.sum(noise < edge),
@@ -277,7 +313,7 @@ def test_noise(student, rng):
                 NormalDist(0, bandwidth).cdf(edge),
                 f"Your noise is below {edge:.3g} too often or too rarely; its standard deviation "
                 f"is {noise.std():.3g}. It should be normal, with mean 0 and standard deviation "
-                f"{bandwidth}, separate for every feature, and not rounded to integers.",
+                f"{bandwidth}, separate for every feature, and not rounded to integers." + why,
             )
 
 

@@ -12,7 +12,7 @@ from autograder import (
     expect_frequency,
     picture,
 )
-from autograder.properties import advice, expect_repeatable
+from autograder.properties import advice, cause, expect_repeatable
 
 
 @exercise("fit_markov", points=1)
@@ -149,6 +149,31 @@ def best_labels(answer, emissions, transitions):
     return labels
 
 
+def wrong_path(labels, best, emissions, transitions):
+    """Each test has ordinary scores first, so these special ones fail only for what they are."""
+    return cause(
+        (
+            emissions.max() < -100,
+            "You fail when all the scores are far below 0. Does a best-so-far, or your table, "
+            "start at 0 or another finite number, and not at -inf?",
+        ),
+        (
+            emissions.dtype.kind != transitions.dtype.kind,
+            "You fail when one table holds integers and the other fractions. Does your table of "
+            "best scores take its dtype from an argument?",
+        ),
+        (
+            len(best) > 2 and (labels == best[::-1]).all(),
+            "Your labels are the best ones, in reverse order.",
+        ),
+        (
+            labels[-1] == best[-1],
+            "You end on the best last label, and go wrong on the way back. Check the pointers: "
+            "what each one stores, and which position's you read.",
+        ),
+    )
+
+
 def check_path(student, reference, emissions, transitions):
     best = best_labels(reference, emissions, transitions)
     labels = best_labels(student, emissions, transitions)
@@ -162,6 +187,7 @@ def check_path(student, reference, emissions, transitions):
         f"Your labelling{shown[0]} scores {yours:.2f}, but the best{shown[1]} scores "
         f"{highest:.2f}. For each position and label, keep the best score and the label before "
         "it, then follow those back from the best last label."
+        + wrong_path(labels, best, emissions, transitions)
     )
 
 
@@ -263,6 +289,19 @@ class World:
             f"Move {self.moves + 1} of episode {self.finished + 1} should be from state "
             f"{self.state}, but you passed {state:g}. Start each episode in state 0, go on from "
             "next_state, and end it when `done` is true or after max_steps moves."
+            + cause(
+                (
+                    self.moves and state == self.choices[-1][0],
+                    "You pass the same state twice running. Do you go on from next_state, and "
+                    "call step just once for each move?",
+                ),
+                (state == 0, "You start a new episode too soon. Count the moves that you allow."),
+                (
+                    not self.moves,
+                    "You go on where a new episode should start. Check that you stop on `done` "
+                    "and after max_steps moves, and go back to state 0.",
+                ),
+            )
         )
         assert action in range(self.Q.shape[1]), (
             f"You passed step the action {action:g}. Pass an index from 0 to "
@@ -362,6 +401,13 @@ def test_greedy(student, rng):
                 f"{[float(f'{value:.4g}') for value in values]}, and you took action {action}. "
                 "With epsilon 0, always take an action of highest value, however small its lead, "
                 "and update the table after every move."
+                + cause(
+                    (
+                        max(values) - values[action] < 1e-3,
+                        "You take an action that is only nearly the best. Compare without a "
+                        "tolerance.",
+                    ),
+                )
             )
 
 
@@ -382,7 +428,15 @@ def test_exploring(student, rng):
         300,
         0.4,
         f"You took the worse of two actions in {worse} of 300 moves. With epsilon 0.8 it should be "
-        "about 120: explore with probability epsilon, and then choose among all the actions.",
+        "about 120: explore with probability epsilon, and then choose among all the actions."
+        + cause(
+            (worse > 180, "You explore only among the worse actions. The best is a candidate too."),
+            (
+                worse < 80,
+                "You explore too seldom. Does epsilon stay as it is, and do you explore when the "
+                "random number is below it?",
+            ),
+        ),
     )
 
     def treadmill(state, action):
