@@ -433,7 +433,6 @@ def not_the_best(losses, taken, due):
             "You return the last point, though an earlier one was better. Return the best point, "
             "and update its loss whenever you replace it.",
         ),
-        *passed_over(losses[taken], losses[due]),
     )
 
 

@@ -44,7 +44,10 @@ def overlap(train, held, n):
     """Why two parts might not hold each row once."""
     shared, total = len(set(train) & set(held)), len(train) + len(held)
     return cause(
-        (len(set(held)) < len(held), "You hold a row out twice. Draw without replacement."),
+        (
+            len(set(held)) + len(set(train)) < total,
+            "One of your parts has a row twice. Draw without replacement.",
+        ),
         (len(train) == n, "`train` holds every row, even those that are held out."),
         (
             shared and total == n,

@@ -154,6 +154,7 @@ def shortfall(X, y, w, b, C, bar):
     rescaled = objective(X, y, scale * w, scale * b, C) <= bar
     moved = min(objective(X, y, w, bias, C) for bias in y - X @ w) <= bar
     return cause(
+        (moved, f"Your w would do, with another b than {b:.3g}. Look at how b is updated."),
         (not (w.any() or b), "Your w and b never leave 0. Do you keep and return each update?"),
         (objective(X, y, -w, -b, C) <= bar, "Your w and b would do with the opposite signs."),
         (
@@ -161,7 +162,6 @@ def shortfall(X, y, w, b, C, bar):
             "You end above the objective of w = 0 and b = 0. Your steps go uphill, or are so long "
             "that they jump over the minimum.",
         ),
-        (moved, f"Your w would do, with another b than {b:.3g}. Look at how b is updated."),
         (
             rescaled and scale > 1,
             "Your boundary is in the right place, but w and b are too small. Do you stop too soon, "

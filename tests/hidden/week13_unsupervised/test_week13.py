@@ -287,7 +287,10 @@ def wrong_noise(noise, bandwidth):
     return cause(
         (not noise.any(), "Your draws are the rows themselves, with no noise."),
         ((noise == noise.round()).all(), "Your draws are whole numbers. Check their dtype."),
-        ((noise[2:] == noise[:-2]).all(), "All of your draws get the same noise. Draw it afresh for each."),
+        (
+            (noise[2:] == noise[:-2]).all(),
+            "All of your draws get the same noise. Draw it afresh for each.",
+        ),
         (noise.min() >= 0, "Your noise is never negative. It should be normal, not uniform."),
         (has_spread(1), "Your noise has a standard deviation of 1, whatever the bandwidth."),
         (has_spread(bandwidth**2), "Your noise is scaled by the square of the bandwidth."),
