@@ -64,29 +64,32 @@ class Answer:
         assert self._reference
         return ConfinedReference(self.week, self._host, self._reference, seconds)
 
-    def on_trial(self, name: str, how: Loading, attempt: Callable[[Running], T | None]) -> T | None:
-        """What `attempt` gives in the child that passed the last exercise. None is a failure.
+    def on_trial(
+        self,
+        name: str,
+        how: Loading,
+        attempt: Callable[[Running], T | None],
+        replaced: Sequence[str] = (),
+    ) -> T | None:
+        """What `attempt` gives in the child of the last exercise. None is a failure.
 
-        That counts for nothing: the exercise must then have a fresh child, and its whole time.
+        That counts for nothing: the exercise must then have a fresh child, and its whole time. So
+        must one whose tests the child has seen, since it could have kept what they showed it.
         """
-        if not (self._children.has_passed and self._worth_a_trial) or how != _PLAINLY:
+        if not self._worth_a_trial or how != _PLAINLY or name in self._children.seen:
             return None
-        if not (used := self._in_used_child(name, how, [], _SHARE_OF_TIME_ON_TRIAL)):
-            return None
-        outcome = None
-        try:
-            outcome = attempt(used)
-        finally:
-            self._worth_a_trial = not used.connection.stopped  # a slow answer would pay twice
-            self._done_with(used.connection, outcome is not None)
+        with self._stand_ins(replaced) as stand_ins:
+            if not (used := self._in_used_child(name, how, stand_ins, _SHARE_OF_TIME_ON_TRIAL)):
+                return None
+            outcome = None
+            try:
+                outcome = attempt(used)
+            finally:
+                self._worth_a_trial = not used.connection.stopped  # a slow answer would pay twice
+                self._done_with(used.connection, outcome is not None)
         if outcome is not None:
             self.refused += used.connection.refused
-            self.note_pass()
         return outcome
-
-    def note_pass(self) -> None:
-        """The last run was the student's work alone, and passed. So its child may go on."""
-        self._children.has_passed = True
 
     @contextlib.contextmanager
     def running(
@@ -103,11 +106,7 @@ class Answer:
         What is `scored` gets a fresh child.
         """
         with contextlib.ExitStack() as stack:
-            stand_ins = []
-            if replaced:
-                reference = self.reference(self.week.limits.cpu_seconds)
-                stack.callback(reference.close)
-                stand_ins = [StandIn(reference, one, self._replies_of(one)) for one in replaced]
+            stand_ins = stack.enter_context(self._stand_ins(replaced))
             running, uses = None, self.uses(name, how)
             if not scored and not rules and how == _PLAINLY:
                 running = self._in_used_child(name, how, stand_ins, share_of_time)
@@ -128,6 +127,14 @@ class Answer:
     def close(self) -> None:
         """No child is left. Later runs start new ones."""
         self._children.close()
+
+    @contextlib.contextmanager
+    def _stand_ins(self, replaced: Sequence[str]) -> Iterator[list[StandIn]]:
+        if not replaced:
+            yield []
+            return
+        with contextlib.closing(self.reference(self.week.limits.cpu_seconds)) as reference:
+            yield [StandIn(reference, one, self._replies_of(one)) for one in replaced]
 
     def _in_used_child(
         self, name: str, how: Loading, stand_ins: list[StandIn], share_of_time: float
@@ -150,6 +157,7 @@ class Answer:
         share_of_time: float,
         rules: Rules | None,
     ) -> Running:
+        self._children.seen.add(name)
         week, prepared, files = self.week, self.prepared, self.task.files
         seconds = week.limits.cpu_seconds * self.task.share_of_time * share_of_time
         renamed = {n: found.content for n, found in find_data(week, files).items() if found}

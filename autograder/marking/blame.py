@@ -20,8 +20,8 @@ from autograder.records import ExerciseResult
 from autograder.text import listed, shorten
 from autograder.wire import protocol
 
-#: A first look, at one test, need not wait out the whole of an endless loop again.
-_FIRST_LOOK_SHARE_OF_TIME = 0.25
+#: A look earns no points, so it need not wait out the whole of an endless loop again.
+_LOOK_SHARE_OF_TIME = 0.25
 _UNUSABLE = "The reference could not use this"
 _HELPER_TEST_NUMBER = 90_000
 
@@ -47,17 +47,17 @@ class Attempts:
             if certain and own.run.problem and own.run.result.status != "not_implemented":
                 own.run.result.hint = f"Fix {listed(certain)} first: this exercise builds on it."
             return own
-        # Waiting for the same endless loop a second time teaches nothing.
-        if any(result.status == "timeout" for result in culprits):
-            helped = self._attempt(exercise, how, names)[0]
-            if not helped.run.problem:
-                return helped
-            own = self._attempt(exercise, how)[0]
-        else:
-            own = self._attempt(exercise, how)[0]
-            if not own.run.problem:
-                return own
-            helped = self._attempt(exercise, how, names)[0]
+        helped = self._attempt(exercise, how, names)[0]
+        # The score is then settled. A look tells whether the student's helpers would have done,
+        # but waiting for the same endless loop a second time teaches nothing.
+        if not helped.run.problem and (
+            any(result.status == "timeout" for result in culprits)
+            or self._attempt(exercise, how, (), _LOOK_SHARE_OF_TIME)[0].run.problem
+        ):
+            return helped
+        own = self._attempt(exercise, how)[0]
+        if not own.run.problem:
+            return own
         # The stand-in may have been handed objects, which is no fault of the answer's.
         failure = helped.run.result.failure
         if failure and _UNUSABLE in failure.message and passes_objects(self._answer.week):
@@ -83,7 +83,7 @@ class Attempts:
         names = [*suspects, *(r.name for r in helpers if not r.is_fine)]
         tests = zip(exercise.tests, result.checks, strict=False)  # the last may be for the rules
         first = exercise._replace(tests=[next(test for test, check in tests if not check.passed)])
-        if self._attempt(first, how, names, _FIRST_LOOK_SHARE_OF_TIME)[0].run.problem:
+        if self._attempt(first, how, names, _LOOK_SHARE_OF_TIME)[0].run.problem:
             return failed
         helped, stand_ins = self._attempt(exercise, how, names)
         used = [one for one in stand_ins if one.used and one.__name__ in suspects]
@@ -147,18 +147,16 @@ class Attempts:
             run = self._examine(exercise, running, thorough=False)
             return None if run.problem else (run, running)
 
+        scored = share_of_time == 1
         # An earlier exercise could have left behind a way round the rules.
-        shares = not replaced and name not in self._examiner.rules
+        shares = scored and name not in self._examiner.rules
         # And a trial that failed would leave such tests changed for the run that counts.
         shares &= name not in self._examiner.stateful
-        if shares and (passed := answer.on_trial(name, how, if_it_passes)):
+        if shares and (passed := answer.on_trial(name, how, if_it_passes, replaced)):
             run, running = passed
         else:
-            scored = share_of_time == 1
             with answer.running(name, how, replaced, share_of_time, rules, scored) as running:
-                run = self._examine(exercise, running, answer.task.thorough)
-            if not (replaced or run.problem):
-                answer.note_pass()
+                run = self._examine(exercise, running, scored and answer.task.thorough)
         if replaced:
             run.result.replaced = [one.__name__ for one in running.stand_ins if one.used]
         if run.asked:

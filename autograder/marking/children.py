@@ -9,8 +9,8 @@ class Children:
 
     def __init__(self, host: Host, unused: Connection | None) -> None:
         """`unused` is a child in which no student code has run yet."""
-        #: Whether the kept child has passed all that it was asked, by the student's work alone.
-        self.has_passed = False
+        #: The exercises that the newest child has been asked about.
+        self.seen: set[str] = set()
         self._host = host
         self._kept = unused
         self._is_used = False
@@ -21,7 +21,7 @@ class Children:
         if self._is_used or not is_usual:
             self.close()
         connection, self._kept, self._is_usual = self._kept, None, is_usual
-        self.has_passed = False
+        self.seen = set()
         return connection or Connection(self._host.start(uses))
 
     def used(self, uses: list[str], share_of_time: float) -> Connection | None:
@@ -31,7 +31,7 @@ class Children:
             return None
         if not self._host.reuse(kept.link, uses, share_of_time):
             return None
-        self._kept, self.has_passed = None, False
+        self._kept = None
         return Connection(kept.link)
 
     def keep(self, connection: Connection) -> bool:
@@ -44,4 +44,4 @@ class Children:
     def close(self) -> None:
         if self._kept:
             self._kept.link.close()
-        self._kept, self.has_passed = None, False
+        self._kept = None

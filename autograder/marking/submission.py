@@ -55,7 +55,6 @@ class Marker:
         """Stand-ins for helpers need a `reference`, and hints need a `catalogue`."""
         self._week = week
         self._examiner = examiner._replace(data=find_data(week, task.files))
-        self._may_mend = reference is not None
         self._host = host
         self._task = task
         self._reference = reference
@@ -64,7 +63,11 @@ class Marker:
         self._retries = Retries(task.not_retried)
 
     def mark(
-        self, names: list[str], earlier: list[ExerciseResult], ready: Prepared | None = None
+        self,
+        names: list[str],
+        earlier: list[ExerciseResult],
+        ready: Prepared | None = None,
+        may_mend: bool = True,
     ) -> Iterator[Marked]:
         """Mark `names`, given the results of the exercises before them."""
         results = list(earlier)
@@ -87,7 +90,7 @@ class Marker:
                         exercise = exercise._replace(tests=tests[first:] + tests[:first])
                     run = self._best_run(answer, attempts, exercise, results)
                     result, transcript = run.result, run.transcript
-                    if run.problem and self._is_mendable(name):
+                    if run.problem and may_mend and self._is_mendable(name):
                         answer.close()  # the next children are given some of the reference
                         result = self._with_mended_files(attempts, result, results)
             except GraderError as error:
@@ -147,7 +150,7 @@ class Marker:
 
     def _is_mendable(self, name: str) -> bool:
         week = self._week
-        if not self._may_mend or file_of(week, name):
+        if not self._reference or file_of(week, name):
             return False
         return bool(week.earlier) or mending.passes_objects(week)
 
@@ -161,8 +164,8 @@ class Marker:
         files = mending.mended(week, self._task.files, failed, self._about.file)
         task = replace(self._task, files=files)
         marker = Marker(week, examiner, self._host, task, self._reference, self._catalogue)
-        marker._may_mend = False
-        [helped] = marker.mark([own.name], [r for r in earlier if r.name not in failed])
+        others = [result for result in earlier if result.name not in failed]
+        [helped] = marker.mark([own.name], others, may_mend=False)
         tests = examiner.suite.exercises[own.name].tests
         scripted = [test.title for test in tests if test.number in (examiner.scripts or ())]
         return mending.better(week, self._task.files, own, helped.result, failed, scripted)
@@ -177,8 +180,6 @@ class Marker:
         if isinstance(code, Answer) and (answer := code.on_trial(question.name, how, read)) is None:
             with code.running(question.name, how) as running:
                 answer = read(running)
-            if answer is not None:
-                code.note_pass()
         figure = self._examiner.data.get(question.figure)
         return written_result(question, answer, figure, self._task.files)
 

@@ -1,4 +1,4 @@
-"""Exercises share a child while they pass. That must neither cost a point nor gain one."""
+"""Exercises share a child. That must neither cost a point nor gain one."""
 
 import textwrap
 
@@ -17,6 +17,8 @@ def test_under_rules(compare):
 #: State that no look at the code could find, and a question about it.
 HIDE = "np.ma.core.ufunc_fills['left'] = {}"
 HIDDEN = "('left' in np.ma.core.ufunc_fills)"
+#: Right only where an earlier load of the file has seen the tests.
+SECOND_GO = "assert np.ma.core.ufunc_fills.setdefault('left', globals()) is not globals()"
 
 
 def starting_with(function, lines):
@@ -82,7 +84,15 @@ CASES = {
         ),
         NO_ENTROPY,
     ),
-    "follows a failure": (answers(HIDE.format(1) + "\nreturn 0", f"assert {HIDDEN}"), [0, 0, 4]),
+    "is upset after a failure": (
+        answers(HIDE.format(1) + "\nreturn 0", f"assert not {HIDDEN}"),
+        [0, 3, 4],
+    ),
+    "needs a second go": (answers(entropy=SECOND_GO), NO_ENTROPY),
+    "needs a second go, with a helper replaced": (
+        script(MSE, starting_with(ENTROPY, "return 0"), starting_with(GAIN, SECOND_GO)),
+        [3, 0, 0],
+    ),
 }
 
 
