@@ -35,6 +35,16 @@ def write_files(folder: Path, files: Mapping[str, bytes | str]) -> None:
         write_atomically(folder / name, content)
 
 
+def cache_folder() -> Path | None:
+    """For what is slow to make, and no loss. None if this user has nowhere to keep it."""
+    try:
+        folder = Path.home() / ".cache" / "ml-course-autograder"
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
 def _is_visible(name: str) -> bool:
     return not name.startswith((".", "__pycache__"))
 

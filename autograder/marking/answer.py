@@ -1,8 +1,8 @@
 """One submission's code, loaded afresh for each exercise."""
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -12,7 +12,7 @@ from autograder.course import Week
 from autograder.marking.children import Children
 from autograder.marking.data_files import find_data
 from autograder.marking.rules import Rules
-from autograder.marking.substitution import ConfinedReference, StandIn
+from autograder.marking.substitution import ConfinedReference, Learnt, StandIn
 from autograder.marking.tasks import Task
 from autograder.marking.watching import start_watching
 from autograder.sandbox.connection import Connection
@@ -42,7 +42,7 @@ class Answer:
         prepared: Prepared,
         reference: Prepared | None,
         unused: Connection | None,
-        replies_of: Callable[[str], dict[Hashable, Any] | None],
+        replies_of: Callable[[str], Learnt | None],
     ) -> None:
         """`unused` is a child in which no student code has run yet. See `StandIn` for replies."""
         self.week = week

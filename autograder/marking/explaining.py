@@ -3,8 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from autograder.marking.answer import Answer
 from autograder.marking.collection import Exercise
@@ -12,6 +11,7 @@ from autograder.marking.exercise import Examiner
 from autograder.marking.hints import Enquiry, Mistakes, add_hint
 from autograder.marking.retries import LoadedRun
 from autograder.marking.stubs import signature_of
+from autograder.marking.substitution import Learnt
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped
 
@@ -23,7 +23,7 @@ class Catalogue(NamedTuple):
     """What is known of a week's mistakes. A kit knows only each exercise's own."""
 
     own: Mistakes
-    replies: dict[Hashable, Any]  # the reference's, by request: a class asks the same
+    learnt: Learnt  # with the reference's replies, by request: a class asks the same
     of_helpers: Mistakes | None = None
 
 
@@ -44,9 +44,9 @@ def explain(
             return b""
 
         def ask_reference(request: bytes) -> bytes:
-            if request not in catalogue.replies:
-                catalogue.replies[request] = reference.reply(name, request)
-            reply: bytes = catalogue.replies[request]
+            if request not in catalogue.learnt:
+                catalogue.learnt[request] = reference.reply(name, request)
+            reply: bytes = catalogue.learnt[request]
             return reply
 
         if answer.task.explain and result.status == "failed" and exercise.drawings:

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from autograder.course import Week
 from autograder.records import ExerciseResult, Failure
 from autograder.text import listed
 
@@ -18,8 +19,8 @@ def failure_text(failure: Failure) -> str:
     return "\n".join([failure.message, *(f"{k}: {text}" for k, text in labelled.items() if text)])
 
 
-def with_feedback(result: ExerciseResult) -> ExerciseResult:
-    """The result, with `feedback` saying all that its other fields do."""
+def finished(result: ExerciseResult, week: Week) -> ExerciseResult:
+    """With `feedback` saying all that its other fields do, and whether it is a bonus."""
     parts = [failure_text(result.failure)] if result.failure else []
     if result.hint:
         parts.append(f"Hint: {result.hint}")
@@ -28,7 +29,8 @@ def with_feedback(result: ExerciseResult) -> ExerciseResult:
             f"This was graded with a correct {listed(result.replaced)} in place of yours, "
             "so that one mistake costs once."
         )
-    return msgspec.structs.replace(result, feedback="\n".join(parts) or result.feedback)
+    feedback = "\n".join(parts) or result.feedback
+    return msgspec.structs.replace(result, feedback=feedback, bonus=result.name in week.bonus)
 
 
 def grader_fault(name: str, points: float, fault: str) -> ExerciseResult:

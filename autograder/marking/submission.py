@@ -1,9 +1,9 @@
 """Mark one submission, exercise by exercise."""
 
 import contextlib
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,11 +18,12 @@ from autograder.marking.collection import Exercise
 from autograder.marking.data_files import file_of, find_data
 from autograder.marking.exercise import Examiner, ExerciseRun
 from autograder.marking.explaining import Catalogue, explain
-from autograder.marking.feedback import grader_fault, with_feedback
+from autograder.marking.feedback import finished, grader_fault
 from autograder.marking.hints import Mistakes
 from autograder.marking.loading import ask_loader, code_only
 from autograder.marking.project import assemble
 from autograder.marking.retries import Retries
+from autograder.marking.substitution import Learnt, may_draw
 from autograder.marking.tasks import Task
 from autograder.marking.transcripts import Transcript
 from autograder.marking.written import written_result
@@ -30,7 +31,6 @@ from autograder.records import ExerciseResult, Failure, Result
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.sandbox.host import Host
-from autograder.sandbox.libraries import needed_for
 from autograder.text import printable, shorten
 from autograder.wire import protocol
 
@@ -95,8 +95,7 @@ class Marker:
                         result = self._with_mended_files(attempts, result, results)
             except GraderError as error:
                 result = grader_fault(name, points[name], str(error))
-            result.bonus = name in self._week.bonus
-            results.append(result := with_feedback(result))
+            results.append(result := finished(result, self._week))
             yield Marked(result, self._about, transcript, attempts.cpu_seconds if attempts else 0.0)
         if isinstance(answer, Answer):
             answer.close()
@@ -125,12 +124,11 @@ class Marker:
             week, self._host, task, prepared, self._reference, connection, self._replies_of
         )
 
-    def _replies_of(self, helper: str) -> dict[Hashable, Any] | None:
+    def _replies_of(self, helper: str) -> Learnt | None:
         """Where to remember the reference's, if it is sure to give one result for each call."""
         if not (self._catalogue and self._reference and self._examiner.has_scripts_for([helper])):
             return None
-        libraries = needed_for(self._week, self._reference.all_uses)  # they may draw, unasked
-        return None if libraries or b"random" in self._reference.plan else self._catalogue.replies
+        return None if may_draw(self._week, self._reference) else self._catalogue.learnt
 
     def _best_run(
         self, answer: Answer, attempts: Attempts, exercise: Exercise, earlier: list[ExerciseResult]

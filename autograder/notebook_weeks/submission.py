@@ -6,7 +6,7 @@ from autograder.course import Question, Week
 from autograder.errors import GraderError
 from autograder.marking.collection import Suite
 from autograder.marking.exercise import Examiner
-from autograder.marking.feedback import grader_fault
+from autograder.marking.feedback import finished, grader_fault
 from autograder.marking.submission import Marked, outline
 from autograder.marking.tasks import Task
 from autograder.notebook_weeks.authoring import Notebook, declared
@@ -75,7 +75,8 @@ class NotebookMarker:
                 for run in runs.values():
                     list(run)
             result = self._results.get(name) or self._written(questions[name])
-            yield Marked(result, self._about(), [], self._cpu_seconds.get(name, 0.0))
+            seconds = self._cpu_seconds.get(name, 0.0)
+            yield Marked(finished(result, self._week), self._about(), [], seconds)
 
     def _run(self, notebook: str, hung: set[str]) -> Iterator[bool]:
         """Fills in the notebook's results, and pauses whenever one is final."""

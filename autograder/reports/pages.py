@@ -1,11 +1,15 @@
 """The templates that every page is made from. Whatever they print stays text."""
 
+import zlib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from autograder.files import cache_folder
 from autograder.reports import wording
 from autograder.text import counted, listed, printable
 
@@ -27,6 +31,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates(folder) if (folder := cache_folder()) else None,
     )
     made.globals = {"asset": _asset, "labels": wording.STATUS_LABELS, "cache": cache}
     made.filters.update(
@@ -39,6 +44,18 @@ def environment() -> Environment:
         percent=_percent,
     )
     return made
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling them takes longer than grading a small class."""
+
+    def __init__(self, folder: Path) -> None:
+        options = zlib.crc32(Path(__file__).read_bytes())  # Jinja notices only a template's edits
+        super().__init__(str(folder), f"template-{options:x}-%s")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a full disk must not cost the page that says so
+            super().dump_bytecode(bucket)
 
 
 @cache

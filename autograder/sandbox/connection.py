@@ -64,6 +64,12 @@ class Substitute:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError
 
+    def remember(self, number: int, message: bytes) -> None:
+        """The call that has just ended came in this message, which names it by `number`."""
+
+    def reply_to(self, number: int, message: bytes) -> bytes | None:
+        """If the message is a call that it remembers. Reading one takes longer than the rest."""
+
 
 class Connection(End):
     def __init__(self, link: Link, private: bool = False) -> None:
@@ -78,6 +84,7 @@ class Connection(End):
         self.breach: tuple[str, ...] | None = None  # the first broken rule
         self._traffic = 0
         self._depth = 0
+        self._substitutes: list[Substitute] = []
         self.begin_test(0)
 
     def begin_test(self, number: int) -> None:
@@ -102,6 +109,7 @@ class Connection(End):
     ) -> Any:
         """Run what an exercise needs. Returns the fields of a `Loaded`."""
         self.libraries = libraries
+        self._substitutes = [*(substitutes or {}).values()]
         request = plan, exercise, libraries, substitutes or {}, seconds, tuple(how or ())
         return self.request(protocol.LOAD, *request)
 
@@ -174,6 +182,10 @@ class Connection(End):
 
     def _serve(self, message: bytes) -> bytes:
         """Answer a request from the child. It may call what it was lent, and little else."""
+        for substitute in self._substitutes:
+            if reply := substitute.reply_to(self._numbers[id(substitute)], message):
+                self._note(message, remember=False)
+                return reply
         request, generators = self.decode(message)
         match request:
             case (word, function, args, kwargs) if (
@@ -182,7 +194,10 @@ class Connection(End):
                 and callable(function)
             ):
                 self._note(message, remember=not isinstance(function, Substitute))
-                return self._call_back(function, args, kwargs, generators)
+                reply = self._call_back(function, args, kwargs, generators)
+                if isinstance(function, Substitute):
+                    function.remember(self._numbers[id(function)], message)
+                return reply
             case (str(protocol.CHANGE), str(operation), list(names), list(open_files)) if (
                 _is_a_change(names, open_files)
             ):

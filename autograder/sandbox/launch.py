@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from autograder.files import cache_folder
+
 #: Make runs repeat, and keep numerical libraries to one thread each.
 STEADY_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
@@ -39,20 +41,11 @@ def python_command(module: str, function: str) -> list[str]:
 
 def child_environment(scratch: Path) -> dict[str, str]:
     kept = {name: os.environ[name] for name in _NEEDED_TO_RUN if name in os.environ}
-    plotting = {"MPLBACKEND": "agg", "MPLCONFIGDIR": str(_font_cache(scratch))}
+    # matplotlib takes seconds to list the fonts, so the list is kept between runs.
+    plotting = {"MPLBACKEND": "agg", "MPLCONFIGDIR": str(cache_folder() or scratch.parent)}
     user = {"USER": "student"}  # its number may have no name
     return {**kept, **home_variables(scratch), **user, **plotting, **STEADY_ENVIRONMENT}
 
 
 def home_variables(scratch: Path) -> dict[str, str]:
     return dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(scratch))
-
-
-def _font_cache(scratch: Path) -> Path:
-    """matplotlib takes seconds to list the fonts, so the list is kept between runs."""
-    try:
-        folder = Path.home() / ".cache" / "ml-course-autograder"
-        folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return scratch.parent
-    return folder

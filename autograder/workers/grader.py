@@ -10,7 +10,7 @@ from autograder.errors import GraderError
 from autograder.marking.collection import Suite
 from autograder.marking.exercise import Examiner
 from autograder.marking.explaining import Catalogue
-from autograder.marking.feedback import grader_fault, with_feedback
+from autograder.marking.feedback import finished, grader_fault
 from autograder.marking.in_process import mark_here
 from autograder.marking.memory import Memory
 from autograder.marking.mistakes import KnownMistakes
@@ -65,14 +65,12 @@ class Grader:
             self._learn_mistakes([name for name in sound if name in self._suite.exercises])
             return Outcome(Result([]))
         marks = self._mark_here(task, sound) if task.in_worker else self._mark(task, sound)
-        results = {one.result.name: with_feedback(one.result) for one in marks}
+        results = {one.result.name: one.result for one in marks}
         result = _about_submission(marks)
         result.exercises = [
-            results.get(name) or grader_fault(name, self.outline[name], self._faults[name])
+            results.get(name) or self._cut_short(name, GraderError(self._faults[name]))
             for name in names
         ]
-        for exercise in result.exercises:
-            exercise.bonus = exercise.name in self._week.bonus
         return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
 
     def _use_seed(self, seed: str) -> None:
@@ -132,9 +130,11 @@ class Grader:
 
     def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
         if isinstance(error, Stopped):
-            return ExerciseResult(name, error.status, 0.0, self.outline[name], "", error.failure)
-        fault = str(error) if isinstance(error, GraderError) else repr(error)
-        return grader_fault(name, self.outline[name], fault)
+            result = ExerciseResult(name, error.status, 0.0, self.outline[name], "", error.failure)
+        else:
+            fault = str(error) if isinstance(error, GraderError) else repr(error)
+            result = grader_fault(name, self.outline[name], fault)
+        return finished(result, self._week)
 
 
 def _about_submission(marks: list[Marked]) -> Result:
