@@ -135,6 +135,7 @@ def test_extreme_code_is_prepared_beside_a_copy(name):
         ("week01.py", b"'Hello'\ndef answer(): return len(__doc__)"),
         ("week01.py", b"def answer(): return __import__('math', globals={}).floor(5)"),
         ("week01.ipynb.py", b"def answer(): return 5"),
+        ("week01.py", b'def answer(): return len("""\n%env A=1\n""") - 5'),
         ("work.py", b"answer: object = lambda: 5"),
         ("week01.ipynb", notebook(" K = 5\ndef answer():\n    return K").encode()),
     ],
@@ -168,6 +169,20 @@ def test_a_name_that_a_test_asks_for_later(text, first, second):
     made = program.get(first)()
     assert program.get(second)(made) == 5
     program.close()
+
+
+@pytest.mark.parametrize(
+    "imports", ["from pack import *", "try:\n    from pack import b, a\nexcept ImportError: pass"]
+)
+def test_the_weeks_file_may_only_gather_answers_from_others(imports):
+    files = {
+        "week01.py": imports,
+        "pack/__init__.py": "from .one import a\nfrom .two import *\nfrom week01 import *",
+        "pack/one.py": "def a(): return 1",
+        "pack/two.py": "def b(): return 2",
+    }
+    files = {name: text.encode() for name, text in files.items()}
+    assert prepare(files, "week01", ["a", "b"]).file == "week01.py"
 
 
 def test_names_are_read_from_bytecode_as_dis_reads_them():

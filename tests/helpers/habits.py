@@ -151,6 +151,19 @@ STATE = {
         "K§",
         files={"more§.py": "K§ = 1\nif __name__ == '__main__':\n    K§ = 2\n    print(K§)"},
     ),
+    "helper that fails": Habit(
+        "try:\n    from fast§ import one§\nexcept ImportError:\n    one§ = lambda: 1",
+        "one§()",
+        files={"fast§.py": "import no_gpu\ndef one§(): return no_gpu.one()"},
+    ),
+    "helper in a try": Habit(
+        "try:\n    import more§\nexcept ImportError:\n    print('no helper')",
+        "more§.K",
+        files={"more§.py": "import yaml\nglobals()['K'] = 1"},
+    ),
+    "package over module": Habit(
+        "import more§", "more§.K", files={"more§.py": "K = 0", "more§/__init__.py": "K = 1"}
+    ),
     "plug-in": Habit(
         "from pack§ import core as core§\nimport pack§.extra",
         "len(core§.ALL)",
@@ -263,6 +276,11 @@ IN_A_SCRIPT = {
         "import os\nK§ = int(open(os.path.dirname(__file__) + '/k§.txt').read())",
         "K§",
         files={"k§.txt": "1"},
+    ),
+    "helper that imports it": Habit(
+        "import back§\nK§ = 1",
+        "back§.get()",
+        files={"back§.py": "def get():\n    from week01 import K§\n    return K§"},
     ),
     "cell that is commented out": Habit(last="# %%time\n# def mse(a, b):\n#     return 0"),
     "own folder": Habit(

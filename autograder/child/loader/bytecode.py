@@ -2,6 +2,7 @@
 
 import dis
 from collections.abc import Iterator
+from itertools import compress
 from types import CodeType
 
 _OPERATIONS = {
@@ -24,13 +25,16 @@ _ROLES = {
     for name in names
     if name in dis.opmap
 }
+_HAS_A_ROLE = bytes(opcode in _ROLES for opcode in range(256))
 
 
 def name_operations(code: CodeType) -> Iterator[tuple[str, str]]:
     """Each role and name, in order, without those of nested functions."""
-    data, carried = code.co_code, 0
-    for opcode, argument in zip(data[::2], data[1::2], strict=True):
-        if opcode in _ROLES:
-            role, flag_bits = _ROLES[opcode]
-            yield role, code.co_names[(carried | argument) >> flag_bits]
-        carried = (carried | argument) << 8 if opcode == dis.EXTENDED_ARG else 0
+    data, names = code.co_code, code.co_names
+    for at in compress(range(0, len(data), 2), data[::2].translate(_HAS_A_ROLE)):
+        role, flag_bits = _ROLES[data[at]]
+        argument, shift = data[at + 1], 0
+        while at and data[at - 2] == dis.EXTENDED_ARG:
+            at, shift = at - 2, shift + 8
+            argument |= data[at + 1] << shift
+        yield role, names[argument >> flag_bits]

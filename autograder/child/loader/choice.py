@@ -148,14 +148,20 @@ class SubmittedFiles:
                     )
 
     def _work(self, source: SourceFile) -> dict[str, ast.stmt | None]:
-        """Its own attempts and, for the week's file, those that it imports from a helper."""
+        """Its own attempts and, for the week's file, those that it imports, at any remove."""
         work = source.work()
-        for _, node in source.nodes if self._is_for_week(source.name) else []:
-            if isinstance(node, ast.ImportFrom) and node.module:
-                helper = self.helper(node.module, source.name)
-                for name, attempt in helper.work().items() if helper else []:
-                    if node.names[0].name in ("*", name.partition(".")[0]):
-                        work.setdefault(name, attempt)
+        pending = [(source, frozenset(self._roots))] * self._is_for_week(source.name)
+        for importer, wanted in pending:
+            for node in importer.at_top_level():
+                if not (isinstance(node, ast.ImportFrom) and node.module):
+                    continue
+                named = {alias.name for alias in node.names}
+                names = wanted if "*" in named else wanted & named
+                helper = self.helper(node.module, importer.name) if names else None
+                if helper and (helper, names) not in pending:
+                    pending.append((helper, names))
+                    theirs = helper.work().items()
+                    work = {n: one for n, one in theirs if n.partition(".")[0] in names} | work
         return work
 
     def _is_for_week(self, name: str) -> bool:

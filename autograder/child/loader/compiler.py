@@ -3,12 +3,13 @@
 import ast
 import builtins
 import re
+from collections.abc import Iterator
 from types import CodeType
 
 from autograder.child.loader.attempts import attempts
 from autograder.child.loader.bulk import without_bulk
 from autograder.child.loader.effects import Effects
-from autograder.child.loader.magics import PYLAB, as_python, file_run_by
+from autograder.child.loader.magics import PYLAB, RUN, as_python, file_run_by
 from autograder.child.loader.parsing import parse
 from autograder.child.loader.plan import LoadProblem, Module, Statement
 from autograder.child.loader.sources import Cell, module_for
@@ -62,11 +63,14 @@ class SourceFile:
     def work(self) -> dict[str, ast.stmt | None]:
         """The exercises that this file attempts. None stands for one that does not parse."""
         found: dict[str, ast.stmt | None] = dict.fromkeys(self.problems)
-        for _, node in self.nodes:
-            inside = ast.walk(node) if isinstance(node, ast.If | ast.Try | ast.With) else [node]
-            for child in inside:
-                found.update(attempts(child, self._exercises))
+        for node in self.at_top_level():
+            found.update(attempts(node, self._exercises))
         return {name: found[name] for name in self._exercises if name in found}
+
+    def at_top_level(self) -> Iterator[ast.AST]:
+        """Its statements, and all that is inside an `if`, a `try` or a `with`."""
+        for _, node in self.nodes:
+            yield from ast.walk(node) if isinstance(node, ast.If | ast.Try | ast.With) else [node]
 
     def compile(self, folder: str) -> Module:
         effects = Effects([node for _, node in self.nodes], self._roots)
@@ -105,7 +109,8 @@ class SourceFile:
 
     def _read(self, cell: Cell) -> None:
         text = as_python(cell.text, cell.place != self.name)
-        self.files_run.update(map(module_for, re.findall(r"__run__\('(.+?)', ", text)))
+        if RUN in text:
+            self.files_run.update(map(module_for, re.findall(rf"{RUN}\('(.+?)', ", text)))
         self.is_indirect |= any(map(text.__contains__, _INDIRECT))
         self._rearranged |= self.is_notebook and "__main__" in text
         if PYLAB in text:  # its `sum` takes a generator only in older numpy, as a student may have

@@ -141,8 +141,12 @@ class Importer:
             module = self._new_module(name)
             if owner:
                 setattr(owner, last, module)
-            if name in self.plan.modules:
+            try:
                 self._run_module(name)
+            except BaseException:  # as in Python, the next import tries again
+                if sys.modules.get(name) is self._modules.pop(name):
+                    del sys.modules[name]
+                raise
         return self._modules[name]
 
 

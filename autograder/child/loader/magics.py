@@ -4,6 +4,8 @@ import ast
 import contextlib
 import re
 
+from autograder.child.loader.parsing import is_python
+
 #: `%run helpers.py` becomes a call to this, with the file's name and whether it shares our names.
 RUN = "__run__"
 
@@ -29,7 +31,7 @@ _EXPORTED = re.compile(r"(?m)^([ \t]*)get_ipython\(\)\.(?:run_(line|cell)_)?magi
 _PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| *\.\.\.:)(?: |$)")
 # The kit's own cells install the checker, call it, and draw. They are written to define nothing.
 _KIT_CELL = re.compile(
-    r"(?m)^(?:def (?:set_up_the_checker|run_the_experiment)\(.*\n(?:(?:[ \t].*)?\n)*"
+    r"(?m)^(?:def (set_up_the_checker|run_the_experiment)\(.*\n(?:(?:[ \t].*)?\n)*(?=\1\()"
     r"|(?:set_up_the_checker|run_the_experiment|autograder\.check)\(\w*\)$)"
 )
 
@@ -41,11 +43,13 @@ def as_python(text: str, is_cell: bool) -> str:
         text = re.sub(r"\w", r"%\g<0>", text, count=1)
     if "get_ipython" in text:
         text = _EXPORTED.sub(_as_typed, text)
-    if "%" in text:
-        text = _LINE_MAGIC.sub(_translated, text)
-    if "mkdir" in text:
-        text = _MKDIR.sub(_making_folders, text)
-    return _KIT_CELL.sub(lambda cell: "\n" * cell[0].count("\n"), text)
+    if "%" in text or "mkdir" in text:
+        changed = _MKDIR.sub(_making_folders, _LINE_MAGIC.sub(_translated, text))
+        if changed != text and not is_python(text):  # or else they were only lines of a string
+            text = changed
+    if "_the_" in text or "autograder" in text:
+        text = _KIT_CELL.sub(lambda cell: "\n" * cell[0].count("\n"), text)
+    return text
 
 
 def made_by_jupyter(text: str) -> set[str]:
@@ -60,7 +64,7 @@ def exported_cells(text: str) -> str:
         name, _, code = [*_arguments(call[3]), "", "", ""][:3]
         return code if call[2] == "cell" and name in ("time", "capture", "prun") else call[0]
 
-    return _EXPORTED.sub(unpacked, text) if "run_cell_magic" in text else text
+    return _EXPORTED.sub(unpacked, text)
 
 
 def file_run_by(node: ast.AST) -> str | None:

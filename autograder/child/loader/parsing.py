@@ -64,6 +64,10 @@ def parse(text: str) -> Parsed:
     return parsed
 
 
+def is_python(text: str) -> bool:
+    return not isinstance(_try(text), SyntaxError)
+
+
 def _try(text: str) -> list[ast.stmt] | SyntaxError:
     try:
         return ast.parse(text).body

@@ -3,6 +3,7 @@
 import marshal
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from types import CodeType
 from typing import NamedTuple
 
@@ -73,9 +74,11 @@ class Module(NamedTuple):
         needed: set[int] = set()
         while pending:
             name, before = pending.pop()
+            if name not in providers or taken.get(name, 0) >= len(providers[name]):
+                continue
             # Whatever read the name may have kept the object, and will see later changes to it.
             # If nothing comes before, a cell was moved.
-            bindings, candidates = binders.get(name, []), providers.get(name, [])
+            bindings, candidates = binders.get(name, []), providers[name]
             earlier = bisect_left(bindings, before)
             count = bisect_left(
                 candidates, bindings[earlier] if 0 < earlier < len(bindings) else end
@@ -83,8 +86,8 @@ class Module(NamedTuple):
             for index in set(candidates[taken.get(name, 0) : count]) - needed:
                 needed.add(index)
                 statement = self.statements[index]
-                pending.extend((used, index) for used in statement.reads_now)
-                pending.extend((used, end) for used in statement.reads_later)
+                pending += zip(statement.reads_now, repeat(index))
+                pending += zip(statement.reads_later, repeat(end))
             taken[name] = max(taken.get(name, 0), count)
         return sorted(needed)
 

@@ -1,7 +1,9 @@
 """Compile the student's work, and the modules that it imports. None of their code runs here."""
 
+import contextlib
+import gc
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from types import CodeType
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from autograder.child.loader.sources import PROJECT_MAIN
 from autograder.child.rules.rewriting import watching
 
 _IMPORT_BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*["']([\w.]+)["']""")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _ALL = re.compile(r"(?m)^__all__[^=\n]*=([^])]*)")
 
 
@@ -25,6 +28,18 @@ class Prepared(NamedTuple):
     watched_plan: bytes = b""
 
 
+@contextlib.contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Syntax trees are many objects, and none of them is garbage."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_seldom_collecting()
 def prepare(
     files: dict[str, bytes],
     week: str,
@@ -81,6 +96,8 @@ def _compile(
         parts = package.split(".") if package else []  # `from ..a import b` starts further up
         wanted |= {".".join([*parts[: n + 1], name]) for name in wanted for n in range(len(parts))}
         wanted |= {name.rpartition(".")[0] for name in wanted}
+        if module != pending[0] and pending[0] in wanted:  # it may want any of the main file
+            modules[pending[0]] = modules[pending[0]]._replace(rearranged=True)
         for name in sorted(wanted - sources.keys() - {""}):
             if helper := submitted.helper(name, source.name):
                 sources[name] = helper

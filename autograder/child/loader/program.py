@@ -129,8 +129,8 @@ class Program(Importer):
         self._run(self.plan.main, needed if replay else new)
 
     def _run_module(self, name: str) -> None:
-        module = self.plan.modules[name]
-        self._run(name, module.needed_for(module.exports, self._substitutes_in(name)))
+        if module := self.plan.modules.get(name):  # or else it is only a folder
+            self._run(name, module.needed_for(module.exports, self._substitutes_in(name)))
 
     def _run(self, name: str, indices: list[int]) -> None:
         namespace = vars(self._modules[name])

@@ -79,7 +79,10 @@ def read_cells(name: str, data: bytes, code: bool = True) -> list[Cell]:
             if (cell.cell_type == "code") == code
         ]
     else:
-        cells = [Cell(name, tidy(exported_cells(_COLAB_TIMED_CELL.sub(_uncomment, tidy(text)))))]
+        text = tidy(text)
+        if "%%" in text or "run_cell_magic" in text:
+            text = tidy(exported_cells(_COLAB_TIMED_CELL.sub(_uncomment, text)))
+        cells = [Cell(name, text)]
     check_size(cell.text for cell in cells if code)
     return cells
 
@@ -132,15 +135,18 @@ def module_for(file: str) -> str:
 def files_for(module: str, names: Iterable[str]) -> list[str]:
     """The likeliest files for a module: by its own name, or else the last copy, or a notebook."""
     path = module.removeprefix("ipynb.fs.full.").removeprefix("ipynb.fs.defs.").replace(".", "/")
-    found: dict[tuple[bool, bool, int], list[str]] = {}
-    for name in names:
+    found: dict[tuple[int, ...], list[str]] = {}
+    last = path.rpartition("/")[2].lower()
+    for name in (name for name in names if last in name.lower()):
         for plain in dict.fromkeys((name, _COPY_NUMBER.sub("", name))):
             endings = (f"/{path}{end}".lower() for end in (".py", "/__init__.py", ".ipynb"))
             if f"/{plain}".lower().replace("%%writefile/", "").endswith(tuple(endings)):
                 copy = _COPY_NUMBER.search(name) if plain != name else None
                 number = int((copy[1] or copy[2])[:9]) if copy else 0
-                found.setdefault((is_notebook(name), bool(copy), -number), []).append(name)
-    return found[min(found)] if found else []
+                rank = is_notebook(name), bool(copy), -number, path not in name
+                found.setdefault(rank, []).append(name)
+    best = found[min(found)] if found else []
+    return [name for name in best if f"{name[:-3]}/__init__.py" not in best]  # a package wins
 
 
 def is_notebook(name: str) -> bool:

@@ -20,7 +20,10 @@ UNCOMPILABLE = (SyntaxError, ValueError, RecursionError)
 _SETTINGS = ("setrecursionlimit", "seterr", "seed", "filterwarnings", "simplefilter")
 _WORD = re.compile(r"\w+")
 _SHOWING = {"print", "display"}
-_ACTIONS = (ast.AugAssign, ast.Delete, ast.For, ast.While, ast.With, ast.NamedExpr, ast.Raise)
+_ACTIONS = (
+    *(ast.AugAssign, ast.Delete, ast.For, ast.While, ast.With, ast.NamedExpr, ast.Raise),
+    ast.Subscript,  # even reading adds to a defaultdict
+)
 
 
 def parts(node: ast.stmt) -> list[ast.stmt]:
@@ -82,7 +85,7 @@ def analyse(node: ast.stmt, code: CodeType, effects: Effects) -> Statement:
         imports.add(f"{node.module or ''}.{node.names[0].name}".lstrip("."))
     always = {ALWAYS} if "__all__" in binds or _affects_everything(node) else set()
     acts, declares = any(map(_acts, nodes)), isinstance(node, (*DEFINITIONS, *IMPORTS))
-    # Merely reading an object may change it, as `index["unknown"]` does a defaultdict.
+    # An operator, a property or a comprehension may change an object with no call in sight.
     dispensable = not acts and (declares or now <= _SHOWING)
     return Statement(
         code,
@@ -115,7 +118,7 @@ def _acts(node: ast.AST) -> bool:
         return getattr(node.func, "id", "") not in _SHOWING
     if isinstance(node, DEFINITIONS):
         return any(getattr(node, part, ()) for part in ("decorator_list", "bases", "keywords"))
-    if isinstance(node, ast.Attribute | ast.Subscript):
+    if isinstance(node, ast.Attribute):
         return not isinstance(node.ctx, ast.Load)
     return isinstance(node, _ACTIONS)
 

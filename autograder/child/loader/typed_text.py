@@ -3,9 +3,10 @@ r"""A written answer is prose, so its quotes hold it as it was typed.
 Python would make a form feed of `\frac`, and refuse `\underbrace` or a last word in quotes.
 """
 
-import ast
 import re
 from collections.abc import Collection
+
+from autograder.child.loader.parsing import is_python
 
 _START = r"(?m)^{}[ \t]*(?::[ \t]*str[ \t]*)?=[ \t]*(?:\(\s*|\\\n\s*)?"
 _LONG = re.compile(r"""(?s)[rRuU]?(["'])\1\1(?:\\\n)?(.*?)\1\1\1(?!\1)(?=[ \t]*(?:[\n#.+%)]|$))""")
@@ -36,19 +37,12 @@ def _requoted(rest: str) -> str:
         return _in_place_of(long[0], long[2]) + rest[long.end() :]
     done, place = [], 0
     while (gap := _BETWEEN.match(rest, place)) and (short := _SHORT.match(rest, gap.end())):
-        if short[2] in re.sub(r"\\.", "", short[3]) and _is_python(short[0]):
+        if short[2] in re.sub(r"\\.", "", short[3]) and is_python(short[0]):
             break  # it is two texts, with code between them
         text = short[3] if short[1] in ("r", "R") else _MEANT.sub(_unescaped, short[3])
         done += [gap[0], repr(text)]
         place = short.end()
     return "".join(done) + rest[place:]
-
-
-def _is_python(text: str) -> bool:
-    try:
-        return bool(ast.parse(text))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
 
 
 def _in_place_of(literal: str, text: str) -> str:

@@ -8,6 +8,7 @@ import linecache
 import sys
 import time
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 from autograder.child.clock import TimeUp
@@ -41,6 +42,8 @@ class WholeProgram(Program):
         self._lazy = 0
         self._unlike_home = False  # so that an error may only follow from what is missing here
         self._of_jupyter: set[str] = set()
+        self._is_tried = False  # a `try` is importing this module, and may have another way
+        self._is_spare = False  # it had none, and the import is being made again
         self._calls_lent = 0
         self._substitutes = {name: self._rationed(one) for name, one in self._substitutes.items()}
         self._running = {self.plan.main}  # a file that runs itself would never end
@@ -90,7 +93,15 @@ class WholeProgram(Program):
 
     def _run_module(self, name: str) -> None:
         if name in self.plan.modules:
-            self._run_in(vars(self._modules[name]), name)
+            outer = self._is_tried
+            self._is_tried = not self._is_spare and self._is_in_a_try(sys._getframe())
+            try:
+                self._run_in(vars(self._modules[name]), name)
+            finally:
+                self._is_tried = outer
+
+    def _is_in_a_try(self, frame: FrameType | None) -> bool:
+        return self._is_tried or super()._is_in_a_try(frame)
 
     def _run_magic(self, file: str, shared: bool) -> None:
         ours, name = sys._getframe(1).f_globals, module_for(file)
@@ -115,8 +126,13 @@ class WholeProgram(Program):
             for statement in self._statements(file, module.is_notebook, is_cell):
                 if callable(answer := namespace.get(self._answer)):
                     answers[self._answer] = answer
+                self._is_spare = statement.spare
                 if not (error := self._execute(statement, namespace)):
                     continue
+                if self._is_tried and (
+                    isinstance(error, ImportError) or not self._is_undone(error)
+                ):
+                    raise error
                 if self._is_undone(error):
                     self._unlike_home = True
                     self._record_failure(statement, error)

@@ -123,15 +123,7 @@ class NotebookProgram(Program):
     def _helper(self, name: str) -> ModuleType:
         if not self._has_module(name):
             raise ModuleNotFoundError(f"No module named {name!r}")
-        if name not in self._modules:
-            super()._helper(name)
-            try:
-                self._run_module(name)
-            except BaseException:  # as in Python, the next import tries again
-                if sys.modules.get(name) is self._modules.pop(name):
-                    del sys.modules[name]
-                raise
-        return self._modules[name]
+        return super()._helper(name)
 
     def _run_module(self, name: str) -> None:
         module, path = self._modules[name], self._path_of(name)
