@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.child.bytecode import with_inner
 from autograder.child.loader.plan import Plan
 
 _MOST_BYTES = 1 << 18
@@ -37,9 +38,8 @@ def fingerprint(plan: Plan, code: CodeType, scope: dict[str, Any], variables: ob
 
 
 def _globals_read(code: CodeType, scope: dict[str, Any]) -> list[tuple[str, object]]:
-    codes, names = [code], set[str]()
-    for inner in codes:
-        codes += [constant for constant in inner.co_consts if type(constant) is CodeType]
+    names: set[str] = set()
+    for inner in with_inner([code]):
         names.update(inner.co_names)
         if _IMPORT in inner.co_code[::2]:
             raise Unknowable

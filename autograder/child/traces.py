@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from types import CodeType
 
+from autograder.child.bytecode import with_inner
 from autograder.child.loader.plan import Statement
 
 #: The parts of the standard library that have no settings, or whose settings are put back.
@@ -42,8 +43,7 @@ def may_leave_traces(statements: Iterable[Statement]) -> bool:
         codes.append(statement.code)
         if any(name.partition(".")[0] in _MODULES for name in statement.imports):
             return True
-    for code in codes:
-        codes += [constant for constant in code.co_consts if type(constant) is CodeType]
+    for code in with_inner(codes):
         if not _NAMES.isdisjoint(code.co_names) or _stores_far_away(code):
             return True
     return False

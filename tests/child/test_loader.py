@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from submissions import notebook
 
+from autograder.child.bytecode import name_operations
 from autograder.child.clock import Clock
-from autograder.child.loader.bytecode import name_operations
 from autograder.child.loader.plan import Plan
 from autograder.child.loader.prepare import prepare
 from autograder.child.loader.program import Program

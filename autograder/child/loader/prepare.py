@@ -4,9 +4,9 @@ import contextlib
 import gc
 import re
 from collections.abc import Collection, Iterator
-from types import CodeType
 from typing import NamedTuple
 
+from autograder.child.bytecode import with_inner
 from autograder.child.loader.choice import SHOWN, SubmittedFiles, abridged
 from autograder.child.loader.compiler import SourceFile
 from autograder.child.loader.plan import Plan, Statement
@@ -130,8 +130,7 @@ def _named_across_modules(plan: Plan, root: str) -> set[str]:
     for name in pending:
         home = plan.modules.get(plan.homes.get(name, ""))
         codes = [home.statements[index].code for index in home.needed_for([name])] if home else []
-        for code in codes:
-            codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+        for code in with_inner(codes):
             pending += set(code.co_names) - named
             named.update(code.co_names)
     return named - {root}

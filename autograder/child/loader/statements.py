@@ -7,7 +7,7 @@ import inspect
 import re
 from types import CodeType
 
-from autograder.child.loader.bytecode import name_operations
+from autograder.child.bytecode import name_operations, with_inner
 from autograder.child.loader.effects import Effects, last_name, root_name, run_now
 from autograder.child.loader.plan import ALWAYS, Statement
 from autograder.child.rules.rewriting import if_watching
@@ -75,9 +75,7 @@ def analyse(node: ast.stmt, code: CodeType, effects: Effects) -> Statement:
             imports.add(name)
         elif name not in binds or name not in certain:
             now.add(name)
-    nested = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    for inner in nested:
-        nested += [constant for constant in inner.co_consts if isinstance(constant, CodeType)]
+    for inner in with_inner([code])[1:]:
         for role, name in name_operations(inner):
             if role != "bind":
                 (imports if role == "import" else later).add(name)
@@ -104,9 +102,7 @@ def analyse(node: ast.stmt, code: CodeType, effects: Effects) -> Statement:
 def quoted_in(statements: list[Statement]) -> set[str]:
     """The words in functions' and classes' strings: `frame.query("age > @LIMIT")` reads LIMIT."""
     texts = []
-    codes = [c for s in statements for c in s.code.co_consts if type(c) is CodeType]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if type(constant) is CodeType]
+    for code in with_inner(s.code for s in statements)[len(statements) :]:
         has_docstring_first = code.co_flags & inspect.CO_OPTIMIZED and code.co_name[0] != "<"
         texts += [c for c in code.co_consts[bool(has_docstring_first) :] if type(c) is str]
     return set(_WORD.findall(" ".join(texts)))

@@ -9,13 +9,14 @@ import contextlib
 import inspect
 import math
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograder.child.bytecode import with_inner
 from autograder.child.rules.forbidden import Forbidden
 from autograder.child.rules.rewriting import ENTERS, TURNS, USES, rewritten
 
@@ -81,7 +82,7 @@ class RuleWatcher:
             self._broke(name, *self._place(frame))
         is_new = type(value) is FunctionType and id(value.__code__) not in self._reached
         if is_new and (self._forbidden or self._counting) and self._counts(sys._getframe(1)):
-            self._reached.update((id(code), code) for code in _with_inner([value.__code__]))
+            self._reached.update((id(code), code) for code in with_inner([value.__code__]))
         is_builtin = type(value) is type(len)
         return partial(_run_text, value) if is_builtin and value in _RUN_TEXT else value
 
@@ -149,7 +150,7 @@ class RuleWatcher:
         return found
 
 
-def _codes_of(answer: Any) -> Iterator[CodeType]:
+def _codes_of(answer: Any) -> list[CodeType]:
     """Of a function or a class's methods, with all that is written inside them."""
     is_class = isinstance(answer, type)
     members = [m for base in answer.__mro__ for m in vars(base).values()] if is_class else [answer]
@@ -161,13 +162,7 @@ def _codes_of(answer: Any) -> Iterator[CodeType]:
             # A decorator's wrapper may be every function's.
             if type(inner) is FunctionType and (is_class or "<locals>" not in inner.__qualname__):
                 codes += [inner.__code__] * (USES in getattr(inner, "__builtins__", ()))
-    return _with_inner(codes)
-
-
-def _with_inner(codes: list[CodeType]) -> Iterator[CodeType]:
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-        yield code
+    return with_inner(codes)
 
 
 def _run_text(run: Any, source: Any, *arguments: Any, **keywords: Any) -> Any:

@@ -1,7 +1,7 @@
-"""The global names that compiled code reads, binds and imports. `dis` is ten times as slow."""
+"""What compiled code holds, and the global names that it uses. `dis` is ten times as slow."""
 
 import dis
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from types import CodeType
 
@@ -26,6 +26,14 @@ _ROLES = {
     if name in dis.opmap
 }
 _HAS_A_ROLE = bytes(opcode in _ROLES for opcode in range(256))
+
+
+def with_inner(outer: Iterable[CodeType]) -> list[CodeType]:
+    """These, and then the functions, classes and comprehensions that are written inside them."""
+    codes = list(outer)
+    for code in codes:
+        codes += [constant for constant in code.co_consts if type(constant) is CodeType]
+    return codes
 
 
 def name_operations(code: CodeType) -> Iterator[tuple[str, str]]:
