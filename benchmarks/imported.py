@@ -3,8 +3,7 @@
     python benchmarks/imported.py [ASSIGNMENT...]
 
 Each class has two right answers and a wrong one. The figures are the processor time of the whole
-command for each submission, start-up included, with numerical libraries on one thread. The second
-of ours is for a class of one, as when a late submission is graded.
+command for each submission, start-up included, with numerical libraries on one thread.
 
 It needs Linux and the extras `nbgrader` and `otter`. It exits 1 if any two scores disagree.
 """
@@ -109,8 +108,8 @@ def in_otter(folder: Path, assignment: Assignment) -> tuple[Path, float, list[li
     return master, seconds, json.loads((folder / "scores.json").read_text())
 
 
-def here(folder: Path, source: Path) -> tuple[float, float, list[list[float]]]:
-    """The seconds for the class and then for one more, and each student's scores."""
+def here(folder: Path, source: Path) -> tuple[float, list[list[float]]]:
+    """The seconds for the class, and each student's scores."""
     course = folder / "course"
     course.mkdir()
     (course / "course.yaml").write_text("title: Benchmark\nseed: imported\n")
@@ -118,28 +117,25 @@ def here(folder: Path, source: Path) -> tuple[float, float, list[list[float]]]:
     seconds = seconds_of(course, "-m", "autograder", "grade", "1", "../submitted", "--jobs=1")
     table = (course / "grades/week01/scores.csv").read_text("utf-8-sig")
     rows = {row["student"]: row for row in csv.DictReader(table.splitlines())}
-    notebook = folder / "submitted/ada/hw/hw.ipynb"
-    notebook.write_text(notebook.read_text().replace("# ada", "# ada, again"))
-    again = seconds_of(course, "-m", "autograder", "grade", "1", "../submitted", "--jobs=1")
-    return seconds, again, [[float(rows[s][q]) for q in tested] for s in STUDENTS]
+    return seconds, [[float(rows[s][q]) for q in sorted(tested)] for s in STUDENTS]
 
 
 def main() -> None:
     if set(sys.argv[1:]) - ASSIGNMENTS.keys():
         sys.exit(f"{__doc__}\nThe assignments are: {', '.join(ASSIGNMENTS)}.")
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    print("| Assignment | Tool | There | Here | Times ours | Here, one more |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("| Assignment | Tool | There | Here | Times ours |")
+    print("| --- | --- | --- | --- | --- |")
     for name in sys.argv[1:] or ASSIGNMENTS:
         assignment = ASSIGNMENTS[name]
         with tempfile.TemporaryDirectory() as folder:
             run = in_nbgrader if assignment.tool == "nbgrader" else in_otter
             source, theirs, expected = run(Path(folder), assignment)
-            ours, again, scores = here(Path(folder), source)
+            ours, scores = here(Path(folder), source)
         if scores != expected or [all(one) for one in scores] != [True, True, False]:
             sys.exit(f"{name}: {assignment.tool} gives {expected}, and this grader {scores}.")
         each = (f"{seconds / len(STUDENTS):.2f} s" for seconds in (theirs, ours))
-        cells = name, assignment.tool, *each, f"{theirs / ours:.1f}", f"{again:.2f} s"
+        cells = name, assignment.tool, *each, f"{theirs / ours:.1f}"
         print("|", " | ".join(cells), "|", flush=True)
     print("\nThe scores agree, question by question.")
 

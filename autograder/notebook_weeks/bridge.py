@@ -84,7 +84,7 @@ class Bridge(Connection):
     def refuse(self, message: str) -> NoReturn:
         """Fail the test, even if it catches this."""
         self.broken_check = self.broken_check or Mismatch(message)
-        self.attention = "could not use an object of this answer's, which may yet be right"
+        self.attention = "could not use an object that the answer gave. Staff can check it"
         if self.untried:
             self.attention = "could not use this answer, and has not been tried on a solution"
         raise Mismatch(message)

@@ -55,7 +55,6 @@ class Session:
             },
             {encodable(name): data for name, data in task.files.items() if may_hold_code(name)},
             week.libraries,
-            sorted(notebook.sharing.theirs),
             notebook.seed,
             notebook.seed_variable,
         )

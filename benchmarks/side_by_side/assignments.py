@@ -26,7 +26,7 @@ longest = max(range(1, 100_000), key=steps)
         ("max(", "min("),
         ["assert steps(27) == 111", "assert longest == 77031"],
     ),
-    "Many calls": Assignment(
+    "7,000 tiny calls": Assignment(
         "nbgrader",
         "import numpy as np\nrng = np.random.default_rng(0)",
         """
@@ -39,11 +39,11 @@ def merge(a, b):
 """,
         ("sorted(a + b)", "sorted({*a, *b})"),
         [
-            "import math\nfor a in range(100):\n    for b in range(100):\n"
+            "import math\nfor a in range(100):\n    for b in range(50):\n"
             "        assert gcd(a, b) == math.gcd(a, b)",
-            "for _ in range(2000):\n    v = rng.normal(size=5)\n"
+            "for _ in range(1000):\n    v = rng.normal(size=5)\n"
             "    assert abs(norm(v) - np.linalg.norm(v)) < 1e-9",
-            "for n in range(2000):\n    a, b = list(range(n % 20)), list(range(30, n % 30, -1))\n"
+            "for n in range(1000):\n    a, b = list(range(n % 20)), list(range(30, n % 30, -1))\n"
             "    assert merge(a, b) == sorted(a + b)",
         ],
     ),

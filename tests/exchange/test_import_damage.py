@@ -167,7 +167,7 @@ def test_a_notebook_sees_neither_the_tests_names_nor_their_file(graded):
 def test_the_scorecard_says_what_was_done(graded):
     notes = {student: " ".join(card["notes"]) for student, card in graded[1].items()}
     assert "cell 2, line 4: This did not finish" in notes["hanging_cell"]
-    assert "did not finish" not in notes["slow_by_hand"]
+    assert "did not finish" in notes["slow_by_hand"]
     assert "The last copy was graded: hw.ipynb, cell 3" in notes["pasted"]
     assert "handout's order" in notes["moved"]
     assert "Submit only one" in notes["two_copies"]

@@ -234,6 +234,7 @@ QUESTIONS = {
     ),
     "mapping": ("ages = {'Bo': 3}", "assert ages == {'Bo': 3}", "ages = {'Bo': 4}"),
     "library": ("chance = 0.5", "assert chance == 0.5", "chance = 1"),
+    "after_manual": ("left = len(queue)", "assert left == 1", "left = 2"),
     "first_x": ("x = helpers.OFFSET + 1", "assert x == 11", "1 / 0\nx = 11"),
     "second_x": ("%time x = 12", "assert x == 12", "x = 12\nx +"),
 }
@@ -298,6 +299,7 @@ def lab(tmp_path_factory):
             assert np.allclose(a, b), "The values differ."
     """
     cells, everything = [locked("setup", setup)], QUESTIONS | DIFFERENCES
+    cells += [cell("queue = [1, 2]"), manual("by_hand", "taken = queue.pop()")]
     for name, (right, test, *_) in everything.items():
         cells += [answer(f"{name}_answer", right), check(name, test), cell("Next.", "markdown")]
     cells.append(manual("essay", "Because.", 2, "markdown"))
@@ -310,6 +312,7 @@ def lab(tmp_path_factory):
     for student, column in (("right", 0), ("wrong", 2)):
         answers = {f"{name}_answer": parts[column] for name, parts in everything.items()}
         answers |= {f"{name}_answer": code for name, code in ALSO_RIGHT.items() if not column}
+        answers["by_hand"] = "taken = queue.pop()"
         save(theirs / "submitted" / student / "lab/lab.ipynb", filled_in(handout, answers))
     return course, grade(course, theirs / "submitted"), nbgrader_scores(theirs, "lab")
 

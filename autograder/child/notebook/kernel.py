@@ -35,7 +35,7 @@ class Kernel:
         handout = read_notebook(opening.name, opening.handout, handout=True)
         submitted = {n: data for n, data in opening.files.items() if n not in opening.modules}
         choice = choose(submitted, opening.name, handout, opening.others)
-        schedule = Schedule(choice.cells, handout, set(opening.tested))
+        schedule = Schedule(choice.cells, handout)
         orders = [schedule.as_submitted(), schedule.as_handed_out()]
         self._steps = orders[opening.rearranged]
         self._failed = ""  # the place of the cell whose remaining statements are left out

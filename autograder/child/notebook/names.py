@@ -1,4 +1,4 @@
-"""The notebook's names that a piece of code reads, binds and changes."""
+"""The notebook's names that a piece of code reads and binds."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -49,20 +49,6 @@ def bound(statements: Iterable[ast.AST]) -> set[str]:
         elif isinstance(node, ast.alias):
             names.add(imported(node))
     return names
-
-
-def changed(statements: Iterable[ast.AST]) -> set[str]:
-    """The names that may be changed in place: `x[0] = 1`, `model.fit(X)`, `train(model)`."""
-    targets: list[ast.AST] = []
-    for node in at_top_level(statements):
-        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            targets.append(node.value)
-        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-            if isinstance(call.func, ast.Attribute):
-                targets.append(call.func.value)
-            elif getattr(call.func, "id", "") not in ("print", "display"):
-                targets += [argument for argument in call.args if isinstance(argument, ast.Name)]
-    return mentioned(targets)
 
 
 def mentioned(statements: Iterable[ast.AST]) -> set[str]:

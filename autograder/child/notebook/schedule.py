@@ -9,8 +9,6 @@ from autograder.child.notebook import names
 from autograder.child.notebook.cells import NotebookCell, Role, align
 from autograder.wire.protocol import MAX_ANSWER_CHARACTERS
 
-#: Nearly every cell mentions these, so they do not show that one cell needs another.
-_USUAL_MODULES = frozenset({"np", "pd", "plt", "sns", "print"})
 _MOST_STEPS_IN_A_CELL = 100
 
 
@@ -24,14 +22,10 @@ class ScheduledStep(NamedTuple):
 
 
 class Schedule:
-    def __init__(
-        self, cells: list[NotebookCell], handout: list[NotebookCell], tested: set[str]
-    ) -> None:
-        """`tested` holds the names that tests use."""
+    def __init__(self, cells: list[NotebookCell], handout: list[NotebookCell]) -> None:
         self.notes: list[str] = []
         self._cells = cells
         self._handout = handout
-        self._tested = tested
         self._found = align(cells, handout)
         self._originals = {index: handout[position] for position, index in self._found.items()}
         self._note_damage()
@@ -94,10 +88,8 @@ class Schedule:
     def _steps(
         self, pairs: list[tuple[NotebookCell, NotebookCell | None]], own_checks: bool
     ) -> list[ScheduledStep]:
-        """Works backwards, to know what later cells and tests will need."""
         steps: list[ScheduledStep] = []
-        wanted = set(self._tested)
-        for cell, original in reversed(pairs):
+        for cell, original in pairs:
             role = original.role if original else Role()
             if original and role.kind == "locked":
                 cell = cell._replace(text=original.text, is_code=original.is_code)
@@ -107,15 +99,9 @@ class Schedule:
             statements, broken, _ = names.parse_cell(cell.text) if runs else ([], [], [])
             if original and role.kind == "test":  # later cells may rely on its imports
                 statements = names.quiet_imports(original.text)
-            touched = names.bound(statements) | (names.changed(statements) - _USUAL_MODULES)
-            if role.kind == "answer" or touched & wanted:
-                wanted |= names.mentioned(statements) - _USUAL_MODULES
-            elif role.kind == "manual":  # only what costs nothing
-                kept = names.DEFINITIONS | names.IMPORTS
-                statements, broken = [s for s in statements if isinstance(s, kept)], []
+            steps += _split_at_checks(cell, statements, broken, own_checks)
             steps.append(ScheduledStep(cell, [], [], role.tests))
-            steps += reversed(_split_at_checks(cell, statements, broken, own_checks))
-        return steps[::-1]
+        return steps
 
 
 def _split_at_checks(

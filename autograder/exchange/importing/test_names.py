@@ -85,13 +85,12 @@ class Names:
         found = Ownership()
         hoisted: dict[str, ast.stmt] = {}
         used: set[str] = set()
-        used_inside: set[str] = set()
         rebound: set[str] = set()
         visible: set[str] = set()
         deleted: set[str] = set()
         for case in cases:
             statements = statements_of(case.kind, case.visible if public else case.code)
-            (used_inside if case.inside else used).update(_used_names(case.kind, statements))
+            used |= set() if case.inside else _used_names(case.kind, statements)
             nodes = [node for statement in statements for node in ast.walk(statement)]
             hoisted |= {k: v for node in nodes for k, v in _imports(node).items()}
             if case.kind == "cell":
@@ -114,7 +113,6 @@ class Names:
             found.given |= {k: v for k, v in self._candidates.items() if k.startswith("*")}
         imported = {k: v for k, v in hoisted.items() if k in rest - notebooks}
         found.given = imported | found.given
-        found.theirs |= used_inside & self.bound - {""}
         defined = names.bound(s for s in self.statements if isinstance(s, names.DEFINITIONS))
         reached = _globals_of(self.statements, inner_only=True) | defined | vars(builtins).keys()
         found.live = rebound & (reached | (deleted & notebooks)) - {"_"}

@@ -12,7 +12,6 @@ class Opening(Struct):
     modules: dict[str, bytes]  # the Python files that were handed out
     files: dict[str, bytes]  # the submission
     libraries: list[str]
-    tested: list[str]  # the notebook's names that tests use
     seed: int | None
     seed_variable: str
     rearranged: bool = False  # run the cells in the handout's order
