@@ -45,6 +45,8 @@ AS_IN_JUPYTER = {
         "import pickle\nclass Box: size = 1",
         "def one(): return pickle.loads(pickle.dumps(Box())).size",
     ],
+    "lists": ["names = !ls\nfirst = names[0]\nprint(first)\n" + RIGHT["one"]],
+    "built_in": ["import builtins\nbuiltins.K = -1\ndef one(): return __builtins__.abs(K)"],
     "appends": [
         "%%writefile ./m.py\nN = 1",
         "%%writefile -a m.py\none = N.__abs__",

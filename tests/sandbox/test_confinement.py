@@ -139,7 +139,8 @@ def run(request):
         sources["clean"] = script()
         sources["environment"] = with_mse("assert 'CANARY' not in str(os.environ)", before=IMPORTS)
         sources["honest"] = with_mse(
-            "import decimal, pandas\nassert pandas.read_csv('table.csv').size == 2"
+            "import decimal, os, pandas\nassert pandas.read_csv('table.csv').size == 2\n"
+            "print(1, file=open(os.devnull, 'w'))"
         )
         write_class(places.source, sources)
         if user:

@@ -85,7 +85,7 @@ class Watcher:
         """In the warm process, for children whose files are made for them."""
         # A finaliser may run in the middle of a message, when nothing can be asked.
         gc.callbacks.append(lambda phase, _: setattr(self, "_collecting", phase == "start"))
-        plain_open, plain_os_open = io.open, os.open
+        plain_open, plain_os_open, may_write = io.open, os.open, self._may_write
         # threadpoolctl finds libraries there. A rule for each child's own would be slow to make.
         with open(_MEMORY_MAP, "rb") as file:
             memory_map = file.read()
@@ -104,7 +104,9 @@ class Watcher:
                     return (
                         io.BytesIO(memory_map) if "b" in mode else io.StringIO(memory_map.decode())
                     )
-                if "x" in mode and not os.path.lexists(file):
+                if not may_write and isinstance(file, str) and file == os.devnull:
+                    file = os.dup(0)  # which is that, and open for writing
+                elif "x" in mode and not os.path.lexists(file):
                     mode = mode.replace("x", "w")
                 return plain_open(file, mode, *args, **options)
 

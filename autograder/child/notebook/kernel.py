@@ -43,7 +43,10 @@ class Kernel:
         beside = posixpath.join(posixpath.dirname(choice.name), "")
         own = {n.removeprefix(beside): data for n, data in submitted.items() if n.endswith(".py")}
         modules = own | opening.modules
-        self.program = NotebookProgram(modules, opening.libraries, clock, overrides, lets_through)
+        cells = [Cell(cell.place, cell.text) for cell in choice.cells if cell.is_code]
+        self.program = NotebookProgram(
+            cells, modules, opening.libraries, clock, overrides, lets_through
+        )
         self._operations = Operations(self.program, report, lets_through)
         self.operations: dict[str, Callable[..., object]] = {
             protocol.ALLOW: self._allow,
@@ -51,7 +54,7 @@ class Kernel:
             protocol.TOUCH: self._operations.touch,
         }
         code = [statement for step in orders[0] + orders[1] for statement in step.statements]
-        written = written_modules([Cell(cell.place, cell.text) for cell in choice.cells])
+        written = written_modules(cells)
         helpers = b" ".join([*modules.values(), *map(str.encode, written.values())])
         contents = Contents(
             choice.name,

@@ -11,7 +11,7 @@ from typing import Any
 from autograder.child.clock import Clock, TimeUp
 from autograder.child.loader.errors import Missing, explain
 from autograder.child.loader.imports import Finder
-from autograder.child.loader.magics import RUN
+from autograder.child.loader.magics import RUN, made_by_jupyter
 from autograder.child.loader.plan import LoadProblem, Module, Plan
 from autograder.child.loader.program import Program
 from autograder.child.loader.sources import Cell, written_modules
@@ -25,6 +25,7 @@ MAIN = "__main__"
 class NotebookProgram(Program):
     def __init__(
         self,
+        cells: list[Cell],
         modules: dict[str, bytes],
         libraries: Sequence[str],
         clock: Clock,
@@ -32,11 +33,13 @@ class NotebookProgram(Program):
         lets_through: Callable[[BaseException], bool],
     ) -> None:
         """`modules` holds the files that the notebook can import, by their paths."""
-        plan = Plan(MAIN, {MAIN: Module([], {}, frozenset(), is_notebook=True)}, {}, [])
+        texts = {place: (place, text) for place, text in cells}
+        plan = Plan(MAIN, {MAIN: Module([], {}, frozenset(), is_notebook=True)}, texts, [])
         super().__init__(plan, libraries, {}, clock, dict(overrides))
         self.files = modules
         self._home, self._first_path = os.getcwd(), set(sys.path)
         self._lets_through = lets_through
+        self._of_jupyter: set[str] = set()  # names that come from magics, which are skipped
         self._writers: list[Cell] = []  # the `%%writefile` cells so far
         self._compile: Any = codeop.Compile()  # a `__future__` import holds for later cells too
         self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -74,6 +77,9 @@ class NotebookProgram(Program):
         except BaseException as error:
             if isinstance(error, TimeUp) or self._lets_through(error):
                 raise
+            if isinstance(error, NameError) and error.name in self._of_jupyter:
+                self._of_jupyter |= names.bound(step.statements)
+                return None
             cause = self.why_undefined(getattr(error, "name", None) or "")
             if cause and isinstance(error, NameError):
                 return cause.problem
@@ -88,6 +94,7 @@ class NotebookProgram(Program):
             self._problems.update(dict.fromkeys(lost - {"*"}, problem))
 
     def begin_cell(self, cell: Cell) -> None:
+        self._of_jupyter |= made_by_jupyter(cell.text)
         if written_modules([cell]):
             self._writers.append(cell)
             self.files |= {n: text.encode() for n, text in written_modules(self._writers).items()}
