@@ -87,6 +87,23 @@ def square_of_sum(y_true, y_pred):
 
 
 @mistake(
+    "mse", "Your value is twice the mean residual, sign and all. `* 2` doubles: a square is `** 2`."
+)
+def doubled_not_squared(y_true, y_pred):
+    return np.mean((y_true - y_pred) * 2)
+
+
+@mistake("mse", "You square each value and then subtract. Subtract first: check your brackets.")
+def difference_of_squares(y_true, y_pred):
+    return np.mean(y_true**2 - y_pred**2)
+
+
+@mistake("mse", "Only the last row counts in your total. Add each row's square to it.")
+def last_row_only(y_true, y_pred):
+    return (y_true[-1] - y_pred[-1]) ** 2 / len(y_true)
+
+
+@mistake(
     "mse_gradient",
     "Both parts are half the expected size. The loss has 1/n, not 1/(2n), so the 2 that comes "
     "from the square does not cancel.",
@@ -149,6 +166,16 @@ def integer_gradient(X, y, w, b):
 def bias_summed_over_rows(X, y, w, b):
     residuals = predict(X, w, b) - y
     return 2 * X.T @ residuals / len(y), 2 * residuals.sum()
+
+
+@mistake(
+    "mse_gradient",
+    "grad_w is the same for every feature. Each row's residual is multiplied by that row's "
+    "features.",
+)
+def weights_without_x(X, y, w, b):
+    residuals = predict(X, w, b) - y
+    return np.full(len(w), 2 * residuals.mean()), 2 * residuals.mean()
 
 
 @mistake(
@@ -251,3 +278,16 @@ def one_step_too_many(X, y, learning_rate, steps):
 @mistake("gradient_descent", "Your weights start at 1. They should start at 0, as b does.")
 def starts_from_ones(X, y, learning_rate, steps):
     return descend(X, y, learning_rate, steps, start=1.0)
+
+
+@mistake(
+    "gradient_descent",
+    "w moves as it should at first, but b moves by its whole gradient. The learning rate applies "
+    "to b too.",
+)
+def bias_without_the_rate(X, y, learning_rate, steps):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(steps):
+        grad_w, grad_b = mse_gradient(X, y, w, b)
+        w, b = w - learning_rate * grad_w, b - grad_b
+    return w, b

@@ -104,6 +104,15 @@ def loses_patience(loss, start, radius, steps, rng):
 
 
 @mistake(
+    "random_search", "You make one proposal fewer than `steps`. The start does not use up a step."
+)
+def one_proposal_short(loss, start, radius, steps, rng):
+    for _ in range(1, steps):
+        start = min(start, random_step(start, radius, rng), key=loss)
+    return start
+
+
+@mistake(
     "acceptance_probability",
     "A better loss gives you more than 1, which is no probability. Treat that case separately.",
 )
@@ -146,6 +155,30 @@ def times_the_temperature(current_loss, new_loss, temperature):
 @mistake("acceptance_probability", "A worse loss gives you more than 1. Check the sign inside exp.")
 def exponent_of_the_wrong_sign(current_loss, new_loss, temperature):
     return 1.0 if new_loss <= current_loss else np.exp((new_loss - current_loss) / temperature)
+
+
+@mistake(
+    "acceptance_probability",
+    "A worse loss gives you 0. It should have a chance, which falls as the loss rises.",
+)
+def worse_is_never_taken(current_loss, new_loss, temperature):
+    return float(new_loss <= current_loss)
+
+
+@mistake(
+    "acceptance_probability",
+    "A better loss gives you less than 1, as if it were worse by as much. It should give 1.",
+)
+def size_of_the_change(current_loss, new_loss, temperature):
+    return math.exp(-abs(new_loss - current_loss) / temperature)
+
+
+@mistake(
+    "acceptance_probability",
+    "The temperature divides only one of the two losses. Put brackets round their difference.",
+)
+def only_one_loss_divided(current_loss, new_loss, temperature):
+    return 1.0 if new_loss <= current_loss else np.exp(-new_loss + current_loss / temperature)
 
 
 @mistake("simulated_annealing", "You return the last point. Keep the best that you visit.")
@@ -236,6 +269,19 @@ def last_improvement(loss, start, radius, branches, steps, rng):
     for _ in range(steps):
         proposals = [random_step(start, radius, rng) for _ in range(branches)]
         start = [start, *(point for point in proposals if loss(point) < loss(start))][-1]
+    return start
+
+
+@mistake(
+    "branching_search",
+    "You stop after a step in which no branch is better. Stay put, and take the next step.",
+)
+def stops_when_stuck(loss, start, radius, branches, steps, rng):
+    for _ in range(steps):
+        best = min((random_step(start, radius, rng) for _ in range(branches)), key=loss)
+        if loss(best) >= loss(start):
+            break
+        start = best
     return start
 
 

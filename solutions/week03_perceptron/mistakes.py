@@ -45,6 +45,29 @@ def zeros_and_ones_above_zero(X, w, b):
 
 
 @mistake(
+    "perceptron_predict", "Scores between 0 and 0.5 give you -1. The cut-off for a score is 0."
+)
+def threshold_of_a_half(X, w, b):
+    return np.where(X @ w + b >= 0.5, 1, -1)
+
+
+@mistake(
+    "perceptron_predict",
+    "Your scores have the bias once for each feature. Each row should get it once.",
+)
+def bias_for_each_feature(X, w, b):
+    return np.where(np.sum(X * w + b, axis=1) >= 0, 1, -1)
+
+
+@mistake(
+    "perceptron_predict",
+    "A score between -1 and 0 gives you +1, as if it had been cut to a whole number.",
+)
+def whole_scores(X, w, b):
+    return np.where((X @ w + b).astype(int) >= 0, 1, -1)
+
+
+@mistake(
     "perceptron_criterion",
     "You count the mistakes. The criterion adds up how far each one's score is on the wrong side.",
 )
@@ -84,6 +107,40 @@ def criterion_without_bias(X, y, w, b):
 def last_mistake_only(X, y, w, b):
     losses = -y * (X @ w + b)
     return [0.0, *losses[losses >= 0]][-1]
+
+
+@mistake(
+    "perceptron_criterion",
+    "You also charge rows that are right by less than 1, and add 1 for each mistake. That is the "
+    "hinge loss: here the margin is 0.",
+)
+def hinge_loss(X, y, w, b):
+    return np.maximum(1 - y * (X @ w + b), 0).sum()
+
+
+@mistake(
+    "perceptron_criterion",
+    "You add up the rows that are right. A mistake is a row whose y * score is 0 or less.",
+)
+def sums_the_right_rows(X, y, w, b):
+    return np.maximum(y * (X @ w + b), 0).sum()
+
+
+@mistake(
+    "perceptron_criterion",
+    "Rows that are right cancel your mistakes. Take the maximum with 0 for each row, and then add.",
+)
+def clips_the_total(X, y, w, b):
+    return max(np.sum(-y * (X @ w + b)), 0)
+
+
+@mistake(
+    "perceptron_criterion",
+    "You pick the right rows, but add minus the score whatever the label. Each term is -y * score.",
+)
+def label_left_out(X, y, w, b):
+    scores = X @ w + b
+    return -scores[y * scores <= 0].sum()
 
 
 @mistake(
@@ -145,6 +202,28 @@ def moves_away(w, b, x, y, learning_rate):
 def score_without_bias(w, b, x, y, learning_rate):
     step = learning_rate * y * (y * (w @ x) <= 0)
     return w + step * x, b + step
+
+
+@mistake("perceptron_update", "You go on updating until the row is right. Update once.")
+def repeats_until_right(w, b, x, y, learning_rate):
+    while y * (x @ w + b) <= 0:
+        w, b = w + learning_rate * y * x, b + learning_rate * y
+    return w, b
+
+
+@mistake(
+    "perceptron_update",
+    "You update whenever the score is 0 or less, whatever the label. Test y * score.",
+)
+def ignores_the_label_in_the_test(w, b, x, y, learning_rate):
+    step = learning_rate * y * (x @ w + b <= 0)
+    return w + step * x, b + step
+
+
+@mistake("perceptron_update", "w is right, but b always rises. Its change has the sign of y.")
+def bias_moves_up_only(w, b, x, y, learning_rate):
+    step = learning_rate * (y * (x @ w + b) <= 0)
+    return w + step * y * x, b + step
 
 
 @mistake("train_perceptron", "You visit the rows only once. Later updates can undo earlier rows.")
@@ -232,6 +311,73 @@ def never_starts(X, y, learning_rate, max_epochs):
     return np.zeros(X.shape[1]), 0.0
 
 
+def first_update_of_each_epoch(update, X, y, learning_rate, epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(epochs):
+        updates = [update(w, b, x, label, learning_rate) for x, label in zip(X, y, strict=True)]
+        w, b = next((pair for pair in updates if pair[1] != b), (w, b))
+    return w, b
+
+
+def until_unchanged(update, X, y, learning_rate, epochs, watched):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(epochs):
+        before = watched(w, b)
+        for x, label in zip(X, y, strict=True):
+            w, b = update(w, b, x, label, learning_rate)
+        if np.array_equal(before, watched(w, b)):
+            break
+    return w, b
+
+
+@mistake(
+    "train_perceptron", "Your epoch ends at its first mistake. Go on through the rest of the rows."
+)
+def epoch_ends_at_a_mistake(X, y, learning_rate, max_epochs):
+    return first_update_of_each_epoch(perceptron_update, X, y, learning_rate, max_epochs)
+
+
+@mistake(
+    "train_perceptron",
+    "You stop when an epoch leaves w as it was, but its mistakes may cancel, or move only b. Stop "
+    "only after an epoch with none.",
+)
+def stops_when_w_is_back(X, y, learning_rate, max_epochs):
+    return until_unchanged(perceptron_update, X, y, learning_rate, max_epochs, lambda w, b: w)
+
+
+@mistake(
+    "train_perceptron",
+    "You stop when an epoch leaves b as it was, but its mistakes may cancel. Stop only after an "
+    "epoch with none.",
+)
+def stops_when_b_is_back(X, y, learning_rate, max_epochs):
+    return until_unchanged(perceptron_update, X, y, learning_rate, max_epochs, lambda w, b: b)
+
+
+@mistake(
+    "train_perceptron",
+    "You skip a row with label +1 and a score of zero. It counts as a mistake: test y * score, "
+    "not the prediction.",
+)
+def mistakes_by_prediction(X, y, learning_rate, max_epochs):
+    def update(w, b, x, label, rate):
+        right = (x @ w + b >= 0) == (label > 0)
+        return (w, b) if right else perceptron_update(w, b, x, label, rate)
+
+    return run_epochs(update, X, y, learning_rate, max_epochs)
+
+
+@mistake(
+    "train_perceptron", "Your b stays at 0. Keep the new b from each update, as well as the new w."
+)
+def bias_never_learnt(X, y, learning_rate, max_epochs):
+    def update(w, b, x, label, rate):
+        return perceptron_update(w, b, x, label, rate)[0], b
+
+    return run_epochs(update, X, y, learning_rate, max_epochs)
+
+
 @mistake("threshold_update", "At a score of exactly zero your output is 0, but it should be 1.")
 def silent_at_zero(w, b, x, target, learning_rate):
     change = learning_rate * (target - int(x @ w + b > 0))
@@ -279,6 +425,29 @@ def threshold_stays(w, b, x, target, learning_rate):
 
 
 @mistake(
+    "threshold_update",
+    "w is right, but b moves on an output taken after w has moved. Take the output once.",
+)
+def output_taken_again(w, b, x, target, learning_rate):
+    w = w + learning_rate * (target - int(x @ w + b >= 0)) * x
+    return w, b + learning_rate * (target - int(x @ w + b >= 0))
+
+
+@mistake("threshold_update", "You work out the output without b. It is in the score.")
+def output_without_bias(w, b, x, target, learning_rate):
+    change = learning_rate * (target - int(x @ w >= 0))
+    return w + change * x, b + change
+
+
+@mistake(
+    "threshold_update", "A score between 0 and 0.5 gives you an output of 0. The cut-off is 0."
+)
+def fires_from_a_half(w, b, x, target, learning_rate):
+    change = learning_rate * (target - int(x @ w + b >= 0.5))
+    return w + change * x, b + change
+
+
+@mistake(
     "train_threshold_unit",
     "These are train_perceptron's weights. The two rules differ at a score of zero, which is "
     "where training starts.",
@@ -316,3 +485,48 @@ def errors_cancel(X, targets, learning_rate, max_epochs):
 )
 def one_threshold_epoch_too_many(X, targets, learning_rate, max_epochs):
     return run_epochs(threshold_update, X, targets, learning_rate, max_epochs + 1)
+
+
+@mistake(
+    "train_threshold_unit",
+    "Your epoch ends at its first error. Go on through the rest of the rows.",
+)
+def threshold_epoch_ends_at_an_error(X, targets, learning_rate, max_epochs):
+    return first_update_of_each_epoch(threshold_update, X, targets, learning_rate, max_epochs)
+
+
+@mistake(
+    "train_threshold_unit",
+    "You stop when an epoch leaves w as it was, but its errors may cancel, or move only b. Stop "
+    "only after an epoch with none.",
+)
+def threshold_stops_when_w_is_back(X, targets, learning_rate, max_epochs):
+    return until_unchanged(threshold_update, X, targets, learning_rate, max_epochs, lambda w, b: w)
+
+
+@mistake(
+    "train_threshold_unit",
+    "You apply an epoch's updates together. Each row should meet the weights that the row before "
+    "it left.",
+)
+def threshold_batch_updates(X, targets, learning_rate, max_epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(max_epochs):
+        changes = learning_rate * (targets - (X @ w + b >= 0))
+        w, b = w + changes @ X, b + changes.sum()
+    return w, b
+
+
+@mistake(
+    "train_threshold_unit",
+    "You stop as soon as an epoch's last row is right. Remember an error until the epoch ends.",
+)
+def last_row_decides(X, targets, learning_rate, max_epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(max_epochs):
+        for x, target in zip(X, targets, strict=True):
+            before = b
+            w, b = threshold_update(w, b, x, target, learning_rate)
+        if b == before:
+            break
+    return w, b

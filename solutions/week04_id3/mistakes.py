@@ -37,6 +37,37 @@ def counts_with_bincount(labels):
     return -np.sum(shares * np.log2(shares))
 
 
+@mistake("entropy", "You add up the logs of the shares. Each is first multiplied by its own share.")
+def logs_not_weighted(labels):
+    return -np.log2(shares_of(labels)).sum()
+
+
+@mistake(
+    "entropy",
+    "You use each class's count where its share belongs. Divide the counts by the number of "
+    "labels.",
+)
+def counts_for_shares(labels):
+    counts = shares_of(labels) * len(labels)
+    return -counts @ np.log2(counts)
+
+
+@mistake("entropy", "You add a term for each row. Each class should have just one.")
+def term_for_each_row(labels):
+    shares = shares_of(labels)
+    return -(shares**2 * len(labels)) @ np.log2(shares)
+
+
+@mistake("entropy", "You average the classes' terms. Add them up.")
+def mean_over_classes(labels):
+    return -np.mean(shares_of(labels) * np.log2(shares_of(labels)))
+
+
+@mistake("entropy", "This is the Gini impurity. The entropy uses the log of each share.")
+def gini_impurity(labels):
+    return 1 - np.sum(shares_of(labels) ** 2)
+
+
 def branches_of(feature, labels):
     return [labels[feature == value] for value in np.unique(feature)]
 
@@ -92,6 +123,38 @@ def values_from_zero(feature, labels):
 )
 def after_minus_before(feature, labels):
     return weighted_entropy(branches_of(feature, labels)) - entropy(labels)
+
+
+@mistake(
+    "information_gain",
+    "You subtract each branch's whole entropy. Weight each by its share of the rows.",
+)
+def branches_added_up(feature, labels):
+    return entropy(labels) - sum(entropy(b) for b in branches_of(feature, labels))
+
+
+@mistake("information_gain", "You weight each branch by its number of rows. Use its share of them.")
+def weighted_by_counts(feature, labels):
+    return entropy(labels) - len(labels) * weighted_entropy(branches_of(feature, labels))
+
+
+@mistake(
+    "information_gain",
+    "You subtract a branch once for each of its rows. Loop over the distinct values.",
+)
+def branch_for_each_row(feature, labels):
+    return entropy(labels) - sum(
+        np.mean(feature == v) * entropy(labels[feature == v]) for v in feature
+    )
+
+
+@mistake(
+    "information_gain",
+    "Your gain is the whole entropy of the labels, so your branches all count as pure. Take the "
+    "entropy of each branch's labels.",
+)
+def entropy_of_the_branch_values(feature, labels):
+    return entropy(labels)
 
 
 def majority(y):
@@ -281,6 +344,30 @@ def unseen_value_gives_none(tree, X):
 
 
 @mistake(
+    "tree_predict",
+    "A row that needs a second question does not get it. Go on down until you reach a leaf.",
+)
+def one_question_only(tree, X):
+    def step(node, row):
+        return (
+            node["children"].get(row[node["feature"]], node["default"])
+            if isinstance(node, dict)
+            else node
+        )
+
+    ends = (step(tree, row) for row in X)
+    return [end["default"] if isinstance(end, dict) else end for end in ends]
+
+
+@mistake(
+    "tree_predict",
+    'A value with no child goes down the first branch. It should get that node\'s "default".',
+)
+def unseen_takes_the_first_child(tree, X):
+    return [walk(tree, row, lambda node, value: next(iter(node["children"].values()))) for row in X]
+
+
+@mistake(
     "gain_ratio",
     "You divide by the entropy of the labels. Divide by that of the feature's own values.",
 )
@@ -304,6 +391,21 @@ def divides_by_zero(feature, labels):
 def assumes_equal_branches(feature, labels):
     count = len(set(feature))
     return information_gain(feature, labels) / np.log2(count) if count > 1 else 0.0
+
+
+@mistake("gain_ratio", "You divide by the number of values. Divide by their entropy.")
+def divides_by_the_count(feature, labels):
+    return information_gain(feature, labels) / len(set(feature))
+
+
+@mistake(
+    "gain_ratio",
+    "You divide by the labels' entropy after the split. Divide by that of the feature's own "
+    "values.",
+)
+def divides_by_what_is_left(feature, labels):
+    left = weighted_entropy(branches_of(feature, labels))
+    return information_gain(feature, labels) / left if left else 0.0
 
 
 def cut(tree, depth, leaf=lambda node: node["default"]):
@@ -336,3 +438,37 @@ def one_level_too_shallow(tree, max_depth):
 )
 def leaves_from_the_root(tree, max_depth):
     return cut(tree, max_depth, lambda node: tree["default"])
+
+
+@mistake(
+    "limit_depth",
+    "You turn a node whose children all agree into a leaf. Above max_depth, everything stays as "
+    "it is.",
+)
+def merges_equal_children(tree, max_depth):
+    def merged(node):
+        if not isinstance(node, dict):
+            return node
+        children = {value: merged(child) for value, child in node["children"].items()}
+        first, *others = children.values()
+        same = not isinstance(first, dict) and all(other == first for other in others)
+        return first if same else {**node, "children": children}
+
+    return merged(cut(tree, max_depth))
+
+
+@mistake(
+    "limit_depth",
+    "You cut the tree only when max_depth is 0. Does each child get a max_depth that is one less, "
+    "and do you keep what it returns?",
+)
+def cuts_only_the_root(tree, max_depth):
+    return cut(tree, 99 * max_depth)
+
+
+@mistake(
+    "limit_depth",
+    'A node that you cut becomes one of its leaves. It should become its own "default".',
+)
+def first_child_as_leaf(tree, max_depth):
+    return cut(tree, max_depth, lambda node: next(iter(cut(node, 1)["children"].values())))

@@ -131,6 +131,28 @@ def one_pooled_loss(fit, loss, X, y, folds):
     return loss(np.concatenate([y[held] for _, held in folds]), np.concatenate(predictions))
 
 
+@mistake("cross_validate", "You return the median of the folds' losses. Return their mean.")
+def median_of_losses(fit, loss, X, y, folds):
+    return np.median([loss(y[held], fit(X[train], y[train])(X[held])) for train, held in folds])
+
+
+@mistake(
+    "cross_validate",
+    "You fit on `validation` and score on `train`. Each pair is (train, validation).",
+)
+def roles_swapped(fit, loss, X, y, folds):
+    return np.mean([loss(y[held], fit(X[train], y[train])(X[held])) for held, train in folds])
+
+
+@mistake(
+    "cross_validate",
+    "You score every fold with the first fold's model. Call `fit` afresh for each.",
+)
+def one_model_for_all(fit, loss, X, y, folds):
+    model = fit(X[folds[0][0]], y[folds[0][0]])
+    return np.mean([loss(y[held], model(X[held])) for _, held in folds])
+
+
 @mistake(
     "leave_one_out_split", "Each validation is a bare number. It should be an array of one row."
 )
@@ -156,6 +178,19 @@ def pairs_swapped(n):
 
 
 @mistake(
+    "leave_one_out_split",
+    "Each `train` has only the rows before the one left out. It needs those after it too.",
+)
+def earlier_rows_only(n):
+    return [(np.arange(row), np.array([row])) for row in range(n)]
+
+
+@mistake("leave_one_out_split", "You return masks of True and False. A split holds row numbers.")
+def masks(n):
+    return [(np.arange(n) != row, np.arange(n) == row) for row in range(n)]
+
+
+@mistake(
     "time_split", "You also train on the rows after a block. Those are its future: leave them out."
 )
 def trains_on_the_future(n, k, size):
@@ -178,7 +213,11 @@ def latest_first(n, k, size):
     return [(np.arange(n - i * size), n - i * size + np.arange(size)) for i in range(1, k + 1)]
 
 
-@mistake("time_split", "When k * size is n, the first `train` is empty. That is a ValueError too.")
+@mistake(
+    "time_split",
+    "When k * size is n, you return pairs whose first `train` is empty. Raise ValueError unless "
+    "a row comes before the first block.",
+)
 def allows_an_empty_train(n, k, size):
     require(k * size <= n)
     return [(np.arange(start), start + np.arange(size)) for start in range(n - k * size, n, size)]
@@ -193,6 +232,32 @@ def train_never_grows(n, k, size):
     require(k * size < n)
     first = n - k * size
     return [(np.arange(first), start + np.arange(size)) for start in range(first, n, size)]
+
+
+@mistake(
+    "time_split", "Your `train` keeps its length and slides along. It should always start at row 0."
+)
+def sliding_window(n, k, size):
+    require(k * size < n)
+    first = n - k * size
+    return [(np.arange(s - first, s), s + np.arange(size)) for s in range(first, n, size)]
+
+
+@mistake(
+    "time_split",
+    "Your `train` runs on to the end of its own block. It should stop just before the block.",
+)
+def trains_on_its_block(n, k, size):
+    require(k * size < n)
+    return [(np.arange(s + size), s + np.arange(size)) for s in range(n - k * size, n, size)]
+
+
+@mistake(
+    "time_split", "You refuse unless a whole block's worth of rows comes first. One row is enough."
+)
+def needs_a_whole_block(n, k, size):
+    require((k + 1) * size <= n)
+    return [(np.arange(s), s + np.arange(size)) for s in range(n - k * size, n, size)]
 
 
 @mistake("select_model", "You choose the highest loss. Lower is better.")
@@ -222,6 +287,37 @@ def the_loss_itself(fits, loss, X, y, folds):
 @mistake("select_model", "When every loss is huge, none beats your starting value. Start from inf.")
 def starts_from_a_large_number(fits, loss, X, y, folds):
     return int(np.argmin([min(cross_validate(fit, loss, X, y, folds), 1e9) for fit in fits]))
+
+
+@mistake(
+    "select_model",
+    "You choose the loss that is nearest to 0. A loss may be negative, and lower is still better.",
+)
+def nearest_to_zero(fits, loss, X, y, folds):
+    return np.argmin([abs(cross_validate(fit, loss, X, y, folds)) for fit in fits])
+
+
+@mistake("select_model", "You choose by the first fold alone. Use the mean over all of them.")
+def first_fold_only(fits, loss, X, y, folds):
+    return np.argmin([cross_validate(fit, loss, X, y, folds[:1]) for fit in fits])
+
+
+@mistake(
+    "select_model",
+    "You choose the candidate with the best single fold. Use the mean over all of them.",
+)
+def best_single_fold(fits, loss, X, y, folds):
+    return np.argmin([min(cross_validate(f, loss, X, y, [one]) for one in folds) for f in fits])
+
+
+@mistake("select_model", "Only a negative loss can beat your starting value. Start from inf.")
+def starts_from_zero(fits, loss, X, y, folds):
+    return np.argmin([min(cross_validate(fit, loss, X, y, folds), 0) for fit in fits])
+
+
+@mistake("select_model", "You return the candidate itself. Return its position in `fits`.")
+def returns_the_candidate(fits, loss, X, y, folds):
+    return min(fits, key=lambda fit: cross_validate(fit, loss, X, y, folds))
 
 
 @mistake(
@@ -273,3 +369,31 @@ def fits_on_the_test_set(fits, X, y, folds, X_test, y_test):
 def minimises_accuracy(fits, X, y, folds, X_test, y_test):
     winner = select_model(fits, lambda y_true, y_pred: 1 - error_rate(y_true, y_pred), X, y, folds)
     return winner, 1 - error_rate(y_test, fits[winner](X, y)(X_test))
+
+
+def tested(fits, winner, X, y, X_test, y_test):
+    return winner, 1 - error_rate(y_test, fits[winner](X, y)(X_test))
+
+
+@mistake(
+    "select_and_test",
+    "You choose by the number of errors, so a larger fold counts for more. Use each fold's share "
+    "of them.",
+)
+def counts_the_errors(fits, X, y, folds, X_test, y_test):
+    winner = select_model(fits, lambda true, predicted: np.sum(true != predicted), X, y, folds)
+    return tested(fits, winner, X, y, X_test, y_test)
+
+
+@mistake(
+    "select_and_test",
+    "You report the accuracy on X and y, which the model has seen. Measure it on the test set.",
+)
+def reports_the_training_score(fits, X, y, folds, X_test, y_test):
+    return tested(fits, select_model(fits, error_rate, X, y, folds), X, y, X, y)
+
+
+@mistake("select_and_test", "You fit the winner on the test rows as well. Those must stay unseen.")
+def refits_with_the_test_rows(fits, X, y, folds, X_test, y_test):
+    winner = select_model(fits, error_rate, X, y, folds)
+    return tested(fits, winner, np.vstack([X, X_test]), np.append(y, y_test), X_test, y_test)

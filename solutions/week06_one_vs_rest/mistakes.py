@@ -33,6 +33,14 @@ def row_per_class(y, classes):
     return classes[:, None] == y
 
 
+@mistake(
+    "one_hot",
+    "Your columns follow the order in which the labels appear in y. They should follow `classes`.",
+)
+def columns_in_order_seen(y, classes):
+    return y[:, None] == np.array(list(dict.fromkeys([*y, *classes])))
+
+
 @mistake("fit_one_vs_rest", "You give the other classes a target of 0. fit_binary needs -1.")
 def zero_one_targets(fit_binary, X, y):
     return {label: fit_binary(X, (y == label).astype(int)) for label in np.unique(y)}
@@ -139,6 +147,36 @@ def tie_goes_to_largest(scorers, X):
     return highest(labels, [scorers[label](X) for label in labels])
 
 
+@mistake("predict_one_vs_rest", "You pick the lowest score. The highest wins.")
+def lowest_score(scorers, X):
+    return highest(sorted(scorers), [-scorers[label](X) for label in sorted(scorers)])
+
+
+@mistake(
+    "predict_one_vs_rest",
+    "Ties go to whichever label is last in the dictionary. They should go to the smallest.",
+)
+def tie_goes_to_last_entry(scorers, X):
+    return highest(list(scorers)[::-1], [scorer(X) for scorer in scorers.values()][::-1])
+
+
+@mistake(
+    "predict_one_vs_rest",
+    "You sort the labels, but take the scores in the dictionary's order. Use one order for both.",
+)
+def labels_out_of_step(scorers, X):
+    return highest(sorted(scorers), [scorer(X) for scorer in scorers.values()])
+
+
+@mistake(
+    "predict_one_vs_rest",
+    "You break ties as if the labels were text, where 10 comes before 9. Compare them as they are.",
+)
+def ties_by_text(scorers, X):
+    labels = sorted(scorers, key=str)
+    return highest(labels, [scorers[label](X) for label in labels])
+
+
 def fit_pairs(fit_binary, X, y, pairs, sign=1):
     scorers = {}
     for a, b in pairs:
@@ -221,6 +259,36 @@ def votes_swapped(scorers, X):
     return elect(scorers, X, lambda scores: (scores <= 0, scores > 0))
 
 
+@mistake("predict_one_vs_one", "A score of exactly 0 gives you no vote at all. It is a vote for b.")
+def zero_is_no_vote(scorers, X):
+    return elect(scorers, X, lambda scores: (scores > 0, scores < 0))
+
+
+@mistake(
+    "predict_one_vs_one",
+    "Tied votes go to the largest of the tied labels. They should go to the smallest.",
+)
+def tie_goes_to_largest_label(scorers, X):
+    return elect(scorers, X, lambda s: (s > 0, s <= 0), lambda votes: sorted(votes, reverse=True))
+
+
+@mistake(
+    "predict_one_vs_one",
+    "A score between 0 and 0.5 is your vote for b. Any score above 0 is a vote for a.",
+)
+def votes_from_a_half(scorers, X):
+    return elect(scorers, X, lambda scores: (scores > 0.5, scores <= 0.5))
+
+
+@mistake(
+    "predict_one_vs_one",
+    "You return the winner's position among the sorted labels. Return the label.",
+)
+def position_of_the_winner(scorers, X):
+    winners = elect(scorers, X, lambda scores: (scores > 0, scores <= 0))
+    return np.searchsorted(np.unique(list(scorers)), winners)
+
+
 def solve_with_bias(X, targets):
     solution = np.linalg.pinv(np.column_stack([X, np.ones(len(X))])) @ targets
     return solution[:-1], solution[-1]
@@ -251,6 +319,25 @@ def ignores_classes(X, y, classes):
 
 
 @mistake(
+    "fit_least_squares",
+    "Your W is right, but b is the mean of the targets. That holds only for centred rows: allow "
+    "for the means of the columns.",
+)
+def bias_is_the_mean(X, y, classes):
+    return solve_with_bias(X, one_hot(y, classes))[0], one_hot(y, classes).mean(axis=0)
+
+
+@mistake(
+    "fit_least_squares",
+    "You fit W with no bias, and then b to what is left. Fit them together: give X a column of "
+    "ones.",
+)
+def bias_as_an_afterthought(X, y, classes):
+    W = np.linalg.pinv(X) @ one_hot(y, classes)
+    return W, np.mean(one_hot(y, classes) - X @ W, axis=0)
+
+
+@mistake(
     "predict_least_squares",
     "You return the number of the best column. Return the label that `classes` gives it.",
 )
@@ -270,3 +357,32 @@ def forgets_the_bias(X, W, b, classes):
 )
 def tie_goes_to_first_column(X, W, b, classes):
     return classes[(X @ W + b).argmax(axis=1)]
+
+
+@mistake("predict_least_squares", "You pick the lowest score. The highest wins.")
+def lowest_entry(X, W, b, classes):
+    return highest(np.sort(classes), -(X @ W + b).T[np.argsort(classes)])
+
+
+@mistake(
+    "predict_least_squares",
+    "You pick the score that is furthest from zero. A very negative score is a confident no.",
+)
+def largest_absolute_entry(X, W, b, classes):
+    return highest(np.sort(classes), abs(X @ W + b).T[np.argsort(classes)])
+
+
+@mistake(
+    "predict_least_squares",
+    "Your ties go to the largest of the tied labels. They should go to the smallest.",
+)
+def tie_goes_to_largest_class(X, W, b, classes):
+    return highest(np.sort(classes)[::-1], (X @ W + b).T[np.argsort(classes)[::-1]])
+
+
+@mistake(
+    "predict_least_squares",
+    "You sort the classes, but not the columns of scores. Column k belongs to classes[k].",
+)
+def classes_sorted_alone(X, W, b, classes):
+    return highest(np.sort(classes), (X @ W + b).T)

@@ -31,6 +31,21 @@ def integer_powers(x, degree):
     return np.column_stack([x**power for power in range(1, degree + 1)])
 
 
+@mistake(
+    "polynomial_features", "Your columns are x, 2x, 3x, ... They should be powers: `**`, not `*`."
+)
+def multiples(x, degree):
+    return np.outer(x, np.arange(1.0, degree + 1))
+
+
+@mistake(
+    "polynomial_features",
+    "Each of your columns is the square of the one before. It should be that column times x.",
+)
+def squared_each_time(x, degree):
+    return x.astype(float)[:, None] ** 2.0 ** np.arange(degree)
+
+
 @mistake("radial_features", "Your bumps are too narrow. The divisor is twice the squared width.")
 def no_factor_of_two(x, centres, width):
     return np.exp(-((np.subtract.outer(x, centres) / width) ** 2))
@@ -52,6 +67,11 @@ def divisor_without_brackets(x, centres, width):
 @mistake("radial_features", "Your table is transposed. It needs a row for each x.")
 def row_per_centre(x, centres, width):
     return np.exp(-(np.subtract.outer(centres, x) ** 2) / (2 * width**2))
+
+
+@mistake("radial_features", "Your exponent has the size of x - centre. It should have its square.")
+def gap_not_squared(x, centres, width):
+    return np.exp(-abs(np.subtract.outer(x, centres)) / (2 * width**2))
 
 
 @mistake("sigmoid_features", "Your steps fall from 1 to 0. They should rise: check the sign of z.")
@@ -81,6 +101,19 @@ def infinity_over_infinity(x, centres, width):
 )
 def math_exp_overflows(x, centres, width):
     return [[1 / (1 + math.exp((centre - value) / width)) for centre in centres] for value in x]
+
+
+@mistake("sigmoid_features", "The width divides only the centre. Put brackets round x - centre.")
+def only_the_centre_divided(x, centres, width):
+    return 1 / (1 + np.exp(centres / width - x[:, None]))
+
+
+@mistake(
+    "sigmoid_features",
+    "Your values are 1 + exp(-z). In Python, 1 / 1 + a is (1 / 1) + a: add brackets.",
+)
+def one_plus_outside(x, centres, width):
+    return 1 + np.exp(-np.subtract.outer(x, centres) / width)
 
 
 def with_ones(Phi):
@@ -115,6 +148,27 @@ def bias_as_an_afterthought(Phi, y):
 def column_of_weights(Phi, y):
     solution = np.linalg.pinv(with_ones(Phi)) @ y[:, None]
     return solution[:-1], solution[-1, 0]
+
+
+@mistake(
+    "least_squares",
+    "You fit each column on its own, which is right only if the columns are uncorrelated. Solve "
+    "for all the weights together.",
+)
+def each_column_alone(Phi, y):
+    centred = Phi - Phi.mean(axis=0)
+    w = y @ centred / np.sum(centred**2, axis=0)
+    return w, np.mean(y - Phi @ w)
+
+
+@mistake(
+    "least_squares",
+    "Your w is right, but b adds the prediction at the columns' means to the mean of y. It should "
+    "subtract it.",
+)
+def bias_adds_the_means(Phi, y):
+    w = np.linalg.pinv(Phi - Phi.mean(axis=0)) @ y
+    return w, np.mean(y + Phi @ w)
 
 
 def log_densities(residuals, variance):
@@ -176,6 +230,39 @@ def constant_left_out(y_true, y_pred, sigma):
     return -np.sum((y_true - y_pred) ** 2) / (2 * sigma**2)
 
 
+@mistake(
+    "gaussian_log_likelihood",
+    "The squared residuals count twice as much as they should. Their divisor is 2 * sigma**2.",
+)
+def squares_not_halved(y_true, y_pred, sigma):
+    return log_densities(2**0.5 * (y_true - y_pred), sigma**2).sum()
+
+
+@mistake(
+    "gaussian_log_likelihood",
+    "You multiply the squared residuals by sigma**2. In Python, a / 2 * b is (a / 2) * b: add "
+    "brackets.",
+)
+def divisor_without_its_brackets(y_true, y_pred, sigma):
+    return log_densities((y_true - y_pred) * sigma**2, sigma**2).sum()
+
+
+@mistake(
+    "gaussian_log_likelihood",
+    "Each row's term is 0.919 too high, which is log(2 * pi) / 2. Every constant counts here.",
+)
+def two_pi_left_out(y_true, y_pred, sigma):
+    return np.sum(log_densities(y_true - y_pred, sigma**2) + np.log(2 * np.pi) / 2)
+
+
+@mistake(
+    "gaussian_log_likelihood",
+    "Your constant term has log(2 * pi * sigma). The sigma in it should be squared.",
+)
+def sigma_not_squared_in_the_log(y_true, y_pred, sigma):
+    return np.sum(log_densities(y_true - y_pred, sigma**2) + np.log(sigma) / 2)
+
+
 def solve_centred(Phi, y, added):
     centred = Phi - Phi.mean(axis=0)
     w = np.linalg.pinv(centred.T @ centred + added) @ centred.T @ y
@@ -225,6 +312,39 @@ def half_the_penalty(Phi, y, l2):
 )
 def twice_the_penalty(Phi, y, l2):
     return solve_centred(Phi, y, 2 * l2 * np.eye(Phi.shape[1]))
+
+
+@mistake("ridge", "Your bias is always 0. It is not penalised, but it has to be fitted.")
+def fitted_without_a_bias(Phi, y, l2):
+    return np.linalg.pinv(Phi.T @ Phi + l2 * np.eye(Phi.shape[1])) @ Phi.T @ y, 0.0
+
+
+@mistake(
+    "ridge",
+    "Your weights are right, but your bias is the mean of y. Allow for the means of the columns.",
+)
+def ridge_bias_is_the_mean(Phi, y, l2):
+    return solve_centred(Phi, y, l2 * np.eye(Phi.shape[1]))[0], y.mean()
+
+
+@mistake(
+    "ridge",
+    "You solve for w on columns that are not centred, and fit b afterwards. Centre them first.",
+)
+def not_centred(Phi, y, l2):
+    w = np.linalg.pinv(Phi.T @ Phi + l2 * np.eye(Phi.shape[1])) @ Phi.T @ y
+    return w, np.mean(y - Phi @ w)
+
+
+@mistake(
+    "ridge",
+    "You penalise the bias, and leave a weight free. Put the 0 on the diagonal where your column "
+    "of ones is.",
+)
+def a_weight_goes_free(Phi, y, l2):
+    A = with_ones(Phi)
+    solution = np.linalg.pinv(A.T @ A + l2 * np.diag([0] + [1] * Phi.shape[1])) @ A.T @ y
+    return solution[:-1], solution[-1]
 
 
 def shrink(pull, l1):
@@ -303,3 +423,27 @@ def never_back_to_zero(Phi, y, l1, l2, sweeps):
             if abs(pull) > l1:
                 w[j] = shrink(pull, l1) / (column @ column + l2)
     return w, np.mean(y - Phi @ w)
+
+
+@mistake(
+    "elastic_net",
+    "Weights that should be negative come out positive. The soft threshold keeps the sign of rho.",
+)
+def threshold_loses_the_sign(Phi, y, l1, l2, sweeps):
+    return descend(Phi, y, sweeps, lambda pull, size: abs(shrink(pull, l1)) / (size + l2))
+
+
+@mistake(
+    "elastic_net",
+    "A weak weight should be 0, but yours crosses to the other sign. Shrink the size of rho no "
+    "further than 0.",
+)
+def threshold_without_a_floor(Phi, y, l1, l2, sweeps):
+    return descend(Phi, y, sweeps, lambda pull, size: (pull - np.sign(pull) * l1) / (size + l2))
+
+
+@mistake(
+    "elastic_net", "You add l2 after dividing. It belongs in the divisor: check your brackets."
+)
+def l2_outside_the_divisor(Phi, y, l1, l2, sweeps):
+    return descend(Phi, y, sweeps, lambda pull, size: shrink(pull, l1) / size + l2)

@@ -88,6 +88,40 @@ def constant_column_zeroed(X_train, X):
     return (X - X_train.mean(axis=0)) / or_one(scale) * (scale > 0)
 
 
+@mistake(
+    "standardise",
+    "You subtract the mean of X itself. It must come from X_train, as your deviation does.",
+)
+def mean_of_the_new_rows(X_train, X):
+    return (X - X.mean(axis=0)) / or_one(X_train.std(axis=0))
+
+
+@mistake(
+    "standardise",
+    "You divide by the standard deviation of X itself. It must come from X_train, as your mean "
+    "does.",
+)
+def deviation_of_the_new_rows(X_train, X):
+    return (X - X_train.mean(axis=0)) / or_one(X.std(axis=0))
+
+
+@mistake(
+    "standardise", "You divide only the mean by the deviation. Put brackets round the subtraction."
+)
+def only_the_mean_divided(X_train, X):
+    return X - X_train.mean(axis=0) / or_one(X_train.std(axis=0))
+
+
+@mistake(
+    "standardise",
+    "You leave a constant training column as it is. It is not divided, but its mean is still "
+    "subtracted.",
+)
+def constant_column_untouched(X_train, X):
+    scale = X_train.std(axis=0)
+    return (X - X_train.mean(axis=0) * (scale > 0)) / or_one(scale)
+
+
 def filled(X, values):
     return np.where(np.isnan(X), np.nan_to_num(values), X)
 
@@ -138,6 +172,54 @@ def upper_middle(X_train, X):
     return np.where(np.isnan(X), [c[len(c) // 2] if len(c) else 0 for c in columns], X)
 
 
+@mistake(
+    "fill_missing",
+    "You fill every column with one median of the whole table. Each column needs its own.",
+)
+def one_median_for_the_table(X_train, X):
+    return filled(X, np.nanmedian(X_train))
+
+
+@mistake("fill_missing", "You take a zero for a gap. Only NaN marks one.")
+def zero_is_missing(X_train, X):
+    return filled(
+        np.where(X == 0, np.nan, X), np.nanmedian(np.where(X_train == 0, np.nan, X_train), axis=0)
+    )
+
+
+@mistake(
+    "fill_missing", "Your median counts each missing training value as 0. Leave those values out."
+)
+def gaps_count_as_zeros(X_train, X):
+    return filled(X, np.median(np.nan_to_num(X_train), axis=0))
+
+
+@mistake(
+    "fill_missing",
+    "You fill with 0 wherever the training column has any gap. Take the median of the values that "
+    "it has.",
+)
+def median_with_gaps_gives_zero(X_train, X):
+    return filled(X, np.median(X_train, axis=0))
+
+
+@mistake(
+    "fill_missing",
+    "You drop every training row that has a gap anywhere. Each column should keep all of its own "
+    "values.",
+)
+def complete_rows_only(X_train, X):
+    return filled(X, np.nanmedian(X_train[~np.isnan(X_train).any(axis=1)], axis=0))
+
+
+@mistake(
+    "fill_missing",
+    "With an even number of values you take the lower of the middle two. Go halfway between them.",
+)
+def lower_middle(X_train, X):
+    return filled(X, np.nanquantile(X_train, 0.5, axis=0, method="lower"))
+
+
 def correlations(X, y):
     return np.array([np.corrcoef(column, y)[0, 1] for column in X.T])
 
@@ -184,6 +266,33 @@ def in_column_order(X, y, k):
     return np.sort(np.argsort(-np.nan_to_num(np.abs(correlations(X, y))))[:k])
 
 
+@mistake("select_features", "You return the weakest columns. Sorting puts small values first.")
+def weakest_columns(X, y, k):
+    return np.argsort(np.nan_to_num(np.abs(correlations(X, y))))[:k]
+
+
+@mistake(
+    "select_features",
+    "You rank by the cosine of each column with y. A correlation subtracts their means first.",
+)
+def not_centred(X, y, k):
+    return np.argsort(-np.nan_to_num(abs(y @ X) / np.linalg.norm(X, axis=0)))[:k]
+
+
+@mistake("select_features", "You return the strengths. The exercise asks which columns have them.")
+def strengths_for_indices(X, y, k):
+    return -np.sort(-np.nan_to_num(np.abs(correlations(X, y))))[:k]
+
+
+@mistake(
+    "select_features",
+    "You drop the constant columns, so the others change their numbers. Give such a column "
+    "strength 0.",
+)
+def constant_columns_dropped(X, y, k):
+    return np.argsort(-np.abs(correlations(X[:, np.ptp(X, axis=0) > 0], y)))[:k]
+
+
 @mistake("add_products", "You also multiplied each column by itself. A pair has i < j.")
 def includes_squares(X):
     return np.column_stack([X, *(a * b for a, b in combinations_with_replacement(X.T, 2))])
@@ -208,6 +317,18 @@ def drops_the_originals(X):
 )
 def adjacent_pairs_only(X):
     return np.hstack([X, X[:, :-1] * X[:, 1:]])
+
+
+@mistake(
+    "add_products", "Your new columns are the sums of the pairs. They should be their products."
+)
+def sums_of_pairs(X):
+    return np.column_stack([X, *(a + b for a, b in combinations(X.T, 2))])
+
+
+@mistake("add_products", "Your products come before the columns of X. They should follow them.")
+def products_first(X):
+    return np.column_stack([*(a * b for a, b in combinations(X.T, 2)), X])
 
 
 STAY, UP, DOWN, LEFT, RIGHT = (0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)
@@ -261,6 +382,32 @@ def grouped_by_image(images, labels):
     return np.concatenate(copies), np.repeat(labels, 5)
 
 
+@mistake(
+    "augment_images",
+    "Your second and third blocks move sideways, and the last two up and down. The order is up, "
+    "down, left, right.",
+)
+def axes_swapped(images, labels):
+    return moved(images, [STAY, LEFT, RIGHT, UP, DOWN]), np.tile(labels, 5)
+
+
+@mistake(
+    "augment_images",
+    "Your up and down are swapped. Row 0 is the top, so moving up takes a pixel to a lower row "
+    "number.",
+)
+def up_and_down_swapped(images, labels):
+    return moved(images, [STAY, DOWN, UP, LEFT, RIGHT]), np.tile(labels, 5)
+
+
+@mistake(
+    "augment_images",
+    "Your left and right are swapped. Moving left takes a pixel to a lower column number.",
+)
+def left_and_right_swapped(images, labels):
+    return moved(images, [STAY, UP, DOWN, RIGHT, LEFT]), np.tile(labels, 5)
+
+
 def distances(X_train, X):
     return np.linalg.norm(X[:, None] - X_train, axis=2)
 
@@ -297,6 +444,37 @@ def returns_distances(X_train, X, k):
 )
 def later_row_wins_ties(X_train, X, k):
     return len(X_train) - 1 - np.argsort(distances(X_train[::-1], X), kind="stable")[:, :k]
+
+
+@mistake(
+    "nearest_neighbours",
+    "You add up the differences before you square them or take their size, so they can cancel.",
+)
+def squares_the_sum(X_train, X, k):
+    return np.argsort((X[:, None] - X_train).sum(axis=2) ** 2, kind="stable")[:, :k]
+
+
+@mistake(
+    "nearest_neighbours",
+    "You leave out the nearest row, as if it were the row itself. It counts like any other.",
+)
+def skips_the_nearest(X_train, X, k):
+    return np.argsort(distances(X_train, X), kind="stable")[:, 1 : k + 1]
+
+
+@mistake("nearest_neighbours", "You pass over a row at distance 0. It counts like any other.")
+def skips_distance_zero(X_train, X, k):
+    gaps = distances(X_train, X)
+    return np.argsort(np.where(gaps == 0, np.inf, gaps), kind="stable")[:, :k]
+
+
+@mistake(
+    "nearest_neighbours",
+    "You measure distances on standardised columns. Use the columns as they are given.",
+)
+def standardises_first(X_train, X, k):
+    scale = or_one(X_train.std(axis=0))
+    return np.argsort(distances(X_train / scale, X / scale), kind="stable")[:, :k]
 
 
 def majority(votes):
@@ -346,3 +524,38 @@ def labels_cut_short(X_train, y_train, X, k):
 def largest_wins_ties(X_train, y_train, X, k):
     ballots = y_train[nearest_neighbours(X_train, X, k)]
     return [max(sorted(votes, reverse=True), key=list(votes).count) for votes in ballots]
+
+
+@mistake("knn_predict", "Your nearer neighbours count for more. Each of the k has one vote.")
+def votes_by_distance(X_train, y_train, X, k):
+    winners = []
+    for gaps, rows in zip(distances(X_train, X), nearest_neighbours(X_train, X, k), strict=True):
+        weights, votes = 1 / (gaps[rows] + 1e-9), y_train[rows]
+        winners.append(max(sorted(votes), key=lambda label: weights @ (votes == label)))
+    return winners
+
+
+@mistake(
+    "knn_predict",
+    "You return the smallest label among the neighbours, whatever its votes. That rule is only "
+    "for ties.",
+)
+def smallest_label_wins(X_train, y_train, X, k):
+    return [min(votes) for votes in y_train[nearest_neighbours(X_train, X, k)]]
+
+
+@mistake(
+    "knn_predict",
+    "You return the largest label among the neighbours. Compare their numbers of votes.",
+)
+def largest_label_wins(X_train, y_train, X, k):
+    return [max(votes) for votes in y_train[nearest_neighbours(X_train, X, k)]]
+
+
+@mistake(
+    "knn_predict",
+    "You return the winner's position among the neighbours' distinct labels. Look the label up.",
+)
+def position_among_the_votes(X_train, y_train, X, k):
+    ballots = y_train[nearest_neighbours(X_train, X, k)]
+    return [np.unique(votes, return_counts=True)[1].argmax() for votes in ballots]

@@ -47,6 +47,11 @@ def constant_in_the_denominator(prior, likelihood):
     return prior * likelihood / (prior @ likelihood + 1e-12)
 
 
+@mistake("bayes_rule", "You add the prior and the likelihood. Bayes' rule multiplies them.")
+def adds_prior_and_likelihood(prior, likelihood):
+    return shares(prior + likelihood)
+
+
 def by_class(table, y):
     return np.array([table[y == 0].sum(axis=0), table[y == 1].sum(axis=0)])
 
@@ -91,6 +96,38 @@ def prior_from_words(counts, y, alpha):
 )
 def counts_messages(counts, y, alpha):
     return shares(np.bincount(y)), shares(by_class(counts > 0, y) + alpha)
+
+
+@mistake("fit_naive_bayes", "You smooth the prior too. alpha is only for the words.")
+def prior_smoothed(counts, y, alpha):
+    return shares(np.bincount(y) + alpha), shares(by_class(counts, y) + alpha)
+
+
+@mistake(
+    "fit_naive_bayes",
+    "Your denominator adds alpha once for each class. It was added once for each word.",
+)
+def alpha_for_each_class(counts, y, alpha):
+    totals = by_class(counts, y)
+    return shares(np.bincount(y)), (totals + alpha) / (
+        totals.sum(axis=1, keepdims=True) + 2 * alpha
+    )
+
+
+@mistake(
+    "fit_naive_bayes",
+    "You add alpha to every message's counts. Add it once, to each class's totals.",
+)
+def alpha_for_each_message(counts, y, alpha):
+    return shares(np.bincount(y)), shares(by_class(counts + alpha, y))
+
+
+@mistake(
+    "fit_naive_bayes",
+    "Your columns sum to 1, which gives P(class | word). It is each class's row that should.",
+)
+def columns_sum_to_one(counts, y, alpha):
+    return shares(np.bincount(y)), shares((by_class(counts, y) + alpha).T).T
 
 
 def log_ratio(pair):
@@ -138,6 +175,38 @@ def odds_overflow(counts, prior, word_probabilities):
     return odds / (1 + odds)
 
 
+@mistake(
+    "spam_probability", "You add the prior itself to the logs of the likelihoods. Take its log too."
+)
+def prior_not_logged(counts, prior, word_probabilities):
+    return sigmoid(prior[1] - prior[0] + counts @ log_ratio(word_probabilities))
+
+
+@mistake(
+    "spam_probability", "You add up the words' probabilities, times their counts. Add their logs."
+)
+def words_not_logged(counts, prior, word_probabilities):
+    return sigmoid(log_ratio(prior) + counts @ (word_probabilities[1] - word_probabilities[0]))
+
+
+@mistake(
+    "spam_probability",
+    "You divide one log by the sum of the two. They must go back through exp first.",
+)
+def ratio_of_logs(counts, prior, word_probabilities):
+    return shares(np.log(prior) + counts @ np.log(word_probabilities).T)[:, 1]
+
+
+@mistake(
+    "spam_probability",
+    "You are right for one message, but give NaN when a long one comes with a short one. Shift "
+    "each row by its own largest log.",
+)
+def one_shift_for_all(counts, prior, word_probabilities):
+    logs = np.log(prior) + counts @ np.log(word_probabilities).T
+    return shares(np.exp(logs - logs.max()))[:, 1]
+
+
 def row_losses(X, y, w, b):
     return np.logaddexp(0, (1 - 2 * y) * (X @ w + b))
 
@@ -179,6 +248,32 @@ def clips_the_probabilities(X, y, w, b, l2):
 @mistake("log_loss", "You divide the penalty by n too. It is outside the mean.")
 def penalty_divided_by_n(X, y, w, b, l2):
     return row_losses(X, y, w, b).mean() + l2 / 2 * (w @ w) / len(y)
+
+
+@mistake(
+    "log_loss",
+    "You multiply the score by y, as if the labels were -1 and +1. Here they are 0 and 1.",
+)
+def labels_as_signs(X, y, w, b, l2):
+    return np.logaddexp(0, -y * (X @ w + b)).mean() + l2 / 2 * (w @ w)
+
+
+@mistake(
+    "log_loss",
+    "You charge each row for the probability of the other label. sigmoid(score) is P(y = 1).",
+)
+def labels_swapped(X, y, w, b, l2):
+    return row_losses(X, 1 - y, w, b).mean() + l2 / 2 * (w @ w)
+
+
+@mistake("log_loss", "Rows with label 0 add nothing to your loss. Theirs is -log(1 - p).")
+def only_the_ones(X, y, w, b, l2):
+    return (y * row_losses(X, y, w, b)).mean() + l2 / 2 * (w @ w)
+
+
+@mistake("log_loss", "Your penalty has the length of w. It should have the sum of its squares.")
+def length_not_squared(X, y, w, b, l2):
+    return row_losses(X, y, w, b).mean() + l2 / 2 * np.linalg.norm(w)
 
 
 @mistake(
@@ -232,6 +327,34 @@ def penalty_doubled(X, y, w, b, l2):
     return errors @ X / len(y) + 2 * l2 * w, errors.mean()
 
 
+@mistake(
+    "log_loss_gradient",
+    "The data's part of your gradient has the wrong sign. Each row's error is p - y.",
+)
+def errors_reversed(X, y, w, b, l2):
+    errors = y - sigmoid(X @ w + b)
+    return errors @ X / len(y) + l2 * w, errors.mean()
+
+
+@mistake(
+    "log_loss_gradient",
+    "You subtract y from the score itself. Turn the score into a probability first.",
+)
+def sigmoid_left_out(X, y, w, b, l2):
+    errors = X @ w + b - y
+    return errors @ X / len(y) + l2 * w, errors.mean()
+
+
+@mistake(
+    "log_loss_gradient",
+    "You multiply each error by p * (1 - p). With the log loss, that factor cancels.",
+)
+def extra_slope(X, y, w, b, l2):
+    p = sigmoid(X @ w + b)
+    errors = (p - y) * p * (1 - p)
+    return errors @ X / len(y) + l2 * w, errors.mean()
+
+
 def descend(gradient, d, learning_rate, steps):
     w, b = np.zeros(d), 0.0
     for _ in range(steps):
@@ -270,6 +393,25 @@ def bias_sees_the_new_weights(X, y, l2, learning_rate, steps):
         return grad_w, log_loss_gradient(X, y, w - learning_rate * grad_w, b, l2)[1]
 
     return descend(gradient, X.shape[1], learning_rate, steps)
+
+
+@mistake(
+    "train_logistic",
+    "Your penalty is twice as strong as it should be. log_loss_gradient includes it already.",
+)
+def penalty_applied_twice(X, y, l2, learning_rate, steps):
+    return descend(
+        lambda w, b: log_loss_gradient(X, y, w, b, 2 * l2), X.shape[1], learning_rate, steps
+    )
+
+
+@mistake(
+    "train_logistic",
+    "Every step repeats the first. The gradient changes as w and b move, so take it afresh.",
+)
+def stale_gradient(X, y, l2, learning_rate, steps):
+    first = log_loss_gradient(X, y, np.zeros(X.shape[1]), 0.0, l2)
+    return descend(lambda w, b: first, X.shape[1], learning_rate, steps)
 
 
 def log_likelihoods(p_train, y):
@@ -338,3 +480,31 @@ def ratios_overflow(prior, p_train, y, p_new):
 )
 def average_by_the_prior(prior, p_train, y, p_new):
     return prior @ p_new
+
+
+@mistake("model_average", "You add the prior itself to the log likelihoods. Take its log too.")
+def weights_without_the_log_prior(prior, p_train, y, p_new):
+    return from_logs(prior + log_likelihoods(p_train, y)) @ p_new
+
+
+@mistake(
+    "model_average",
+    "Your likelihood takes every label for 1. Where y is 0, a model gave the true label 1 - p.",
+)
+def every_label_is_one(prior, p_train, y, p_new):
+    return from_logs(np.log(prior) + np.log(p_train).sum(axis=1)) @ p_new
+
+
+@mistake(
+    "model_average",
+    "You add up the rows' probabilities. A likelihood is their product, or the sum of their logs.",
+)
+def probabilities_added(prior, p_train, y, p_new):
+    return shares(prior * np.where(y == 1, p_train, 1 - p_train).sum(axis=1)) @ p_new
+
+
+@mistake(
+    "model_average", "You weight the models by their logs. Those must go back through exp first."
+)
+def logs_as_weights(prior, p_train, y, p_new):
+    return shares(np.log(prior) + log_likelihoods(p_train, y)) @ p_new

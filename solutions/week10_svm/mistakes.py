@@ -36,6 +36,33 @@ def bias_in_the_length(X, y, w, b):
     return agreement(X, y, w, b).min() / np.linalg.norm(np.append(w, b))
 
 
+@mistake("geometric_margin", "You return the largest signed distance. The margin is the smallest.")
+def farthest_row(X, y, w, b):
+    return agreement(X, y, w, b).max() / np.linalg.norm(w)
+
+
+@mistake("geometric_margin", "You return the mean signed distance. The margin is the smallest.")
+def mean_distance(X, y, w, b):
+    return agreement(X, y, w, b).mean() / np.linalg.norm(w)
+
+
+@mistake(
+    "geometric_margin",
+    "You take the row nearest the boundary. One far on the wrong side has a smaller signed "
+    "distance.",
+)
+def nearest_to_the_boundary(X, y, w, b):
+    return min(agreement(X, y, w, b), key=abs) / np.linalg.norm(w)
+
+
+@mistake(
+    "geometric_margin",
+    "You divide by the sum of the sizes of w. Its length is the root of the sum of their squares.",
+)
+def sum_of_sizes(X, y, w, b):
+    return agreement(X, y, w, b).min() / np.abs(w).sum()
+
+
 @mistake("slacks", "Some of your slacks are negative. A row beyond its margin has slack 0.")
 def negative_slack(X, y, w, b):
     return 1 - agreement(X, y, w, b)
@@ -72,6 +99,25 @@ def type_from_the_first_row(X, y, w, b):
     return np.vectorize(lambda value: max(0, 1 - value))(agreement(X, y, w, b))
 
 
+@mistake("slacks", "You divide by the length of w. Slack is in units of score.")
+def slack_as_a_distance(X, y, w, b):
+    return np.maximum(0, 1 - agreement(X, y, w, b)) / np.linalg.norm(w)
+
+
+@mistake("slacks", "A row beyond its margin gets a slack as large as its lead. It should get 0.")
+def size_of_the_gap(X, y, w, b):
+    return abs(1 - agreement(X, y, w, b))
+
+
+@mistake(
+    "slacks",
+    "A row on the right side, but inside the margin, gets no slack from you. It falls short of 1 "
+    "too.",
+)
+def only_the_wrong_side(X, y, w, b):
+    return (1 - agreement(X, y, w, b)) * (agreement(X, y, w, b) < 0)
+
+
 @mistake("svm_objective", "You averaged the slacks. This objective adds them up.")
 def mean_slack(X, y, w, b, C):
     return w @ w / 2 + C * np.mean(slacks(X, y, w, b))
@@ -95,6 +141,21 @@ def price_on_the_weights(X, y, w, b, C):
 @mistake("svm_objective", "You use the length of w. The objective has its square, w.w.")
 def length_not_squared(X, y, w, b, C):
     return np.linalg.norm(w) / 2 + C * np.sum(slacks(X, y, w, b))
+
+
+@mistake("svm_objective", "You square the slacks. This objective adds them as they are.")
+def squared_slacks(X, y, w, b, C):
+    return w @ w / 2 + C * np.sum(slacks(X, y, w, b) ** 2)
+
+
+@mistake("svm_objective", "You multiply both terms by C. It is the price of the slacks alone.")
+def price_on_everything(X, y, w, b, C):
+    return C * (w @ w / 2 + np.sum(slacks(X, y, w, b)))
+
+
+@mistake("svm_objective", "You add up the weights and then square. Square each one first.")
+def square_of_the_sum(X, y, w, b, C):
+    return w.sum() ** 2 / 2 + C * np.sum(slacks(X, y, w, b))
 
 
 def from_rows(chosen, X, y, w, C):
@@ -144,6 +205,42 @@ def bias_without_the_price(X, y, w, b, C):
 )
 def rows_push_the_wrong_way(X, y, w, b, C):
     return from_rows(agreement(X, y, w, b) < 1, X, y, w, -C)
+
+
+@mistake("svm_subgradient", "You divide the slacks' part by n. The objective has their sum.")
+def mean_over_rows(X, y, w, b, C):
+    return from_rows(agreement(X, y, w, b) < 1, X, y, w, C / len(y))
+
+
+@mistake(
+    "svm_subgradient", "Rows beyond the margin count in your sums. Only those with slack should."
+)
+def every_row_counts(X, y, w, b, C):
+    return from_rows(slice(None), X, y, w, C)
+
+
+@mistake("svm_subgradient", "grad_b has b added to it, but the bias is not penalised.")
+def bias_penalised(X, y, w, b, C):
+    grad_w, grad_b = from_rows(agreement(X, y, w, b) < 1, X, y, w, C)
+    return grad_w, grad_b + b
+
+
+@mistake("svm_subgradient", "You decide which rows have slack without b. It is in the score.")
+def rows_chosen_without_b(X, y, w, b, C):
+    return from_rows(agreement(X, y, w, 0) < 1, X, y, w, C)
+
+
+@mistake(
+    "svm_subgradient",
+    "Each row's score uses the sum that you have built so far, and not w. Start grad_w as a copy "
+    "of w.",
+)
+def scores_see_the_sum(X, y, w, b, C):
+    w, grad_b = w.astype(float), 0.0
+    for x, label in zip(X, y, strict=True):
+        pull = C * label * (label * (x @ w + b) < 1)
+        w, grad_b = w - pull * x, grad_b - pull
+    return w, grad_b
 
 
 def descend(X, y, C, change=lambda gradient, at: gradient, decay=0.98):
@@ -229,6 +326,19 @@ def squares_the_sum(A, B, gamma):
     return np.exp(-gamma * (A[:, None] - B).sum(axis=2) ** 2)
 
 
+@mistake("rbf_kernel", "Your squared distance has a.b once. The square of a - b has it twice.")
+def cross_term_not_doubled(A, B, gamma):
+    return np.exp(-gamma * (distances(A, B) ** 2 + A @ B.T))
+
+
+@mistake(
+    "rbf_kernel",
+    "You add up the sizes of the differences. The exponent has the sum of their squares.",
+)
+def absolute_differences(A, B, gamma):
+    return np.exp(-gamma * abs(A[:, None] - B).sum(axis=2))
+
+
 def ascend(K, y, epochs, lowest, highest, divisors):
     alpha = np.zeros(len(y))
     for i in list(range(len(y))) * epochs:
@@ -280,3 +390,19 @@ def stale_scores(K, y, C, epochs):
 )
 def one_epoch(K, y, C, epochs):
     return ascend(K, y, min(epochs, 1), 0, C, K.diagonal())
+
+
+@mistake(
+    "train_kernel_svm",
+    "You clip only after the last epoch. Clip each coefficient as soon as it changes.",
+)
+def clips_at_the_end(K, y, C, epochs):
+    return ascend(K, y, epochs, -np.inf, np.inf, K.diagonal()).clip(0, C)
+
+
+@mistake(
+    "train_kernel_svm",
+    "Row i's score leaves out its own coefficient. The sum is over all j, i included.",
+)
+def own_term_left_out(K, y, C, epochs):
+    return ascend(K - np.diag(K.diagonal()), y, epochs, 0, C, K.diagonal())

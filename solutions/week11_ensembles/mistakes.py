@@ -91,7 +91,11 @@ def splits_equal_targets(X, y, max_depth, n_features, rng):
     return grow(X, y, max_depth, drawing(X, n_features, rng), stop_when_equal=False)
 
 
-@mistake("grow_tree", "You search every column. Each node may use only n_features of them.")
+@mistake(
+    "grow_tree",
+    "Your roots always find the best column, as if nothing were drawn. Each node may search only "
+    "n_features columns, drawn at random from all of them.",
+)
 def every_feature(X, y, max_depth, n_features, rng):
     return grow(X, y, max_depth, lambda: np.arange(X.shape[1]))
 
@@ -151,6 +155,23 @@ def sides_swapped(tree, X):
 )
 def truncated_predictions(tree, X):
     return np.array([descend(tree, row) for row in X]).astype(X.dtype)
+
+
+@mistake(
+    "tree_predict",
+    'You return the "value" of the last node on the path. Go on to the leaf below it.',
+)
+def value_of_the_last_node(tree, X):
+    def parent(node, row):
+        child = node["left" if row[node["feature"]] <= node["threshold"] else "right"]
+        return parent(child, row) if isinstance(child, dict) else node
+
+    return [parent(tree, row)["value"] if isinstance(tree, dict) else tree for row in X]
+
+
+@mistake("tree_predict", 'You ask every question of column 0. Each node names its own "feature".')
+def always_the_first_column(tree, X):
+    return [descend(tree, np.full(len(row), row[0])) for row in X]
 
 
 def errors(tree, X, y):
@@ -224,6 +245,39 @@ def keeps_unreached_nodes(tree, X, y):
         return node if helps else node["value"]
 
     return cut(tree, X, y)
+
+
+@mistake("prune", "You compare sums of absolute errors. Square them.")
+def absolute_errors(tree, X, y):
+    def keep(node, X, y):
+        return len(y) and abs(y - tree_predict(node, X)).sum() < abs(y - node["value"]).sum()
+
+    return cut(tree, X, y, keep)
+
+
+@mistake(
+    "prune",
+    "You judge the leaf by the mean of the validation targets. It would predict the node's "
+    '"value".',
+)
+def leaf_is_refitted(tree, X, y):
+    return cut(tree, X, y, lambda node, X, y: len(y) and errors(node, X, y) < squared_error(y))
+
+
+@mistake(
+    "prune", "You keep the splits that do harm, and cut those that help. Check your comparison."
+)
+def comparison_reversed(tree, X, y):
+    return cut(tree, X, y, lambda node, X, y: errors(node, X, y) > errors(node["value"], X, y))
+
+
+@mistake(
+    "prune",
+    "You judge only the root, and the nodes below it stay as they were. Prune each child, and "
+    "keep what comes back.",
+)
+def root_only(tree, X, y):
+    return tree if not isinstance(tree, dict) or helps(tree, X, y) else tree["value"]
 
 
 @mistake(
@@ -300,6 +354,20 @@ def sign_of_the_score(y, scores):
 )
 def exp_of_the_mean(y, scores):
     return np.exp(np.mean(-y * scores))
+
+
+@mistake(
+    "exponential_loss", "Only the rows on the wrong side count in your loss. Every row has one."
+)
+def only_the_mistakes(y, scores):
+    return np.mean(np.exp(-y * scores) * (y * scores < 0))
+
+
+@mistake(
+    "exponential_loss", "You multiply by the label after taking exp. It belongs in the exponent."
+)
+def label_outside(y, scores):
+    return np.mean(-y * np.exp(scores))
 
 
 def boost(fit_weak, X, y, rounds, scale=0.5, direction=-1, weighted=True, rescale=True):

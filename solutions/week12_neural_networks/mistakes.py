@@ -82,6 +82,27 @@ def entry_not_restored(f, at, step):
     return gradient
 
 
+@mistake(
+    "numerical_gradient",
+    "You move every entry at once, so all your slopes are the same. Move one at a time.",
+)
+def all_entries_at_once(f, at, step):
+    return np.full(at.shape, (f(at + step) - f(at - step)) / (2 * step))
+
+
+@mistake(
+    "numerical_gradient",
+    "For a matrix you move a whole row at once. Move one entry at a time: np.ndindex lists them.",
+)
+def whole_rows_moved(f, at, step):
+    gradient = np.zeros(at.shape)
+    for row in range(len(at)):
+        nudge = np.zeros(at.shape)
+        nudge[row] = step
+        gradient[row] = (f(at + nudge) - f(at - nudge)) / (2 * step)
+    return gradient
+
+
 def run_layers(weights, biases, X, hidden, last):
     outputs = [X]
     for layer, W in enumerate(weights):
@@ -112,6 +133,48 @@ def input_left_out(self, X):
 @mistake("Network.forward", "Your scores leave out the biases. Add them before the tanh.")
 def biases_left_out(self, X):
     return run_layers(self.weights, [0] * len(self.biases), X, np.tanh, np.asarray)
+
+
+@mistake(
+    "Network.forward",
+    "Your hidden layers pass on their scores unchanged. They should output tanh of them.",
+)
+def no_activation(self, X):
+    return run_layers(self.weights, self.biases, X, np.asarray, np.asarray)
+
+
+@mistake("Network.forward", "Your hidden layers use max(0, score). This network uses tanh.")
+def relu_hidden_layers(self, X):
+    return run_layers(self.weights, self.biases, X, lambda z: np.maximum(z, 0), np.asarray)
+
+
+@mistake(
+    "Network.forward",
+    "You turn the last layer's label columns into probabilities. It outputs its scores unchanged.",
+)
+def sigmoid_on_labels(self, X):
+    return run_layers(
+        self.weights, self.biases, X, np.tanh, lambda z: np.where(is_label(self), sigmoid(z), z)
+    )
+
+
+@mistake(
+    "Network.forward", "You add a hidden layer's biases after tanh. They are part of its scores."
+)
+def bias_after_tanh(self, X):
+    outputs = [X]
+    for W, b in zip(self.weights[:-1], self.biases[:-1], strict=True):
+        outputs.append(np.tanh(outputs[-1] @ W) + b)
+    return [*outputs, outputs[-1] @ self.weights[-1] + self.biases[-1]]
+
+
+@mistake(
+    "Network.forward",
+    "Your list holds each hidden layer's scores. It should hold its outputs, after tanh.",
+)
+def scores_stored(self, X):
+    outputs = run_layers(self.weights, self.biases, X, np.tanh, np.asarray)
+    return [X, *(a @ W + b for a, W, b in zip(outputs, self.weights, self.biases, strict=False))]
 
 
 def is_label(net):
@@ -152,6 +215,30 @@ def probabilities_for_labels(self, X):
     return np.where(is_label(self), sigmoid(scores), scores)
 
 
+@mistake("Network.predict", "A label that is off gets -1 from you. It should get 0.")
+def signed_labels(self, X):
+    scores = self.forward(X)[-1]
+    return np.where(is_label(self), np.where(scores >= 0, 1, -1), scores)
+
+
+@mistake(
+    "Network.predict",
+    "Your number columns lose their fractions. Check the dtype of the array that you return.",
+)
+def whole_numbers(self, X):
+    scores = self.forward(X)[-1]
+    return np.where(is_label(self), scores >= 0, scores).astype(int)
+
+
+@mistake(
+    "Network.predict",
+    "You treat every column as the first task. Each has its own entry in self.tasks.",
+)
+def first_task_for_all(self, X):
+    scores = self.forward(X)[-1]
+    return scores >= 0 if self.tasks[0] == "label" else scores
+
+
 def each_loss(net, X, Y, square_factor=0.5):
     z = net.forward(X)[-1]
     return np.where(is_label(net), np.logaddexp(0, z) - Y * z, square_factor * (z - Y) ** 2)
@@ -190,6 +277,40 @@ def exp_overflows(self, X, Y):
 @mistake("Network.loss", "You return the total of the losses. Divide it by the number of rows.")
 def total_loss(self, X, Y):
     return np.nansum(each_loss(self, X, Y))
+
+
+@mistake(
+    "Network.loss",
+    "A row with one unknown target adds nothing to your loss. Its other targets still count.",
+)
+def incomplete_rows_dropped(self, X, Y):
+    return each_loss(self, X, Y)[~np.isnan(Y).any(axis=1)].sum() / len(X)
+
+
+@mistake(
+    "Network.loss", "You use the squared error for labels too. Look at self.tasks for each column."
+)
+def squares_for_labels(self, X, Y):
+    return np.nansum((self.forward(X)[-1] - Y) ** 2 / 2) / len(X)
+
+
+@mistake(
+    "Network.loss",
+    "You divide each task's loss by its number of known targets. Always divide by n.",
+)
+def mean_over_known_rows(self, X, Y):
+    return np.nansum(np.nanmean(each_loss(self, X, Y), axis=0))
+
+
+@mistake(
+    "Network.loss",
+    "You put the predicted labels, 0 or 1, into the log loss. It takes the scores, from `forward`.",
+)
+def loss_of_the_predictions(self, X, Y):
+    z = self.predict(X)
+    return np.nansum(np.where(is_label(self), np.logaddexp(0, z) - Y * z, (z - Y) ** 2 / 2)) / len(
+        X
+    )
 
 
 def tanh_slope(a):
@@ -256,6 +377,20 @@ def slope_of_the_sigmoid(self, X, Y):
     return backpropagate(self, X, Y, slope=lambda a: a * (1 - a))
 
 
+@mistake(
+    "Network.gradients",
+    "You put a number task's score through the sigmoid. Its error is the score minus the target.",
+)
+def sigmoid_for_numbers(self, X, Y):
+    self.tasks = ["label"] * len(self.tasks)
+    return backpropagate(self, X, Y)
+
+
+@mistake("Network.gradients", "Your slope is 1 - a. That of tanh is 1 - a**2.")
+def slope_not_squared(self, X, Y):
+    return backpropagate(self, X, Y, slope=lambda a: 1 - a)
+
+
 def run_epoch(net, X, Y, rate, batch_size, order, move_biases=True):
     for start in range(0, len(order), batch_size):
         batch = order[start : start + batch_size]
@@ -318,3 +453,10 @@ def batches_evened_out(self, X, Y, learning_rate, epochs, batch_size, rng):
             run_epoch(self, X, Y, learning_rate, len(batch), batch)
         losses.append(self.loss(X, Y))
     return losses
+
+
+@mistake("Network.train", "You record a loss after every batch. Record one for each epoch.")
+def loss_for_each_batch(self, X, Y, learning_rate, epochs, batch_size, rng):
+    orders = [rng.permutation(len(X)) for _ in range(epochs)]
+    batches = [one[s : s + batch_size] for one in orders for s in range(0, len(X), batch_size)]
+    return [run_epoch(self, X, Y, learning_rate, batch_size, batch) for batch in batches]

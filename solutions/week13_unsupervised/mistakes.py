@@ -37,6 +37,28 @@ def starts_from_a_large_number(X, centres):
     return np.minimum(squares(X, centres), 9999).argmin(axis=1)
 
 
+@mistake("assign_clusters", "You pick the farthest centre. The nearest has the smallest distance.")
+def farthest_centre(X, centres):
+    return squares(X, centres).argmax(axis=1)
+
+
+@mistake(
+    "assign_clusters",
+    "You return the smallest squared distance. The exercise asks which centre has it.",
+)
+def distances_for_indices(X, centres):
+    return squares(X, centres).min(axis=1)
+
+
+@mistake(
+    "assign_clusters",
+    "You pick the centre with the largest dot product. That is not the nearest, unless all are "
+    "equally long.",
+)
+def largest_dot_product(X, centres):
+    return (X @ centres.T).argmax(axis=1)
+
+
 @mistake("update_centres", "The mean of no rows is nan. An empty cluster keeps its old centre.")
 def empty_is_nan(X, assignments, centres):
     members = [X[assignments == j] for j in range(len(centres))]
@@ -70,6 +92,52 @@ def mean_of_everything(X, assignments, centres):
     for j in np.unique(assignments):
         moved[j] = X[assignments == j].mean()
     return moved
+
+
+@mistake(
+    "update_centres",
+    "You assign the rows to their nearest centres again. Use `assignments` as it is given.",
+)
+def assigns_again(X, assignments, centres):
+    nearest = assign_clusters(X, centres)
+    return [X[nearest == j].mean(axis=0) if j in nearest else old for j, old in enumerate(centres)]
+
+
+@mistake(
+    "update_centres",
+    "You divide each cluster's sum by the number of all the rows. Divide by its own number.",
+)
+def divides_by_all_rows(X, assignments, centres):
+    return [
+        X[assignments == j].sum(axis=0) / len(X) if j in assignments else old
+        for j, old in enumerate(centres)
+    ]
+
+
+@mistake("update_centres", "Each of your centres is the sum of its rows. It should be their mean.")
+def sums_of_rows(X, assignments, centres):
+    return [
+        X[assignments == j].sum(axis=0) if j in assignments else old
+        for j, old in enumerate(centres)
+    ]
+
+
+@mistake(
+    "update_centres", "Each of your centres is the median of its rows. It should be their mean."
+)
+def medians(X, assignments, centres):
+    return [
+        np.median(X[assignments == j], axis=0) if j in assignments else old
+        for j, old in enumerate(centres)
+    ]
+
+
+@mistake(
+    "update_centres",
+    "The old centre counts as one of the rows in your mean. Average the rows alone.",
+)
+def old_centre_counted(X, assignments, centres):
+    return [np.vstack([X[assignments == j], old]).mean(axis=0) for j, old in enumerate(centres)]
 
 
 def settle(X, centres, limit=300):
@@ -162,6 +230,33 @@ def constant_left_out(X, data, bandwidth):
     return log_kernel_sum(X, data, bandwidth**2) - np.log(len(data))
 
 
+@mistake(
+    "kde_log_density",
+    "You average the kernels' logs. Average the densities, and take the log of that.",
+)
+def mean_of_logs(X, data, bandwidth):
+    return -squares(X, data).mean(axis=1) / (2 * bandwidth**2) - log_constant(
+        X.shape[1], bandwidth**2
+    )
+
+
+@mistake("kde_log_density", "You subtract each row's largest exponent, and never add it back.")
+def shift_not_added_back(X, data, bandwidth):
+    shifted = log_kernel_sum(X, data, bandwidth**2) + squares(X, data).min(axis=1) / (
+        2 * bandwidth**2
+    )
+    return shifted - np.log(len(data)) - log_constant(X.shape[1], bandwidth**2)
+
+
+@mistake(
+    "kde_log_density",
+    "Your kernels fall off too fast. The exponent's divisor is twice the squared bandwidth.",
+)
+def exponent_not_halved(X, data, bandwidth):
+    scale = np.log(len(data)) + log_constant(X.shape[1], bandwidth**2)
+    return log_kernel_sum(X, data, bandwidth**2 / 2) - scale
+
+
 @mistake("kde_sample", "Your noise is scaled by the variance. Scale it by the bandwidth itself.")
 def noise_scaled_by_variance(data, bandwidth, n_samples, rng):
     return rng.normal(rng.choice(data, n_samples), bandwidth**2)
@@ -233,6 +328,41 @@ def upper_quantile(X, data, held_out, bandwidth, false_alarm_rate):
     return below_quantile(X, data, held_out, bandwidth, 1 - false_alarm_rate)
 
 
+def is_below(logs, X, data, bandwidth):
+    return kde_log_density(X, data, bandwidth) < logs
+
+
+@mistake("is_novel", "The held-out rows are part of your estimate. Fit it to `data` alone.")
+def fitted_to_held_out_too(X, data, held_out, bandwidth, false_alarm_rate):
+    return below_quantile(X, np.vstack([data, held_out]), held_out, bandwidth, false_alarm_rate)
+
+
+@mistake("is_novel", "You take the quantile of the densities. It should be of their logs.")
+def quantile_of_densities(X, data, held_out, bandwidth, false_alarm_rate):
+    densities = np.exp(kde_log_density(held_out, data, bandwidth))
+    return np.exp(kde_log_density(X, data, bandwidth)) < np.quantile(densities, false_alarm_rate)
+
+
+@mistake(
+    "is_novel",
+    "You measure the held-out rows under an estimate fitted to themselves. Every density is under "
+    "`data`.",
+)
+def held_out_against_itself(X, data, held_out, bandwidth, false_alarm_rate):
+    logs = kde_log_density(held_out, held_out, bandwidth)
+    return is_below(np.quantile(logs, false_alarm_rate), X, data, bandwidth)
+
+
+@mistake(
+    "is_novel",
+    "Your threshold is one of the held-out values. Interpolate between neighbours, as np.quantile "
+    "does.",
+)
+def no_interpolation(X, data, held_out, bandwidth, false_alarm_rate):
+    logs = np.sort(kde_log_density(held_out, data, bandwidth))
+    return is_below(logs[min(int(false_alarm_rate * len(logs)), len(logs) - 1)], X, data, bandwidth)
+
+
 def sure_labels(fit, X, y, unlabelled, given, confidence):
     """The labels that a model is sure of, after it is fitted to X and the rows in `given`."""
     model = fit(np.vstack([X, unlabelled[list(given)]]), np.array([*y, *given.values()]))
@@ -293,3 +423,25 @@ def indices_shift(fit, X, y, unlabelled, confidence, max_rounds):
         X, y = np.vstack([X, unlabelled[list(new)]]), np.array([*y, *new.values()])
         unlabelled = np.delete(unlabelled, list(new), axis=0)
     return given
+
+
+@mistake(
+    "self_train",
+    "You take the columns to follow the order of the labels in y. They follow their sorted order.",
+)
+def classes_in_order_seen(fit, X, y, unlabelled, confidence, max_rounds):
+    seen = dict(zip(np.unique(y), dict.fromkeys(y), strict=True))
+    given = spread_labels(fit, X, y, unlabelled, confidence, max_rounds)
+    return {row: seen[label] for row, label in given.items()}
+
+
+@mistake("self_train", "You run one round more than max_rounds allows. Check your loop's end.")
+def one_round_too_many(fit, X, y, unlabelled, confidence, max_rounds):
+    return spread_labels(fit, X, y, unlabelled, confidence, max_rounds + 1)
+
+
+@mistake(
+    "self_train", "You run one round fewer than max_rounds allows. Check where your loop starts."
+)
+def one_round_too_few(fit, X, y, unlabelled, confidence, max_rounds):
+    return spread_labels(fit, X, y, unlabelled, confidence, max_rounds - 1)

@@ -54,6 +54,40 @@ def repeats_counted_once(sequences, n_states, smoothing):
     return shares(counts(sequences, n_states, smoothing)[0]), shares(moves)
 
 
+@mistake(
+    "fit_markov",
+    "Your initial probabilities count every position. Count only the first state of each sequence.",
+)
+def initial_from_every_position(sequences, n_states, smoothing):
+    starts = np.bincount(np.concatenate(sequences), minlength=n_states) + smoothing
+    return shares(starts), shares(counts(sequences, n_states, smoothing)[1])
+
+
+@mistake("fit_markov", "You count each move backwards. The row is the state that you leave.")
+def moves_counted_backwards(sequences, n_states, smoothing):
+    starts, moves = counts(sequences, n_states, smoothing)
+    return shares(starts), shares(moves.T)
+
+
+@mistake(
+    "fit_markov",
+    "You divide column j by the total of row j. Keep the totals as a column, with keepdims=True.",
+)
+def totals_along_the_wrong_axis(sequences, n_states, smoothing):
+    starts, moves = counts(sequences, n_states, smoothing)
+    moves[~moves.any(axis=1)] = 1
+    return shares(starts), moves / moves.sum(axis=1)
+
+
+@mistake(
+    "fit_markov",
+    "You count a move from each sequence's last state to its first: at t = 0, t - 1 wraps round.",
+)
+def last_leads_to_first(sequences, n_states, smoothing):
+    starts, moves = counts([np.append(one, one[0]) for one in sequences], n_states, smoothing)
+    return shares(starts), shares(moves)
+
+
 def factors(sequence, initial, transitions):
     return np.append(initial[sequence[0]], transitions[sequence[:-1], sequence[1:]])
 
@@ -91,6 +125,30 @@ def start_not_logged(sequence, initial, transitions):
     return initial[sequence[0]] + np.log(transitions[sequence[:-1], sequence[1:]]).sum()
 
 
+@mistake(
+    "markov_log_probability",
+    "You leave out the last move. A sequence of T states has T - 1 of them.",
+)
+def last_move_left_out(sequence, initial, transitions):
+    return np.log(factors(sequence[: max(len(sequence) - 1, 1)], initial, transitions)).sum()
+
+
+@mistake(
+    "markov_log_probability",
+    "You skip a probability of 0. A sequence that needs one should give -inf.",
+)
+def impossible_moves_skipped(sequence, initial, transitions):
+    chances = factors(sequence, initial, transitions)
+    return np.log(chances[chances > 0]).sum()
+
+
+@mistake(
+    "markov_log_probability", "You add the probabilities and then take the log. Add their logs."
+)
+def log_of_a_sum(sequence, initial, transitions):
+    return np.log(factors(sequence, initial, transitions).sum())
+
+
 def emitted(emissions, labels):
     return emissions[np.arange(len(labels)), labels]
 
@@ -115,6 +173,28 @@ def first_emission_left_out(emissions, transitions, labels):
 @mistake("crf_score", "You add the emissions alone. Each of the T - 1 moves has a score too.")
 def transitions_left_out(emissions, transitions, labels):
     return emitted(emissions, labels).sum()
+
+
+@mistake("crf_score", "You leave out the last emission. There are T of them, and T - 1 moves.")
+def last_emission_left_out(emissions, transitions, labels):
+    return emitted(emissions, labels)[:-1].sum() + transitions[labels[:-1], labels[1:]].sum()
+
+
+@mistake(
+    "crf_score",
+    "A label that follows itself gets no transition score from you. It has one, on the diagonal.",
+)
+def repeats_score_nothing(emissions, transitions, labels):
+    moves = transitions[labels[:-1], labels[1:]]
+    return emitted(emissions, labels).sum() + moves @ (labels[:-1] != labels[1:])
+
+
+@mistake(
+    "crf_score",
+    "You add the emissions of all the labels at each position. Take only the chosen label's.",
+)
+def every_emission(emissions, transitions, labels):
+    return emissions[:, labels].sum() + transitions[labels[:-1], labels[1:]].sum()
 
 
 def sweep(emissions, transitions, combine):
@@ -151,6 +231,45 @@ def partition_backwards(emissions, transitions):
 @mistake("crf_log_partition", "You add the last position's logarithms. They need log-sum-exp too.")
 def last_logs_added(emissions, transitions):
     return sweep(emissions, transitions, np.logaddexp.reduce)[-1].sum()
+
+
+@mistake(
+    "crf_log_partition",
+    "You count the first position twice. If it gives your starting values, the loop starts at the "
+    "second.",
+)
+def first_emission_twice(emissions, transitions):
+    return np.logaddexp.reduce(
+        sweep(np.vstack([emissions[:1], emissions]), transitions, np.logaddexp.reduce)[-1]
+    )
+
+
+@mistake(
+    "crf_log_partition",
+    "You add a transition before the first position. The first values are its emissions alone.",
+)
+def starts_from_zeros(emissions, transitions):
+    return np.logaddexp.reduce(
+        sweep(np.vstack([0 * emissions[:1], emissions]), transitions, np.logaddexp.reduce)[-1]
+    )
+
+
+@mistake(
+    "crf_log_partition",
+    "You end with the largest of the last position's values. They need log-sum-exp too.",
+)
+def best_last_label(emissions, transitions):
+    return sweep(emissions, transitions, np.logaddexp.reduce)[-1].max()
+
+
+@mistake(
+    "crf_log_partition",
+    "You leave out the first position's emissions. They are your starting values.",
+)
+def first_emission_missed(emissions, transitions):
+    return np.logaddexp.reduce(
+        sweep(np.vstack([0 * emissions[:1], emissions[1:]]), transitions, np.logaddexp.reduce)[-1]
+    )
 
 
 def traced_back(emissions, transitions):
@@ -236,6 +355,46 @@ def discount_ignored(Q, state, action, reward, next_state, done, learning_rate, 
 def jumps_to_the_last_reward(Q, state, action, reward, next_state, done, learning_rate, discount):
     target = reward + discount * np.max(Q[next_state])
     return reward if done else Q[state, action] + learning_rate * (target - Q[state, action])
+
+
+def towards(old, target, learning_rate):
+    return old + learning_rate * (target - old)
+
+
+@mistake(
+    "q_update",
+    "You take the best value of the state that you leave. The target needs that of next_state.",
+)
+def best_of_the_same_state(Q, state, action, reward, next_state, done, learning_rate, discount):
+    return towards(Q[state, action], reward + discount * Q[state].max() * (not done), learning_rate)
+
+
+@mistake("q_update", "You take the mean of the next state's values. The target needs the highest.")
+def mean_of_the_next_state(Q, state, action, reward, next_state, done, learning_rate, discount):
+    return towards(
+        Q[state, action], reward + discount * Q[next_state].mean() * (not done), learning_rate
+    )
+
+
+@mistake(
+    "q_update",
+    "When all of the next state's values are negative, you use 0. Take the highest of them.",
+)
+def best_starts_at_zero(Q, state, action, reward, next_state, done, learning_rate, discount):
+    best = max(0, Q[next_state].max())
+    return towards(Q[state, action], reward + discount * best * (not done), learning_rate)
+
+
+@mistake(
+    "q_update", "You take the highest value in the whole table. Take it from the row of next_state."
+)
+def best_of_the_whole_table(Q, state, action, reward, next_state, done, learning_rate, discount):
+    return towards(Q[state, action], reward + discount * Q.max() * (not done), learning_rate)
+
+
+@mistake("q_update", "You return the change. Add it to the old value.")
+def change_alone(Q, state, action, reward, next_state, done, learning_rate, discount):
+    return learning_rate * (reward + discount * Q[next_state].max() * (not done) - Q[state, action])
 
 
 def epsilon_greedy(values, epsilon, rng):

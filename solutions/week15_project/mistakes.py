@@ -38,6 +38,21 @@ def gaps_are_zero(texts):
     return monthly(texts, amounts(texts)).fillna(0)
 
 
+@mistake(
+    "parse_rent",
+    "Your values are right, but numbered from 0. Give your Series the index of `texts`.",
+)
+def index_lost(texts):
+    return monthly(texts, amounts(texts)).reset_index(drop=True)
+
+
+@mistake(
+    "parse_rent", 'You convert every rent with a "p" in it, "pcm" too. Only "pw" is for a week.'
+)
+def everything_is_weekly(texts):
+    return monthly(texts.str.replace("pcm", "pw", case=False), amounts(texts))
+
+
 def tidy(names):
     return names.str.lower().str.replace(r"\s+", " ", regex=True).str.strip()
 
@@ -69,6 +84,36 @@ def drops_rows(listings):
     return cleaned(listings, tidy(listings["district"]), listings["area"] > 0).dropna(subset="area")
 
 
+@mistake("clean_listings", 'You keep "unknown" as a name. Once it is in lower case, make it NaN.')
+def unknown_kept(listings):
+    return cleaned(listings, tidy(listings["district"]), listings["area"] > 0, [""])
+
+
+@mistake(
+    "clean_listings",
+    'A missing district comes out as the text "nan", as astype(str) can make it. Leave it missing.',
+)
+def gaps_become_text(listings):
+    return cleaned(listings, tidy(listings["district"]).fillna("nan"), listings["area"] > 0)
+
+
+@mistake(
+    "clean_listings",
+    'You look for "unknown" and "" before you tidy the names, so " UNKNOWN" stays. Tidy first.',
+)
+def gaps_found_too_early(listings):
+    names = listings["district"].mask(listings["district"].isin(["", "unknown"]))
+    return cleaned(listings, tidy(names), listings["area"] > 0, [])
+
+
+@mistake(
+    "clean_listings",
+    "Only an area of exactly 0 becomes NaN. A negative one is a code for a gap too.",
+)
+def negative_areas_kept(listings):
+    return cleaned(listings, tidy(listings["district"]), listings["area"] != 0)
+
+
 @mistake("latest_listings", "You keep the row that is last in the table. Sort by day first.")
 def last_in_the_table(listings):
     return listings.drop_duplicates("flat", keep="last")
@@ -93,6 +138,21 @@ def last_known_values(listings):
     return listings.sort_values("day").groupby("flat", as_index=False).last()
 
 
+@mistake(
+    "latest_listings",
+    "You keep a row whose day is the latest of any flat. Compare it with its own flat's latest.",
+)
+def any_flats_latest_day(listings):
+    return listings[listings["day"].isin(listings.groupby("flat")["day"].max())]
+
+
+@mistake(
+    "latest_listings", "You drop rows that share a day. It is rows that share a flat which repeat."
+)
+def one_row_for_each_day(listings):
+    return listings.sort_values("day").drop_duplicates("day", keep="last")
+
+
 def summary(listings, count="size", middle="median"):
     groups = listings.assign(ratio=listings["rent"] / listings["area"]).groupby("district")
     return groups.agg(adverts=("rent", count), rent=("rent", middle), rent_per_m2=("ratio", middle))
@@ -115,6 +175,25 @@ def means(listings):
 def ratio_of_medians(listings):
     table = summary(listings)
     return table.assign(rent_per_m2=table["rent"] / listings.groupby("district")["area"].median())
+
+
+@mistake(
+    "summarise_districts",
+    "You drop every row that has a gap, before you count or take medians. Each column should use "
+    "all the rows that it can.",
+)
+def complete_rows_only(listings):
+    return summary(listings.dropna(subset=["rent", "area"]))
+
+
+@mistake("summarise_districts", "You have a row for the adverts with no district. Leave them out.")
+def no_district_kept(listings):
+    groups = listings.assign(ratio=listings["rent"] / listings["area"]).groupby(
+        "district", dropna=False
+    )
+    return groups.agg(
+        adverts=("rent", "size"), rent=("rent", "median"), rent_per_m2=("ratio", "median")
+    )
 
 
 def filled(source, listings, middle="median"):
@@ -142,6 +221,35 @@ def no_fallback(train, listings):
     return listings["area"].fillna(listings["rooms"].map(train.groupby("rooms")["area"].median()))
 
 
+@mistake(
+    "fill_area",
+    "You fill every gap with the median of all the areas. Try those with the same number of rooms "
+    "first.",
+)
+def one_median_for_all(train, listings):
+    return listings["area"].fillna(train["area"].median())
+
+
+@mistake(
+    "fill_area",
+    "Your fallback is the median of the rooms' medians. It should be that of all the known areas.",
+)
+def median_of_medians(train, listings):
+    medians = train.groupby("rooms")["area"].median()
+    return listings["area"].fillna(listings["rooms"].map(medians)).fillna(medians.median())
+
+
+@mistake("fill_area", "You replace the areas that are known, too. Fill only the gaps.")
+def known_areas_replaced(train, listings):
+    return filled(train, listings.assign(area=np.nan))
+
+
+@mistake("fill_area", "You fill with the mean area for that many rooms. Use the median.")
+def room_means(train, listings):
+    typical = listings["rooms"].map(train.groupby("rooms")["area"].mean())
+    return listings["area"].fillna(typical).fillna(train["area"].median())
+
+
 def smoothed(train, listings, column, prior, weight, before=np.less, count=pd.Series.count):
     def one(district, day):
         past = train[column][(train["district"] == district) & before(train["day"], day)]
@@ -163,6 +271,22 @@ def all_days(train, listings, column, prior, weight):
 @mistake("past_mean", "Your count includes rows whose value is missing. Count the known ones.")
 def counts_gaps(train, listings, column, prior, weight):
     return smoothed(train, listings, column, prior, weight, count=len)
+
+
+@mistake("past_mean", "Your past has the rows of every district. Take those of the row's own.")
+def every_district(train, listings, column, prior, weight):
+    return smoothed(
+        train.assign(district=""),
+        listings.assign(district=listings["district"].str[:0]),
+        column,
+        prior,
+        weight,
+    )
+
+
+@mistake("past_mean", "You average the later days. The past is the rows with a smaller day.")
+def later_days(train, listings, column, prior, weight):
+    return smoothed(train, listings, column, prior, weight, before=np.greater)
 
 
 def log_rents(train, new):
