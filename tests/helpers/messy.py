@@ -24,7 +24,7 @@ ANSWERS = {
 }
 ANYWHERE = habits.STATE | habits.LIBRARIES | habits.SURROUNDINGS | habits.CLUTTER
 #: In plain Python too, `%pylab` replaces names that these define or use.
-NOT_WITH_PYLAB = {"deleted", "value from matplotlib"}
+NOT_WITH_PYLAB = {"deleted", "value from matplotlib", "the builtins module"}
 
 
 class Messy(NamedTuple):
