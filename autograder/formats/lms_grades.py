@@ -26,6 +26,7 @@ class Grade:
     score: float | None  # None holds the student back, unless they are excused
     max_score: float
     excused: bool = False
+    has_work: bool = False
 
 
 @dataclass
@@ -36,6 +37,7 @@ class FilledSheet:
     content: bytes = b""
     written: list[Person] = field(default_factory=list)
     held_back: list[Person] = field(default_factory=list)
+    contested: list[Person] = field(default_factory=list)  # other work of ours may be theirs too
     unmatched: list[tuple[Person, str]] = field(default_factory=list)  # ours, each with why
     ungraded: list[Person] = field(default_factory=list)  # theirs, for whom we were given nothing
     notices: list[str] = field(default_factory=list)
@@ -79,8 +81,9 @@ def fill_export(
     values: dict[int, float | str] = {}
     accounted: set[int] = set()
     scale = _Scale(table, lms, target, out_of, upload.notices)
-    matches = Directory(theirs).match([grade.person for grade in grades])
-    for grade, match in zip(grades, matches, strict=True):
+    matches = list(zip(grades, Directory(theirs).match(g.person for g in grades), strict=True))
+    contested = {place for grade, match in matches if grade.has_work for place in match.candidates}
+    for grade, match in matches:
         if match.found is None:
             upload.unmatched.append((grade.person, _why([students[i] for i in match.candidates])))
             continue
@@ -89,6 +92,8 @@ def fill_export(
         value = scale.value(row, grade)
         if value is None:
             upload.held_back.append(grade.person)
+        elif match.found in contested and not grade.excused:
+            upload.contested.append(grade.person)
         else:
             values[row.number] = value
             upload.written.append(grade.person)

@@ -84,6 +84,11 @@ def squashed(text: str) -> str:
     return "".join(_words(text))
 
 
+def group_key(name: str) -> tuple[str, ...]:
+    """`Team 1-1` is `team1.1`, but not `Team 11`."""
+    return squashed(name), *re.findall(r"\d+", name)
+
+
 def _words(text: str) -> list[str]:
     folded = unicodedata.normalize("NFKC", text).casefold()
     # Not \W, which would take the vowel signs out of Indic and Thai names.

@@ -49,7 +49,14 @@ MOODLE_COLUMN = re.compile(r"\s*\((real|percentage|letter|feedback)\)$", re.IGNO
 def read_roster(path: Path) -> Roster:
     """Moodle's grading worksheet gives a `Worksheet`."""
     table = read_table(path, HEADINGS)
-    return worksheet_of(table) or Roster([person for _, person in _each_once(table)])
+    return worksheet_of(table) or _spelled_alike([person for _, person in _each_once(table)])
+
+
+def _spelled_alike(people: list[Person]) -> Roster:
+    """`Team 1` and `team1` are one group, which takes its first spelling."""
+    names: dict[str, str] = {}
+    groups = (names.setdefault(p.group.casefold().replace(" ", ""), p.group) for p in people)
+    return Roster([p.updated(p.name, p.ids, g) for p, g in zip(people, groups, strict=True)])
 
 
 def worksheet_of(table: Table) -> Worksheet | None:

@@ -88,7 +88,7 @@ def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
         return new.has_answers
     if not new.work or not current.work:
         return not current.work
-    return _is_later(new, current, seen_before)
+    return current.action == "removed" or _is_later(new, current, seen_before)
 
 
 def _is_later(new: Attempt, current: Attempt, seen_before: bool) -> bool:
@@ -126,5 +126,6 @@ def _seen_again(current: Attempt, new: Attempt) -> Attempt:
         sequence=max(current.sequence, new.sequence),
         downloaded_at=max(filter(None, (current.downloaded_at, new.downloaded_at)), default=None),
         feedback_name=new.feedback_name or current.feedback_name,
+        group=(current.group if current.action == "chosen" else "") or new.group,
         action=current.action,
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from autograder.formats.people import Person, clues, may_be_one
 from autograder.gradebook.attempts import standing
-from autograder.gradebook.entries import Run, Stray
+from autograder.gradebook.entries import Attempt, Run, Stray
 from autograder.gradebook.store import Gradebook
 
 _MOST_ALIKE = 20  # after another class's roster, hundreds who have left may share a first name
@@ -75,6 +75,24 @@ class LooseEnds:
         keys = (self._book.key(stray.graded_as) for stray in self.strays if stray.graded_as)
         attempts = (standing(self._book.history(self._week, key)) for key in keys)
         return [a.person.id for a in attempts if a and a.has_answers and a.person.bare]
+
+    def rivals(self, own: Attempt) -> list[str]:
+        """The names on other answers that may be this student's too, and so may replace these."""
+        assigned = own.work if own.action == "chosen" else ""
+        others = [*self._rivals.get(own.person.id, ()), *self._rivals.get(assigned, ())]
+        return sorted({other.person.id for other in others if other.work != own.work})
+
+    @cached_property
+    def _rivals(self) -> dict[str, list[Attempt]]:
+        """By each candidate's key, and by each work that was assigned from the same name before."""
+        found = defaultdict(list)
+        for stray in (stray for stray in self.strays if stray.graded_as):
+            history = self._book.history(self._week, self._book.key(stray.graded_as))
+            if (attempt := standing(history)) and attempt.has_answers:
+                moved = (old.work for old in history if old.action == "removed" and old.work)
+                for clue in (*map(self._book.key, stray.candidates), *moved):
+                    found[clue].append(attempt)
+        return found
 
     def other_record(self, person: Person) -> str:
         """What to do, if a record that has work and is off the roster may also be this person's."""

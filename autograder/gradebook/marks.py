@@ -28,6 +28,7 @@ _FREE_DAYS_UNKNOWN = (
     "Their free days depend on how late {0} was. Enter that with `gradebook submitted {0}`."
 )
 _NOT_DOWNLOADED = "Moodle lists work that is not here. `grade` a new download, or `override`."
+_RIVAL = "{} may be their work too. Use `gradebook assign` or `gradebook remove` on it."
 _SAVED_LATE = (
     "Saved after the deadline, but Moodle's zip shows no extensions. Give the worksheet to "
     "`gradebook export`."
@@ -168,21 +169,26 @@ class WeekMarks:
     def _without_work(self, student: str, rulings: Rulings) -> Iterator[Mark]:
         person = self._book.person(student) or Person(student)
         expected = self._book.is_enrolled(student) or student in self.loose_ends.absent
-        if rulings.get("excusal") or rulings.overrides():
+        if rulings.get("excusal") or rulings.get("override"):
             yield self._mark(person, rulings)
-        elif not expected and not rulings.get("extension"):
-            return
-        elif student in self.loose_ends.candidates or self.loose_ends.names_hidden:
-            yield Mark(person, "unmatched")
-        elif advice := self.loose_ends.other_record(person):
-            yield Mark(person, "unmatched", attention=[advice])
-        elif student in self.loose_ends.awaited:
-            yield Mark(person, "outdated", attention=[_NOT_DOWNLOADED])
-        else:
-            due = deadline(self._week, person)
-            own = due and (rulings.get("extension") or due != self._week.due)  # a section's
-            waiting = due and own and rulings.due(due) > now()
-            yield Mark(person, "extended" if waiting else "missing")
+        elif expected or rulings.get("extension") or rulings.overrides():
+            mark = self._absence(person, rulings)
+            # An override of one exercise leaves a zero for each of the others.
+            if rulings.overrides() and mark.state == "missing":
+                waits = self.loose_ends.ownerless
+                mark = Mark(person, "unmatched") if waits else self._mark(person, rulings)
+            yield mark
+
+    def _absence(self, person: Person, rulings: Rulings) -> Mark:
+        if person.id in self.loose_ends.candidates or self.loose_ends.names_hidden:
+            return Mark(person, "unmatched")
+        if advice := self.loose_ends.other_record(person):
+            return Mark(person, "unmatched", attention=[advice])
+        if person.id in self.loose_ends.awaited:
+            return Mark(person, "outdated", attention=[_NOT_DOWNLOADED])
+        due = deadline(self._week, person)
+        own = due and (rulings.get("extension") or due != self._week.due)  # a section's
+        return Mark(person, "extended" if due and own and rulings.due(due) > now() else "missing")
 
     def rulings(self, student: str) -> Rulings:
         return self._book.rulings(self._week.id, student)
@@ -263,6 +269,10 @@ class WeekMarks:
         elif state == "graded" and undated and self._has_drafts:
             attention.append(_MAY_BE_DRAFT)
             state = "draft"
+        rivals = self.loose_ends.rivals(attempt) if attempt and not rulings.get("override") else []
+        if rivals and state != "excused":
+            attention += map(_RIVAL.format, rivals)
+            state = "unmatched" if state in ("graded", "unreadable") else state
         if state != "excused" and (outgrown := self._outgrown(rulings)):
             attention += outgrown
             state = "old_override" if state == "graded" else state

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from autograder.formats.people import PASSING, Directory, Person, Roster, names_disagree, squashed
+from autograder.formats.people import (
+    PASSING,
+    Directory,
+    Person,
+    Roster,
+    group_key,
+    names_disagree,
+    squashed,
+)
 from autograder.intake.layouts.base import Download, Upload
 from autograder.intake.model import Unmatched
 from autograder.text import listed
@@ -37,14 +45,14 @@ def _placed(download: Download, roster: Roster | None, remembered: Directory) ->
     for position, person in enumerate(result.people):
         if squashed(person.group):
             groups[squashed(person.group)].append(position)
-    members = [_members(attempt, groups, enrolled) for attempt in download.attempts]
-    # `Team 1.1` and `Team 11` are alike in letters and digits, but both have handed in.
-    spellings = defaultdict(set)
+    handed_in = defaultdict(set)
     for attempt in download.attempts:
-        spellings[squashed(attempt.group)].add(attempt.group)
-    for attempt, group in zip(download.attempts, members, strict=True):
-        if len(spellings[squashed(attempt.group)]) > 1:
-            group[:] = (i for i in group if result.people[i].group == attempt.group)
+        handed_in[squashed(attempt.group)].add((attempt.group, attempt.people[0].ids.get("canvas")))
+    members = [
+        _members(attempt, groups.get(alike, []), enrolled, len(handed_in[alike]) > 1)
+        for attempt in download.attempts
+        for alike in [squashed(attempt.group)]
+    ]
 
     entries = {_key(person): ("", person) for person in download.absent}
     for attempt, group in zip(download.attempts, members, strict=True):
@@ -86,17 +94,25 @@ def _key(person: Person) -> tuple[str, bool]:
     return person.id, person.bare
 
 
-def _members(attempt: Upload, groups: dict[str, list[int]], enrolled: Directory) -> list[int]:
-    """The roster's group that the attempt is named for. A student's own name is no group's."""
-    group = list(groups.get(squashed(attempt.group), []))
-    if not group:
+def _members(attempt: Upload, alike: list[int], enrolled: Directory, several: bool) -> list[int]:
+    """The roster's group that the attempt is named for. A student's own name is no group's.
+
+    `alike` are in groups with the same letters and digits, of which `several` may have handed in.
+    """
+    if not alike:
         return []
-    person = attempt.people[0]
+    person, name, people = attempt.people[0], attempt.group, enrolled.people
     _, found = enrolled.search(person)
-    if "canvas" in person.ids:  # the group's name comes with the id of one member
-        one_of_them = (i in group and names_disagree(person, enrolled.people[i]) for i in found)
-        return group if all(one_of_them) else []
-    return [] if found else group
+    if found:  # in Canvas, the group's name comes with the id of one member
+        one_of_them = (i in alike and names_disagree(person, people[i]) for i in found)
+        if "canvas" not in person.ids or not all(one_of_them):
+            return []
+        name = people[found[0]].group
+    if len({group_key(people[i].group) for i in alike}) > 1:
+        if "canvas" in person.ids and not found:
+            return []  # Canvas has run the numbers together
+        return [i for i in alike if group_key(people[i].group) == group_key(name)]
+    return [i for i in alike if people[i].group == name or not several]
 
 
 def _why(candidates: list[Person]) -> str:

@@ -136,6 +136,8 @@ def hand_over(
     for attempt in holders:
         student = attempt.person.id
         if student in staying:
+            if group and attempt.group != group:
+                attempts.append(replace(_chosen(attempt), group=group))
             continue
         attempts.append(replace(attempt, action="removed"))
         is_student = _is_student(desk, student)

@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.course import Course, Week
 from autograder.errors import InputError
-from autograder.formats.people import Person
+from autograder.formats.people import Person, squashed
 from autograder.formats.table_writer import Cell
 from autograder.gradebook.attempts import latest, standing, standing_attempts
 from autograder.gradebook.entries import Attempt, SuiteVersion
@@ -84,8 +84,14 @@ class Desk:
         others = map(self.attempt, self.book.team_members(self.week.id, own.group))
         return [a.person.id for a in others if a and (a.group, a.work) == (own.group, own.work)]
 
+    def authors(self, wanted: str) -> list[str]:
+        """A group that has handed in means those whose work that is, and none who joined since."""
+        students = self.students([wanted])
+        attempts = filter(None, map(self.attempt, students)) if len(students) > 1 else ()
+        return [a.person.id for a in attempts if squashed(a.group) == squashed(wanted)] or students
+
     def with_partners(self, wanted: str) -> list[str]:
-        return list(dict.fromkeys(p for s in self.students([wanted]) for p in self.partners(s)))
+        return list(dict.fromkeys(p for s in self.authors(wanted) for p in self.partners(s)))
 
     def with_work(self, wanted: str) -> list[str]:
         students = self.with_partners(wanted)
@@ -132,7 +138,7 @@ class Desk:
         most = outline.get(exercise, marks.most)
         check_points(points, exercise or self.week.id, most)
         facts = {"points": points, "exercise": exercise, "out_of": most}
-        return [self.draft("override", s, reason, **facts) for s in self.students([wanted])]
+        return [self.draft("override", s, reason, **facts) for s in self.authors(wanted)]
 
     def mark(self, wanted: str, question: str, points: float, comment: str) -> list[Decision]:
         marks, drafts = self.marks(), []
@@ -157,7 +163,9 @@ class Desk:
     def withdraw(self, wanted: str, kind: Kind, exercise: str, reason: str) -> list[Decision]:
         if kind == "mark":
             return self._withdraw_mark(wanted, exercise, reason)
-        students = self.with_partners(wanted) if kind == "time" else self.students([wanted])
+        students = self.students([wanted])
+        if kind in ("time", "override"):
+            students = self.with_partners(wanted) if kind == "time" else self.authors(wanted)
         drafts = [self.draft(kind, s, reason, exercise=exercise, withdraws=True) for s in students]
         affected = [
             draft

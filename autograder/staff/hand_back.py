@@ -97,6 +97,7 @@ def export_to_lms(
             score=sent.score(mark),
             max_score=marks.max_score,
             excused=mark.state == "excused",
+            has_work=bool(mark.attempt and mark.attempt.has_answers),
         )
         for mark in marks
     ]
@@ -111,12 +112,14 @@ def export_to_lms(
             "--zero-missing needs a roster, to tell who is missing from who was not recognised. "
             f"Run `autograder gradebook roster {export}` first."
         )
-    if not upload.written and not upload.held_back:
+    if not (upload.written or upload.held_back or upload.contested):
         raise InputError(
             f"No student in {export} matches one in the gradebook. Is it this course's export? If "
             "so, give `gradebook roster` a table that holds both kinds of id."
         )
     sent.count = len(upload.written)
+    if upload.contested:
+        sent.held["unmatched"] += [person.label for person in upload.contested]
     sent.notices += [f"It fills in {upload.lms}'s column {upload.column!r}.", *upload.notices]
     sent.notices += [f"Not in the upload: {who.label}, as {why}." for who, why in upload.unmatched]
     if hidden := sum(person.anonymous for person in upload.ungraded):
@@ -193,7 +196,9 @@ def _feedback_names(desk: Desk) -> dict[str, str]:
     names = {}
     for student, history in desk.book.histories(desk.week.id):
         if attempt := desk.attempts.get(student):
-            own = (_feedback_name(old) for old in reversed(history) if not old.group)
+            gone = {old.work for old in history if old.action == "removed"}  # maybe a namesake's
+            kept = (old for old in reversed(history) if not old.group and old.work not in gone)
+            own = map(_feedback_name, kept)
             names[student] = _feedback_name(attempt) or next(filter(None, own), "")
     return {student: name for student, name in names.items() if name}
 
@@ -230,16 +235,17 @@ def _pages(desk: Desk, sent: Sent, names: dict[str, str]) -> Iterator[tuple[str,
             if len(ready[name]) == len(sharing[name]):
                 cards, group = ready.pop(name), mark.attempt.group
                 shared = len(cards) > 1 or group
-                card = _for_group(cards, group) if shared else mark.card
+                card = _for_group(desk, cards, group) if shared else mark.card
                 sent.count += 1
                 sent.caution(mark)
                 page = scorecard_html(card, desk.course, desk.week, mark.attention)
                 yield name, page, scorecard_text(card, desk.course, desk.week)
 
 
-def _for_group(cards: list[Scorecard], group: str) -> Scorecard:
+def _for_group(desk: Desk, cards: list[Scorecard], group: str) -> Scorecard:
     """Every member sees this page, so it leaves out what concerns only one of them."""
-    card = max(cards, key=lambda card: len(card.exercises))
+    # An override takes the place of a written answer's mark.
+    card = max(cards, key=lambda c: (len(c.exercises), -len(desk.rulings(c.student).overrides())))
     score = round(sum(exercise.score or 0.0 for exercise in card.exercises), 6)
     note = "This is the group's score, before any member's late days, extension or override."
     notes = [*card.notes, note]

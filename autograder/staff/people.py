@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from autograder.course import Week
-from autograder.formats.people import Directory, Person, Roster, squashed
+from autograder.formats.people import Directory, Person, Roster, group_key
 from autograder.formats.worksheets import Listing, Worksheet
 from autograder.gradebook.entries import Attempt
 from autograder.gradebook.store import Gradebook
@@ -44,10 +44,10 @@ def with_teams(
 
     Any member in `known` who has since left the roster is added at its end.
     """
-    closed = set(map(squashed, teams.values()))
+    closed = set(map(group_key, teams.values()))
     people = []
     for person, key in zip(roster.people, keys, strict=True):
-        group = teams.get(key, "" if squashed(person.group) in closed else person.group)
+        group = teams.get(key, "" if group_key(person.group) in closed else person.group)
         people.append(person.updated(person.name, person.ids, group))
     gone = {key for key, group in teams.items() if group} - set(keys)
     return Roster(people + [person for person in known if person.id in gone])
