@@ -37,6 +37,7 @@ RTOL = 1e-4
 ATOL = 1e-5
 _FLOATS = (float, np.float32)
 _FEW = 30
+_LARGE_COUNT = 1000  # among floats, whose tolerance would soon let it be one out
 _AT_A_TIME = 1 << 20  # values, so that a large array needs no large temporary ones
 
 
@@ -217,7 +218,7 @@ def _close(actual: Any, expected: Any, rtol: float, atol: float) -> Any:
 
 def _same_number(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
     try:
-        close = isinstance(expected, complex) and np.isclose(
+        close = isinstance(expected, complex | np.complexfloating) and np.isclose(
             complex(actual), expected, rtol, atol, equal_nan=True
         )
         return bool(close or actual == expected)
@@ -233,6 +234,9 @@ def _uniform(expected: Any) -> Array | None:
         isinstance(item, bool | int | float | np.number | np.bool_) for item in expected
     ):
         array = np.array(expected)
+        whole = (int(item) for item in expected if isinstance(item, int | np.integer))
+        if array.dtype.kind == "f" and any(abs(item) >= _LARGE_COUNT for item in whole):
+            return None
     else:
         return None
     return array if array.dtype.kind in NUMERIC + "U" else None
@@ -241,7 +245,7 @@ def _uniform(expected: Any) -> Array | None:
 def _partners(actual: Any, expected: Any, what: str, noun: str, rules: _Rules) -> dict[Any, Any]:
     """The answer's own key or item for each that is expected."""
     rules = rules._replace(atol=min(rules.atol, 1e-12))  # as keys, 1e-6 and 1e-7 are two things
-    partners, lacking, extra = pair(actual, expected, partial(_agree, rules=rules))
+    partners, lacking, extra = pair(actual, expected, partial(_agree, rules=rules), rules.rtol)
     for verb, keys in (("lacks", lacking), ("should not have", extra)):
         if keys:
             shown = listed(sorted(map(brief, keys))[:MOST_NAMED])

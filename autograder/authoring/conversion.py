@@ -40,10 +40,18 @@ def as_number(value: Any, what: str = RESULT) -> float:
 def as_array(
     value: Any, shape: Sequence[int | None] | None = None, what: str = RESULT, dtype: type = float
 ) -> Array:
-    """`dtype` is float (finite numbers), int (whole numbers) or object (labels)."""
+    """`dtype` is float (finite numbers), int (whole numbers), bool or object (labels)."""
     array = to_array(value, what, shape, labels=dtype is object)
     if dtype is object:
         return array
+    if dtype is not float and dtype is not int:  # a bare cast would make 2.7 a 2, and 0.2 True
+        kind = np.dtype(dtype).kind
+        exact = as_array(array, None, what, int if kind in "biu" else float)
+        if kind == "b" and (bad := (exact != 0) & (exact != 1)).any():
+            place = first_place(bad)
+            problem = f"{name_at(what, place)} is {exact[place]}, but should be True or False."
+            raise Mismatch(problem, brief(value))
+        return exact.astype(dtype)
     # Tests call this on every point of a search, so the usual case takes one step.
     if array.dtype.kind == "f" and (dtype is int or not math.isfinite(np.vdot(array, array))):
         bad = ~np.isfinite(array)
@@ -105,7 +113,7 @@ def to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels: 
     if array.dtype.kind not in NUMERIC + "O":
         raise wrong_type(value, what, wanted)
     if shape is not None:
-        if not array.size and 0 in shape and None not in shape and array.shape == (0,):
+        if array.shape == (0,) == tuple(shape[:1]) and None not in shape:
             return array.reshape(shape)  # [] has no room for more axes
         check_shape(array, tuple(shape), what, noun)
     return array

@@ -26,7 +26,8 @@ _LABEL_DIGITS = 9
 def arrangements(actual: Any, expected: Any, what: str, ordered: bool) -> list[Any]:
     """Each way to read the answer as a table in the expected order. There is at least one."""
     pd = sys.modules["pandas"]
-    if isinstance(actual, dict) and expected.ndim == 1:
+    keyed = isinstance(actual, dict)
+    if keyed and expected.ndim == 1:
         keys = np.fromiter(actual, object, len(actual))
         actual = pd.Series(np.fromiter(actual.values(), object, len(actual)), keys, object)
     if not is_pandas(actual, "DataFrame", "Series"):
@@ -36,7 +37,10 @@ def arrangements(actual: Any, expected: Any, what: str, ordered: bool) -> list[A
     tables = [actual]
     for axis in reversed(range(expected.ndim)):
         noun = ("row" if expected.ndim == 2 else "label") if axis == 0 else "column"
-        orders = _orders(actual.axes[axis], expected.axes[axis], what, noun, ordered)
+        ours = expected.axes[axis]
+        # 0, 1, 2 are labels if they have a name or came from the data, as a `groupby`'s classes do.
+        anonymous = is_pandas(ours, "RangeIndex") and ours.name is None and _only_counts(ours)
+        orders = _orders(actual.axes[axis], ours, what, noun, ordered, anonymous and not keyed)
         tables = [t if o is None else t.take(o, axis=axis) for t in tables for o in orders]
     return tables
 
@@ -66,13 +70,13 @@ def _only_counts(index: Any) -> bool:
     )
 
 
-def _orders(actual: Any, expected: Any, what: str, noun: str, ordered: bool) -> list[Any]:
+def _orders(
+    actual: Any, expected: Any, what: str, noun: str, ordered: bool, anonymous: bool
+) -> list[Any]:
     """Positions in the answer, or None for as it stands."""
     alike = type(actual) is type(expected) and actual.dtype == expected.dtype != object
     if alike and actual.equals(expected):
         return [None]
-    # A name shows that 0, 1, 2 are labels, as when they are the classes of a `groupby`.
-    anonymous = expected.name is None and _only_counts(expected)
     if len(actual) != len(expected) and (anonymous or len(actual) > 2 * len(expected) + 100):
         noun = "value" if noun == "label" else noun
         raise Mismatch(f"{what} has {counted(len(actual), noun)}, but should have {len(expected)}.")

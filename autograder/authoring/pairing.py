@@ -21,7 +21,10 @@ class Pairing(NamedTuple):
 
 
 def pair(
-    actual: Collection[Any], expected: Collection[Any], same: Callable[[Any, Any], bool]
+    actual: Collection[Any],
+    expected: Collection[Any],
+    same: Callable[[Any, Any], bool],
+    rtol: float,
 ) -> Pairing:
     """`same` is asked only about those that have no exact equal, such as a rounded float."""
     partners, spare = {}, []
@@ -38,7 +41,7 @@ def pair(
     candidates, lacking = _in_order(spare), []
     for leaves, wanted in _in_order(unmet):
         for place, (theirs, item) in enumerate(candidates):
-            if _may_agree(theirs, leaves) and same(item, wanted):
+            if _may_agree(theirs, leaves, rtol) and same(item, wanted):
                 partners[wanted] = candidates.pop(place)[1]
                 break
         else:
@@ -65,9 +68,9 @@ def _leaves(item: Any) -> Iterator[tuple[str, float]]:
         yield f"'{item}" if isinstance(item, str) else "?", 0.0
 
 
-def _may_agree(theirs: _Leaves, ours: _Leaves) -> bool:
+def _may_agree(theirs: _Leaves, ours: _Leaves, rtol: float) -> bool:
     """Far quicker than a comparison, and far more lenient."""
     return len(theirs) == len(ours) and all(
-        text == other and math.isclose(a, b, rel_tol=0.01, abs_tol=1e-6)
+        text == other and math.isclose(a, b, rel_tol=0.01 + rtol, abs_tol=1e-6)
         for (text, a), (other, b) in zip(theirs, ours, strict=True)
     )

@@ -51,7 +51,8 @@ def submission(week: Week, variants: Iterable[Variant], file: str = "") -> str:
         body[index] = new = _renamed(variant)
         top = next(i for i, n in enumerate(module.body) if new in (n, *getattr(n, "body", ())))
         if isinstance(old, ast.FunctionDef) and isinstance(new, ast.FunctionDef):
-            new.decorator_list += old.decorator_list
+            own = set(map(ast.unparse, new.decorator_list))  # it may repeat `@property`
+            new.decorator_list += [d for d in old.decorator_list if ast.unparse(d) not in own]
         elif is_variable(week, variant.exercise):  # its variant is a function that gives the value
             new.name = f"_{new.name}_value"
             body.insert(index + 1, ast.parse(f"{variant.exercise} = {new.name}()").body[0])

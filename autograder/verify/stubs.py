@@ -135,7 +135,7 @@ def _try(example: doctest.Example, scope: dict[str, Any]) -> None:
 
 
 def _run(example: doctest.Example, scope: dict[str, Any]) -> Any:
-    wanted = (example.exc_msg or "").partition(":")[0].strip()
+    wanted = (example.exc_msg or "").partition(":")[0].strip().rpartition(".")[2]
     try:
         is_value = [type(node) for node in ast.parse(example.source).body] == [ast.Expr]
         value = (eval if is_value else exec)(example.source, scope)

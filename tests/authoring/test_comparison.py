@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder import as_array, expect, expect_frequency, expect_gradient
+from autograder import as_array, as_choice, as_choices, expect, expect_frequency, expect_gradient
 from autograder.authoring.comparison import Mismatch
 
 
@@ -24,6 +24,8 @@ from autograder.authoring.comparison import Mismatch
         ([np.inf, np.nan], [np.inf, np.nan]),
         ([], np.zeros((0, 3))),
         ([2, 1], {1, 2}),
+        (np.array([1j / 7, 2]), np.array([1j / 7, 2], "c8")),
+        (np.array([20_000, 1 / 3], "f4"), [20_000, 1 / 3]),
         (np.zeros((0, 2), int), []),
         (np.array([5, 1e-16 + 2e-16j, 1e-16 - 2e-16j]), np.array([5.0, 0, 0])),
         ({0.1 + 0.2: 1, 1e-17: 2}, {0.0: 2, 0.3: 1}),
@@ -54,6 +56,9 @@ def test_right_values_pass_in_any_container(actual, expected):
         (np.nan, 1.0, "nan comes from"),
         (1e308, np.inf, "should be inf"),
         (100_001, 100_000, "should be 100000"),
+        ([100_001, 0.5], [100_000, 0.5], "should be 100000"),
+        ([2**63 + 1, 1], [2**63, 1], "should be 9223372036854775808"),
+        ([], np.ones((2, 0)), "should have shape"),
         (["1"], [1], "is '1', but should be a number"),
         (["a", 1], np.array(["a", "1"]), "is 1, but should be '1'"),
         ((1, 2, 3), (1, 2), "has 3 items, but should have 2"),
@@ -91,10 +96,33 @@ def test_an_extreme_answer_is_only_a_mismatch(actual, expected):
         expect(actual, expected)
 
 
-def test_indices_must_be_whole():
-    assert as_array([1.0, 2.0], (None,), dtype=int).dtype.kind == "i"
+@pytest.mark.parametrize("dtype", [int, np.int64, np.uint8, bool])
+def test_indices_and_masks_must_be_whole(dtype):
+    assert as_array([1.0, 0.0], (None,), dtype=dtype).dtype == dtype
     with pytest.raises(Mismatch, match="whole number"):
-        as_array([1.5], dtype=int)
+        as_array([1.5], dtype=dtype)
+
+
+def test_indices_are_not_a_mask():
+    with pytest.raises(Mismatch, match=r"result\[1\] is 2, but should be True or False"):
+        as_array([0, 2], dtype=bool)
+
+
+def test_a_wider_tolerance_holds_in_a_set():
+    expect({1.04, 2.0}, {1.0, 2.0}, rtol=0.05)
+    with pytest.raises(Mismatch):
+        expect({1.06, 2.0}, {1.0, 2.0}, rtol=0.05)
+
+
+def test_options_that_differ_only_in_brackets_or_case_are_told_apart():
+    options = ["(0, 1)", "[0, 1]", "O(n)", "o(n)", "bias and variance", "bias", "variance", None]
+    assert [as_choice(one, options) for one in options] == options
+    assert as_choice("[0,1]", options) == "[0, 1]"
+    assert as_choices("Bias and variance; O(n)", options) == {"bias and variance", "O(n)"}
+    assert as_choices("variance AND bias", options) == {"bias", "variance"}
+    for unclear in ("[0, 1)", "O(N)", {}):
+        with pytest.raises(Mismatch, match="the choices are"):
+            as_choice(unclear, options)
 
 
 def test_a_frequency_fails_only_far_out_in_the_tail():
