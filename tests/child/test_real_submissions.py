@@ -233,6 +233,9 @@ CLUTTERED = {
         f"%%writefile -a helpers.py\n{MSE}",
         script(before="from helpers import mse", mse=""),
     ),
+    "writefile of data that only the answer reads": in_notebook(
+        "%%writefile k.txt\n1", needing("", "open('k.txt').read()")
+    ),
     "writefile of the week": in_notebook(f"%%writefile week01.py\n{script()}"),
     "run magic": {"helpers.py": IMPORT + MSE} | in_notebook("%run helpers.py", script(mse="")),
     "run magic for an experiment": {"trial.py": WRONG_MSE} | in_notebook(script(), "%run trial.py"),

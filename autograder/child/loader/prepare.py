@@ -10,7 +10,7 @@ from autograder.child.bytecode import with_inner
 from autograder.child.loader.choice import SHOWN, SubmittedFiles, abridged
 from autograder.child.loader.compiler import SourceFile
 from autograder.child.loader.plan import Plan, Statement
-from autograder.child.loader.sources import PROJECT_MAIN
+from autograder.child.loader.sources import PROJECT_MAIN, written_file
 from autograder.child.rules.rewriting import watching
 
 _IMPORT_BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*["']([\w.]+)["']""")
@@ -87,6 +87,9 @@ def _compile(
         if source.magic_lines:
             note = f"Magics and shell lines left out: {_places(source.magic_lines)}."
             modules[module] = modules[module]._replace(magics=note)
+        written = filter(None, (written_file(cell.text) for cell in source.cells))
+        if any(not file.name.endswith(".py") for file in written):  # only the whole file makes it
+            modules[module] = modules[module]._replace(rearranged=True)
         package = module if source.name.endswith("__init__.py") else module.rpartition(".")[0]
         wanted = {name for statement in modules[module].statements for name in statement.imports}
         wanted |= source.files_run
