@@ -165,3 +165,11 @@ def test_brightspace_keeps_each_of_a_weeks_notebooks(tmp_path):
     files = {f"7-9 - ada - Jan 1{n}, 2027 1100 AM/{name}": b"{}" for n, name in enumerate(sent)}
     with collect(save(files, tmp_path / "in.zip"), week, ZONE) as intake:
         assert next(intake.submissions).read().keys() == set(sent[1:])
+
+
+def test_a_grade_waits_for_what_may_be_a_second_download(ta):
+    ta.write("in/fay.py", SIX)
+    ta("grade", 1, ta.write("in/fay (1).py", TEN).parent)
+    assert ta.exported()["fay"] == "unmatched"
+    ta.book("assign", 1, "fay (1)", "fay")
+    assert ta.exported() == {"fay": 10}

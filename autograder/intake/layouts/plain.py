@@ -78,7 +78,7 @@ def read(folder: Node, nodes: list[Node], context: Context) -> Download:
     for name, (node, *_) in students.items():
         if (other := names.doubts.get(name)) and (other in students or names.is_known(other)):
             why = f"if it is a later download of {other}'s work, use `gradebook assign`"
-            download.unmatched.append(Unmatched(node.name, why, graded_as=name))
+            download.unmatched.append(Unmatched(node.name, why, name, [Person(other)]))
     for node in nameless:
         claim = _claim(node)
         if claim in students:
