@@ -16,7 +16,8 @@ def parse_rent(texts: pd.Series) -> pd.Series:
     """The rent for a month, as a number, with the index of `texts`.
 
     texts: text or NaN, and at least one is text. A text holds at most one number, which may have
-    commas between its thousands, and a decimal point. There may be a £ before it, and spaces.
+    commas between its thousands, and a decimal point between two digits. There may be a £ before
+    it, and spaces.
 
     After the number, "pw" in any letter case means "per week": multiply by 52 and divide by 12,
     and do not round. With "pcm", or with nothing, it is for a month already. A text with no digit,

@@ -32,7 +32,7 @@ class Behaviour(NamedTuple):
     complaints: list[Output | None]
 
     def matches(self, other: "Behaviour") -> bool:
-        """Two crashes of one type say little, so they need one message, or values that agree."""
+        """Two crashes of one type say little: they need one message, or another failure alike."""
         shapes = ([len(test) for test in behaviour.outputs] for behaviour in (self, other))
         if self.verdicts != other.verdicts or next(shapes) != next(shapes):
             return False
@@ -44,7 +44,10 @@ class Behaviour(NamedTuple):
                 has_value = one.kind == protocol.RETURNED and one.value is not _AN_OBJECT
                 same_words = one.kind == protocol.RAISED and one.message == two.message
                 evidence = evidence or has_value or same_words or one.kind == protocol.CALL
-        return evidence
+        tests = zip(self.verdicts, self.outputs, other.outputs, strict=True)
+        ends = [(ours[-1], theirs[-1]) for passed, ours, theirs in tests if ours and not passed]
+        unlike = [one.kind == protocol.RAISED and one.message != two.message for one, two in ends]
+        return evidence and not (unlike and all(unlike))
 
     def fails_like(self, other: "Behaviour") -> bool:
         """Whether both fail the same tests alike, however they get there.

@@ -291,3 +291,18 @@ def bias_without_the_rate(X, y, learning_rate, steps):
         grad_w, grad_b = mse_gradient(X, y, w, b)
         w, b = w - learning_rate * grad_w, b - grad_b
     return w, b
+
+
+@mistake(
+    "gradient_descent",
+    "You stop as soon as a step would raise the loss. Take exactly `steps` steps, whatever it "
+    "does.",
+)
+def stops_when_the_loss_rises(X, y, learning_rate, steps):
+    path = [descend(X, y, learning_rate, 0)]
+    for taken in range(1, steps + 1):
+        path.append(descend(X, y, learning_rate, taken))
+        before, after = (np.sum((predict(X, *model) - y) ** 2) for model in path[-2:])
+        if after > before:
+            return path[-2]
+    return path[-1]

@@ -414,6 +414,14 @@ def stale_gradient(X, y, l2, learning_rate, steps):
     return descend(lambda w, b: first, X.shape[1], learning_rate, steps)
 
 
+@mistake("train_logistic", "Your weights start at 1. They should start at 0, as b does.")
+def starts_from_ones(X, y, l2, learning_rate, steps):
+    w, b = descend(
+        lambda w, b: log_loss_gradient(X, y, w + 1, b, l2), X.shape[1], learning_rate, steps
+    )
+    return w + 1, b
+
+
 def log_likelihoods(p_train, y):
     return np.log(p_train) @ y + np.log(1 - p_train) @ (1 - y)
 

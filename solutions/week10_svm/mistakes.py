@@ -406,3 +406,17 @@ def clips_at_the_end(K, y, C, epochs):
 )
 def own_term_left_out(K, y, C, epochs):
     return ascend(K - np.diag(K.diagonal()), y, epochs, 0, C, K.diagonal())
+
+
+@mistake(
+    "train_kernel_svm",
+    "You clip once an epoch is over, so later rows see coefficients out of range. Clip each as "
+    "soon as it changes.",
+)
+def clips_after_each_epoch(K, y, C, epochs):
+    alpha = np.zeros(len(y))
+    for _ in range(epochs):
+        for i, row in enumerate(K):
+            alpha[i] += (1 - y[i] * row @ (alpha * y)) / row[i]
+        alpha = alpha.clip(0, C)
+    return alpha

@@ -21,15 +21,17 @@ def svm_subgradient(
 
 
 def train_svm(X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+    means = X.mean(axis=0)
+    centred = X - means
     w, b = np.zeros(X.shape[1]), 0.0
     for step in range(400):
-        grad_w, grad_b = svm_subgradient(X, y, w, b, C)
+        grad_w, grad_b = svm_subgradient(centred, y, w, b, C)
         length = np.sqrt(np.dot(grad_w, grad_w) + grad_b**2)
         if not length:
             break
         rate = 0.98**step / length
         w, b = w - rate * np.asarray(grad_w), b - rate * grad_b
-    return w, float(b)
+    return w, float(b - w @ means)
 
 
 def rbf_kernel(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:

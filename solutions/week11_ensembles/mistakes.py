@@ -174,6 +174,15 @@ def always_the_first_column(tree, X):
     return [descend(tree, np.full(len(row), row[0])) for row in X]
 
 
+@mistake(
+    "tree_predict",
+    'You ask every question of the root\'s column. Each node names its own "feature".',
+)
+def always_the_roots_column(tree, X):
+    column = tree["feature"] if isinstance(tree, dict) else 0
+    return [descend(tree, np.full(len(row), row[column])) for row in X]
+
+
 def errors(tree, X, y):
     return np.sum((y - tree_predict(tree, X)) ** 2) if len(y) else 0.0
 
@@ -409,3 +418,12 @@ def weights_not_rescaled(fit_weak, X, y, rounds):
 )
 def rewards_the_right_rows(fit_weak, X, y, rounds):
     return boost(fit_weak, X, y, rounds, direction=1)
+
+
+@mistake(
+    "adaboost",
+    "You stop at, or drop, a classifier whose error is a half or more. Keep it: there are always "
+    "`rounds` pairs.",
+)
+def stops_at_chance(fit_weak, X, y, rounds):
+    return [pair for pair in boost(fit_weak, X, y, rounds) if pair[0] > 1e-12]

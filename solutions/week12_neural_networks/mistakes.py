@@ -460,3 +460,16 @@ def loss_for_each_batch(self, X, Y, learning_rate, epochs, batch_size, rng):
     orders = [rng.permutation(len(X)) for _ in range(epochs)]
     batches = [one[s : s + batch_size] for one in orders for s in range(0, len(X), batch_size)]
     return [run_epoch(self, X, Y, learning_rate, batch_size, batch) for batch in batches]
+
+
+@mistake(
+    "Network.train", "You record the loss on an epoch's last batch. It should be on all of X and Y."
+)
+def loss_of_the_last_batch(self, X, Y, learning_rate, epochs, batch_size, rng):
+    losses = []
+    for _ in range(epochs):
+        order = rng.permutation(len(X))
+        run_epoch(self, X, Y, learning_rate, batch_size, order)
+        last = order[(len(X) - 1) // batch_size * batch_size :]
+        losses.append(self.loss(X[last], Y[last]))
+    return losses

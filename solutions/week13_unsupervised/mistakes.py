@@ -425,16 +425,6 @@ def indices_shift(fit, X, y, unlabelled, confidence, max_rounds):
     return given
 
 
-@mistake(
-    "self_train",
-    "You take the columns to follow the order of the labels in y. They follow their sorted order.",
-)
-def classes_in_order_seen(fit, X, y, unlabelled, confidence, max_rounds):
-    seen = dict(zip(np.unique(y), dict.fromkeys(y), strict=True))
-    given = spread_labels(fit, X, y, unlabelled, confidence, max_rounds)
-    return {row: seen[label] for row, label in given.items()}
-
-
 @mistake("self_train", "You run one round more than max_rounds allows. Check your loop's end.")
 def one_round_too_many(fit, X, y, unlabelled, confidence, max_rounds):
     return spread_labels(fit, X, y, unlabelled, confidence, max_rounds + 1)
@@ -445,3 +435,17 @@ def one_round_too_many(fit, X, y, unlabelled, confidence, max_rounds):
 )
 def one_round_too_few(fit, X, y, unlabelled, confidence, max_rounds):
     return spread_labels(fit, X, y, unlabelled, confidence, max_rounds - 1)
+
+
+@mistake(
+    "self_train",
+    "You take the columns to follow the order of the labels in y. They follow their sorted order.",
+)
+def classes_in_order_seen(fit, X, y, unlabelled, confidence, max_rounds):
+    places = np.searchsorted(np.unique(y), list(dict.fromkeys(y)))
+
+    def misread(rows, labels):
+        model = fit(rows, labels)
+        return lambda new: model(new)[:, np.argsort(places)]
+
+    return spread_labels(misread, X, y, unlabelled, confidence, max_rounds)

@@ -153,6 +153,16 @@ def one_row_for_each_day(listings):
     return listings.sort_values("day").drop_duplicates("day", keep="last")
 
 
+@mistake(
+    "latest_listings",
+    "The latest advert's gaps are filled from older ones, as `groupby(...).last()` does. Select "
+    "whole rows.",
+)
+def gaps_filled_from_older(listings):
+    ordered = listings.sort_values("day")
+    return ordered.fillna(ordered.groupby("flat").ffill()).drop_duplicates("flat", keep="last")
+
+
 def summary(listings, count="size", middle="median"):
     groups = listings.assign(ratio=listings["rent"] / listings["area"]).groupby("district")
     return groups.agg(adverts=("rent", count), rent=("rent", middle), rent_per_m2=("ratio", middle))
@@ -247,6 +257,15 @@ def known_areas_replaced(train, listings):
 @mistake("fill_area", "You fill with the mean area for that many rooms. Use the median.")
 def room_means(train, listings):
     typical = listings["rooms"].map(train.groupby("rooms")["area"].mean())
+    return listings["area"].fillna(typical).fillna(train["area"].median())
+
+
+@mistake(
+    "fill_area",
+    "Your medians for each number of rooms come from `listings`. Learn them from `train` alone.",
+)
+def rooms_learnt_from_new_rows(train, listings):
+    typical = listings.groupby("rooms")["area"].transform("median")
     return listings["area"].fillna(typical).fillna(train["area"].median())
 
 

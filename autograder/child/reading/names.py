@@ -105,8 +105,14 @@ def _shared_arrays(code: FunctionTree) -> Iterator[Slip]:
     pairs = list(assignments(code.nodes))
     arrays = {name.id for name, value in pairs if called(value) in _ARRAY_MAKERS}
     arrays |= {root_of(n) for n in code.every(ast.Subscript) if isinstance(n.ctx, ast.Store)}
-    for name, value in pairs:
-        if not isinstance(value, ast.Name) or not arrays & {name.id, value.id}:
+    arrays |= {a.arg for a in code.every(ast.arg) if ast.unparse(a).endswith("ndarray")}
+    for name, given in pairs:
+        value = given.args[0] if isinstance(given, ast.Call) and _is_a_view(given) else given
+        if (
+            not isinstance(value, ast.Name)
+            or value.id == name.id
+            or not arrays & {name.id, value.id}
+        ):
             continue
         # Within a loop, what stands above the line also comes after it.
         first = min([name.lineno, *(one.lineno for one in code.loops if name in inside(one))])
@@ -118,10 +124,14 @@ def _shared_arrays(code: FunctionTree) -> Iterator[Slip]:
         if changed and not renewed and (changed == both or (both - changed) & loads(*others)):
             yield Slip(
                 name,
-                f"`{name.id} = {value.id}` makes no copy: both names are for one array, and you "
-                f"then change `{min(changed)}` in place. `.copy()` keeps them apart.",
+                f"`{name.id} = {ast.unparse(given)}` makes no copy: it can be the same array, "
+                f"and you then change `{min(changed)}` in place. `.copy()` keeps them apart.",
                 "no better hint",
             )
+
+
+def _is_a_view(call: ast.Call) -> bool:
+    return called(call) == "asarray" and bool(call.args)
 
 
 def _unread_variables(code: FunctionTree) -> Iterator[Slip]:

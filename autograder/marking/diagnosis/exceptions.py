@@ -29,6 +29,13 @@ _MEANINGS = {
     r"index (-?\d+) is out of bounds for axis \d+ with size (\d+)": (
         "That line asks for position {0} of something that has {1} entries, numbered from 0."
     ),
+    r"string indices must be integers": (
+        "That line looks up a key in a piece of text, as if it were a dictionary. Print the value, "
+        "and see whether the docstring allows text there."
+    ),
+    r"need at least one array to": (
+        "That line joins a list of arrays that is empty in this call. Treat that case too."
+    ),
     r"only integers, slices|must be of integer \(or boolean\)|indices must be integers": (
         "That line indexes with something that is not a whole number. `/` and `np.zeros` give "
         "floats, and a label is not always a position."

@@ -91,6 +91,13 @@ def _other_entries(wrong: list[SeenCall]) -> str:
             return len(less) < len(more) and call.accepts(kept, less)
         return False
 
+    def by_position(call: SeenCall) -> bool:
+        with contextlib.suppress(AttributeError, TypeError, ValueError):
+            return call.accepts(call.actual.set_axis(call.expected.index), call.expected)
+        return False
+
+    if all(map(by_position, wrong)):
+        return "Your values are right, but under other labels. Keep the index that you are given."
     noun = "entries" if isinstance(wrong[0].expected, dict) else "rows"
     if all(within(call, call.actual, call.expected) for call in wrong):
         return f"The {noun} that you return are right, but some are missing. What leaves them out?"

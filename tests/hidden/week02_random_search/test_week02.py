@@ -127,6 +127,10 @@ class Trail:
                 "lowest, and that you move only once all of them are made.",
             ),
             (
+                taken > due and ours < theirs,
+                "You move to a better proposal before you have made the rest of that step's.",
+            ),
+            (
                 taken > due > 0 and ours < self.losses[0],
                 f"You leave loss {theirs:g} for {ours:g}, which beats only an earlier loss. Does "
                 "the loss that you compare with change whenever you move?",

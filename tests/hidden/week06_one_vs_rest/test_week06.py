@@ -40,8 +40,8 @@ def fit_binary(X, t):
         + cause(
             (
                 set(t.tolist()) in ({1}, {-1}),
-                "All of these targets are the same. Is a class set against itself, or compared "
-                "with labels that you have already overwritten, or with a position?",
+                "All of these targets are the same. Make each scorer's targets afresh, from the "
+                "labels in y as they were given, and never set a class against itself.",
             ),
             (set(t.tolist()) == {0, 1}, "You give the other side 0, or False. It needs -1."),
         )
