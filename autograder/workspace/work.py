@@ -86,9 +86,6 @@ def gathered(week: Week, name: str, content: bytes, folder: Path) -> Files:
         folder = week.assignment
         for path in filter(Path.is_file, (folder / one for one in week.files)):
             files |= with_helpers(path.relative_to(folder).as_posix(), path.read_bytes(), folder)
-        for package in {one.partition("/")[0] for one in week.files if "/" in one}:
-            files |= with_helpers("", f"import {package}".encode(), folder)
-        files.pop("", None)
     else:
         files = with_helpers(name, content, folder)
     if wanted := wanted_names(week):
@@ -103,10 +100,12 @@ def gathered(week: Week, name: str, content: bytes, folder: Path) -> Files:
 
 
 def with_helpers(name: str, content: bytes, folder: Path) -> Files:
-    """A file, with the modules and packages in `folder` that it imports."""
+    """A file, with the rest of its package, and the modules in `folder` that they import."""
     files, pending = {name: content}, [name]
     for importer in pending:
         code = "\n".join(cell.text for cell in _cells(importer, files[importer]) or [])
+        if importer == name and "/" in name:
+            code += f"\nimport {name.partition('/')[0]}"
         for path in _helpers(code, folder):
             if (helper := path.relative_to(folder).as_posix()) not in files:
                 files[helper] = path.read_bytes()

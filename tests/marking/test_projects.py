@@ -217,7 +217,8 @@ def test_the_kit_keeps_the_students_files(course, tmp_path):
     hand_out(find_assignments(home)[1])
     assert (second / "mini/ops.py").read_text() == ADDS
     (second / "mini/scalar.py").write_text(SCALAR)
-    (first / "mini/ops.py").write_text(OPS)
+    (first / "mini/mine.py").write_text(OPS)  # a helper of their own goes along
+    (first / "mini/ops.py").write_text("from .mine import mul, sum\n")
     assert "Every public test passes" in autograder("submit", 2, "--student", "ann", cwd=home)
     autograder("grade", 2, home / "week02-ann.zip", "--out", tmp_path / "out", cwd=course)
     graded = read_cards(tmp_path / "out")["ann"]["Scalar.times"]
