@@ -1,14 +1,17 @@
 """A contest's boards. Nobody is named on one."""
 
-import time
 from collections import defaultdict
-from typing import NamedTuple, cast
+from functools import partial
+from typing import NamedTuple
 
+from autograder.course import Week
 from autograder.gradebook.attempts import standing_attempts
 from autograder.records import Metric
 from autograder.server import uploads
+from autograder.server.office.kept import kept
 from autograder.server.releases import release_of, suite_shown
-from autograder.server.student_view import WeekView
+from autograder.server.site import Site
+from autograder.server.student_view import StudentView, WeekView
 
 _SHOWN = 50
 _FINAL_SECONDS = 60  # for which the final board is kept, since it reads the whole class
@@ -40,12 +43,16 @@ def pseudonym(week: WeekView, owner: str) -> str:
     return f"{colours[colour]} {animals[animal]} {number % 1000}"
 
 
-def boards(week: WeekView) -> list[Board]:
-    """The final ones once the student's grade is released, and until then the public ones."""
-    measured = (
-        _final(week) if week.released else uploads.last_measured(week.student.book, week.week.id)
-    )
-    student = week.student.person.id
+def boards(week: WeekView) -> list[Board] | None:
+    """The public ones until the student's grade is released. None while the final ones are made."""
+    site, book, student = week.student.site, week.student.book, week.student.person.id
+    if week.released:
+        stamp, work = release_of(book, week.week.id), partial(_final, site, week.week)
+        measured = kept(site, "board", week.week.id, stamp, work, _FINAL_SECONDS).value
+    else:
+        measured = uploads.last_measured(book, week.week.id)
+    if measured is None:
+        return None
     own = {uploads.owner_of(student, one.attempt.group) for one in week.attempts}
     entries: dict[str, list[tuple[Metric, str]]] = defaultdict(list)
     for owner, metrics in measured.items():
@@ -65,24 +72,16 @@ def boards(week: WeekView) -> list[Board]:
     return found
 
 
-def _final(week: WeekView) -> Measured:
+def _final(site: Site, week: Week) -> Measured:
     """Without those who can still hand in, for whom it would be feedback from the real seed."""
-    view, week_id = week.student, week.week.id
-    release = release_of(view.book, week_id)
-    suite = suite_shown(view.book, week_id)
-    kept = cast("tuple[object, float, Measured] | None", view.site.cache.get(("board", week_id)))
-    if kept and kept[0] == release and time.monotonic() - kept[1] < _FINAL_SECONDS:
-        return kept[2]
-    assert suite
-    measured, decided = {}, view.book.decisions(week_id)
-    for attempt in standing_attempts(view.book, week_id, suite.version):
-        key = attempt.person.id
-        if key in decided or week.week.deadlines:
-            person = view.book.person(key) or attempt.person
-            if not week.of(person).released:
-                continue
-        if result := view.book.result(week_id, suite, attempt.work):
-            metrics = [metric for exercise in result.exercises for metric in exercise.metrics]
-            measured[uploads.owner_of(key, attempt.group)] = metrics
-    view.site.cache["board", week_id] = release, time.monotonic(), measured
+    measured = {}
+    with site.service.reading() as book:
+        suite = suite_shown(book, week.id)
+        assert suite
+        for attempt in standing_attempts(book, week.id, suite.version):
+            person = book.person(attempt.person.id) or attempt.person
+            released = WeekView(StudentView(site, book, person), week).released
+            if released and (result := book.result(week.id, suite, attempt.work)):
+                metrics = [metric for exercise in result.exercises for metric in exercise.metrics]
+                measured[uploads.owner_of(person.id, attempt.group)] = metrics
     return measured

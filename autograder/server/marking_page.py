@@ -15,6 +15,7 @@ from autograder.gradebook.store import Gradebook
 from autograder.server.access import named_week, site, viewer
 from autograder.server.pages import render
 from autograder.server.rich_text import pictures_in, rich_text
+from autograder.server.site import Site
 from autograder.staff.marking import Judgement, MarkingRoom
 from autograder.staff.piles import Pile, Piles
 from autograder.staff.written_answers import WrittenAnswer
@@ -46,8 +47,10 @@ def asked(week_id: str, question: str) -> Asked:
     return next(found, None) or abort(404, "This week has no such written question.")
 
 
-def room() -> MarkingRoom:
-    kept = site().cache.setdefault(MarkingRoom, MarkingRoom(site().service))
+def room(served: Site | None = None) -> MarkingRoom:
+    """Outside a request, name the site."""
+    served = served or site()
+    kept = served.cache.setdefault(MarkingRoom, MarkingRoom(served.service))
     assert isinstance(kept, MarkingRoom)
     return kept
 

@@ -1,7 +1,7 @@
 """Several people marking written answers at once. Their marks are those that the commands make."""
 
+import copy
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,19 +14,12 @@ from autograder.gradebook.policy.decisions import Decision, answer_digest
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.staff.decide import Desk, check_points
+from autograder.staff.kept_answers import KeptAnswers, up_to_date
 from autograder.staff.leases import Leases
 from autograder.staff.line_comments import typed_comment
 from autograder.staff.piles import Pile, Piles, substance
 from autograder.staff.service import Service
-from autograder.staff.written_answers import WrittenAnswer, as_handed_in
-
-# It changes whenever a week's answers may have. Marks do not change it.
-_STAMP = """
-SELECT (SELECT count(*) || ' ' || total(undone) FROM runs),
-    (SELECT count(*) FROM attempts WHERE week = :week),
-    (SELECT max(rowid) FROM results WHERE week = :week),
-    (SELECT version FROM suites WHERE week = :week AND in_use)
-"""
+from autograder.staff.written_answers import WrittenAnswer
 
 
 class Judgement(NamedTuple):
@@ -44,27 +37,20 @@ class MarkingRoom:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._answers: dict[str, tuple[object, list[WrittenAnswer]]] = {}
+        self._kept: dict[str, KeptAnswers] = {}
         self._leases: dict[tuple[str, str], Leases] = {}
 
-    def answers(self, book: Gradebook, week: Week) -> dict[str, list[WrittenAnswer]]:
-        """By question, without their marks. They are kept, as reading a class's takes a while."""
-        stamp = book.db.execute(_STAMP, {"week": week.id}).fetchone()
-        kept = self._answers.get(week.id)
-        if not kept or kept[0] != stamp:
-            graded = week.written and book.suite(week.id)
-            found = as_handed_in(self._desk(book, week, "")) if graded else []
-            kept = self._answers[week.id] = stamp, found
-        by_question = defaultdict(list)
-        for answer in kept[1]:
-            by_question[answer.question].append(answer)
-        return by_question
+    def answers(self, book: Gradebook, week: Week) -> list[WrittenAnswer]:
+        return self._read(book, week).answers
 
     def piles(self, book: Gradebook, week: Week, question: str) -> Piles:
         """For `next`, make this the first read of a snapshot."""
-        read_at = time.monotonic()
-        answers = self.answers(book, week)[question]
-        return Piles(self._desk(book, week, ""), question, answers, read_at)
+        read_at, kept = time.monotonic(), self._read(book, week)
+        if question not in kept.piles:
+            kept.piles[question] = Piles(self._desk(book, week, ""), question, kept.answers)
+        piles = copy.copy(kept.piles[question])
+        piles.read_at = read_at
+        return piles
 
     def leases(self, week: Week, question: str) -> Leases:
         return self._leases.setdefault((week.id, question), Leases())
@@ -144,9 +130,13 @@ class MarkingRoom:
             log(book, week.id, question, SheetsGiven(author, now(), {}))
 
     def _twins(self, book: Gradebook, week: Week, question: str, key: str) -> Piles:
-        answers = self.answers(book, week)[question]
+        answers = self.answers(book, week)
         texts = {answer.text for answer in answers if answer.key == key}
         return Piles(self._desk(book, week, ""), question, (a for a in answers if a.text in texts))
+
+    def _read(self, book: Gradebook, week: Week) -> KeptAnswers:
+        self._kept[week.id] = kept = up_to_date(self._desk(book, week, ""), self._kept.get(week.id))
+        return kept
 
     def _desk(self, book: Gradebook, week: Week, author: str) -> Desk:
         return Desk(book, self._service.course, week, author)

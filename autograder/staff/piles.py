@@ -3,14 +3,13 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from autograder.errors import InputError
 from autograder.gradebook.marking_log import on_sheets, rubrics_of
 from autograder.gradebook.policy.decisions import Decision, in_conflict
 from autograder.staff.decide import Desk
-from autograder.staff.written_answers import WrittenAnswer, with_marks
+from autograder.staff.written_answers import WrittenAnswer
 
 PileState = Literal["unmarked", "marked", "clash", "too_high", "overridden"]
 _MOST_REUSED = 50
@@ -48,19 +47,20 @@ class Pile(NamedTuple):
 class Piles:
     """In an order that is stable, and unrelated to the students' names."""
 
-    def __init__(
-        self, desk: Desk, question: str, answers: Iterable[WrittenAnswer], read_at: float = 0.0
-    ) -> None:
-        self.question, self.read_at = question, read_at
+    def __init__(self, desk: Desk, question: str, answers: Iterable[WrittenAnswer]) -> None:
+        self.question, self.read_at = question, 0.0
         self.rubric = rubrics_of(desk.book, desk.week.id)[question]
         self.on_sheets = on_sheets(desk.book, desk.week.id, question)
-        self.answers = sorted(with_marks(desk, answers))
+        self.answers = sorted(answer for answer in answers if answer.question == question)
         piles: dict[object, list[WrittenAnswer]] = defaultdict(list)
         for answer in self.answers:
             marks = tuple(map(substance, answer.marks))
             piles[_content(answer), marks, answer.overridden].append(answer)
         self.all = [Pile(same, str(hash(_content(same[0])))) for same in piles.values()]
         self._by_key = {answer.key: pile for pile in self.all for answer in pile.answers}
+        self.counts = Counter[PileState]()  # of answers, not of piles
+        for pile in self.all:
+            self.counts[pile.state] += len(pile.answers)
 
     def __contains__(self, key: str) -> bool:
         return key in self._by_key
@@ -71,14 +71,6 @@ class Piles:
             raise InputError("That answer no longer counts: its student's work has changed.")
         pile = self._by_key[key]
         return pile._replace(answers=sorted(pile.answers, key=lambda answer: answer.key != key))
-
-    @cached_property
-    def counts(self) -> Counter[PileState]:
-        """Of answers, not of piles."""
-        counts = Counter[PileState]()
-        for pile in self.all:
-            counts[pile.state] += len(pile.answers)
-        return counts
 
     @property
     def done(self) -> int:

@@ -1,7 +1,7 @@
 """Written answers: split them into sheets for markers, and merge the sheets back."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -31,8 +31,8 @@ class WrittenAnswer(NamedTuple):
     max_score: float
     work: str
     note: str  # what the student was told of it, such as that its figure is missing
-    marks: Sequence[Decision] = ()  # in force
-    overridden: bool = False  # no mark would change any of their scores
+    marks: Sequence[Decision]  # in force
+    overridden: bool  # no mark would change any of their scores
 
 
 @dataclass
@@ -43,48 +43,38 @@ class Merged:
 
 
 def written_answers(desk: Desk) -> dict[str, WrittenAnswer]:
-    return {answer.key: answer for answer in with_marks(desk, as_handed_in(desk))}
+    return {one.key: one for own in answers_of(desk, desk.attempts).values() for one in own}
 
 
-def as_handed_in(desk: Desk) -> list[WrittenAnswer]:
-    """Without their marks."""
-    week, answers = desk.marks(), []
-    for student, attempt in desk.attempts.items():
-        team = desk.partners(student)
-        if student != team[0]:
-            continue
+def answers_of(desk: Desk, students: Iterable[str]) -> dict[str, list[WrittenAnswer]]:
+    """By student. A group's are under its first member."""
+    week, rubrics = desk.marks(), rubrics_of(desk.book, desk.week.id)
+
+    def own(student: str) -> Iterator[WrittenAnswer]:
+        attempt = desk.attempt(student)
+        team = desk.partners(student) if attempt and attempt.group else [student]
+        if not attempt or student != team[0]:
+            return
+        rulings = list(map(desk.rulings, team))
         for exercise in week.result(attempt).exercises:
             if exercise.status != "needs_marking":
                 continue
-            name, text = exercise.name, exercise.answer
+            name, text, most = exercise.name, exercise.answer, exercise.max_score
             key = hashlib.sha256(repr((team, name, text)).encode()).hexdigest()[:16]
-            answer = WrittenAnswer(
+            yield WrittenAnswer(
                 key=f"{desk.week.id}-{key}",
                 students=team,
                 label=attempt.group or student,
                 question=name,
                 text=text,
-                max_score=exercise.max_score,
+                max_score=most,
                 work=attempt.work,
                 note=exercise.feedback,
+                marks=min((one.marks(name, text, rubrics[name], most) for one in rulings), key=len),
+                overridden=all(_decided(one, name) for one in rulings),
             )
-            answers.append(answer)
-    return answers
 
-
-def with_marks(desk: Desk, answers: Iterable[WrittenAnswer]) -> list[WrittenAnswer]:
-    decisions, rubrics = desk.book.decisions(desk.week.id), rubrics_of(desk.book, desk.week.id)
-
-    def marked(answer: WrittenAnswer) -> WrittenAnswer:
-        if not any(student in decisions for student in answer.students):
-            return answer
-        rulings = [Rulings(decisions.get(student, ())) for student in answer.students]
-        name, most = answer.question, answer.max_score
-        marks = (own.marks(name, answer.text, rubrics[name], most) for own in rulings)
-        overridden = all(_decided(own, name) for own in rulings)
-        return answer._replace(marks=min(marks, key=len), overridden=overridden)
-
-    return list(map(marked, answers))
+    return {student: list(own(student)) for student in students}
 
 
 def _decided(rulings: Rulings, question: str) -> bool:

@@ -56,8 +56,8 @@ def comment(week_id: str) -> ResponseReturnValue:
 def _whose(book: Gradebook, week: Week) -> tuple[str, str, str]:
     """The student, their work, and any question that led here."""
     if key := request.args.get("answer"):
-        for answers in room().answers(book, week).values():
-            for answer in (one for one in answers if one.key == key):
+        for answer in room().answers(book, week):
+            if answer.key == key:
                 return answer.students[0], answer.work, answer.question
         abort(404, "That answer no longer counts: its student's work has changed.")
     student = book.key(request.args.get("student", ""))

@@ -16,6 +16,7 @@ from autograder.server.marking_page import (
 )
 from autograder.server.office.forms import Paged, number
 from autograder.server.pages import render
+from autograder.server.site import Site
 from autograder.staff.decide import Desk
 from autograder.staff.marking import Judgement
 from autograder.staff.rubrics import edit_rubric, item_edit
@@ -108,6 +109,15 @@ def act(week_id: str, question: str) -> ResponseReturnValue:
     except InputError as error:
         return _page(about, key, given, seen=seen, error=str(error), typed=form), 422
     return _after_saving(about, key, given, changed)
+
+
+@area.chore
+def read_ahead(served: Site) -> None:
+    """So that no page waits for a whole class's answers, as after a restart or a new roster."""
+    for week in served.course.weeks:
+        for question in week.written if served.grading.line.is_quiet(0) else ():
+            with served.service.reading() as book:
+                room(served).piles(book, week, question.name)
 
 
 def _add_item(about: Asked) -> int:

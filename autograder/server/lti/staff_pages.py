@@ -1,13 +1,13 @@
 """The LTI page: setting up, and how the roster and the grades stand."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 from flask import abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
 from autograder.errors import InputError
-from autograder.gradebook.store import Gradebook
 from autograder.server.access import INSTRUCTOR, STAFF, site
 from autograder.server.lti import area, members, scores
 from autograder.server.lti.client import own_keys
@@ -20,8 +20,13 @@ from autograder.server.lti.hookup import (
     save_hookup,
 )
 from autograder.server.lti.upkeep import upkeep
+from autograder.server.office.kept import kept
 from autograder.server.pages import render
 from autograder.server.releases import release_of
+from autograder.server.site import Site
+
+_STAMP = """SELECT max(rowid), count(*), (SELECT max(rowid) FROM lti_members),
+    (SELECT max(id) || ' ' || total(undone) FROM runs) FROM lti_scores"""
 
 
 @area.get("/staff/lti", STAFF, menu="LTI")
@@ -89,7 +94,12 @@ def _done(message: str, may_leave: int = 0) -> ResponseReturnValue:
 def _page(mistake: str = "") -> str:
     with site().service.reading() as book:
         hookup = hookup_of(book)
-        standing = _standing(book, hookup) if hookup and hookup.course else {}
+        released = {week.id for week in site().course.weeks if release_of(book, week.id)}
+        stamp = book.db.execute(_STAMP).fetchone()
+    standing = None
+    if hookup and hookup.course:
+        stamp = stamp, hookup.columns, hookup.maxima
+        standing = kept(site(), "lti", "", stamp, partial(_standing, site(), hookup), 60)
     saved = _as_typed(hookup) if hookup else {}
     return render(
         "lti.html",
@@ -100,7 +110,10 @@ def _page(mistake: str = "") -> str:
         endpoints=ENDPOINTS,
         typed=request.form if mistake else saved,
         mistake=mistake,
-        **standing,
+        released=released,
+        links=Counter(hookup.columns.values() if hookup else ()),
+        updating=standing and standing.updating,
+        figures=standing and standing.value,
     )
 
 
@@ -115,10 +128,15 @@ def _as_typed(hookup: Hookup) -> dict[str, str]:
     return own | {name: getattr(platform, name) for name in ("address", "client_id", "audience")}
 
 
-def _standing(book: Gradebook, hookup: Hookup) -> dict[str, object]:
+def _standing(served: Site, hookup: Hookup) -> dict[str, object]:
+    with served.service.reading() as book:
+        rows, everyone = scores.deliveries(book, hookup), members.all_members(book).values()
+        reached = {person.id for one in everyone if (person := members.student_of(book, one))}
+        enrolled = book.enrolled()
+        unreached = [book.person(key) for key in enrolled if key not in reached]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     failed, left, over = [], [], set()
-    for row in sorted(scores.deliveries(book, hookup), key=lambda row: (row.week, row.person.id)):
+    for row in sorted(rows, key=lambda row: (row.week, row.person.id)):
         one = row.delivery
         state = "held" if not one.wanted else "waiting" if one.waiting else "sent"
         counts[row.week]["failed" if one.problem else state] += 1
@@ -128,14 +146,9 @@ def _standing(book: Gradebook, hookup: Hookup) -> dict[str, object]:
             left.append(row)
         if one.wanted and (one.wanted.points or 0) > one.wanted.out_of:
             over.add(row.week)
-    everyone = members.all_members(book).values()
-    reached = {person.id for one in everyone if (person := members.student_of(book, one))}
-    enrolled = book.enrolled()
     return {
         "enrolled": len(enrolled),
-        "unreached": [book.person(key) for key in enrolled if key not in reached],
-        "released": {week.id for week in site().course.weeks if release_of(book, week.id)},
-        "links": Counter(hookup.columns.values()),
+        "unreached": unreached,
         "counts": counts,
         "failed": failed,
         "left": left,
