@@ -105,7 +105,7 @@ class WeekMarks:
     """Iterate for each student's `Mark`, or ask `of` for one. Only one card is in memory at a time.
 
     `ledger` is for a caller that has it already. With `final`, results of tests that have changed
-    since are `stale`.
+    since are `stale`, and so are those that differ from what the server shows their students.
     """
 
     def __init__(
@@ -123,6 +123,7 @@ class WeekMarks:
         self.most = round(sum(self.suite.outline.values()), 6)  # with any bonus
         self._book, self._course, self._week, self._ledger = book, course, week, ledger
         self._stale = final and out_of_date(course, week, self.suite)
+        self._shown = book.released_suite(week.id) if final else None
         self.loose_ends, self.lessons = LooseEnds(book, week.id), Lessons(book, week.id)
         self._rubrics = rubrics_of(book, week.id)
 
@@ -276,12 +277,20 @@ class WeekMarks:
         if state != "excused" and (outgrown := self._outgrown(rulings)):
             attention += outgrown
             state = "old_override" if state == "graded" else state
-        if self._stale and state in ("graded", "unreadable") and work:
+        if state in ("graded", "unreadable") and work and self._is_stale(work, result):
             state = "stale"
         if state == "graded" and costs and (unknown or person.anonymous):
             # Last, since `--late-as-is` sends these out.
             state = "late_unknown" if unknown else "anonymous"
         return Mark(person, state, attempt, card, attention, result.refused, undated)
+
+    def _is_stale(self, work: str, result: Result) -> bool:
+        shown = self._shown
+        if self._stale or not shown or shown.version == self.suite.version:
+            return self._stale
+        seen = self._book.result(self._week.id, shown, work) or result
+        old, new = ({one.name: one.score for one in each.exercises} for each in (seen, result))
+        return shown.outline != self.suite.outline or old != new
 
     def _outgrown(self, rulings: Rulings) -> list[str]:
         """Overrides of something that is now worth more or less than it was."""

@@ -31,6 +31,12 @@ class StoredResults:
         row = self.db.execute(query, (week, version)).fetchone()
         return json.decode(row[0], type=SuiteVersion) if row else None
 
+    def released_suite(self, week: str) -> SuiteVersion | None:
+        """The one whose grades the server shows, if it has released them."""
+        query = "SELECT json_extract(record, '$.version') FROM releases WHERE week = ?"
+        row = self.db.execute(f"{query} ORDER BY id DESC LIMIT 1", (week,)).fetchone()
+        return self.suite(week, row[0]) if row and row[0] else None
+
     def add_suite(self, week: str, suite: SuiteVersion) -> None:
         query = "INSERT OR IGNORE INTO suites VALUES (?, ?, 0, ?)"
         self.db.execute(query, (week, suite.version, json.encode(suite).decode()))

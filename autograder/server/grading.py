@@ -15,7 +15,6 @@ from autograder.records import Result, Status
 from autograder.server import uploads
 from autograder.server.lanes import Duty, Lanes, Outdated
 from autograder.server.line import WaitingLine
-from autograder.server.releases import release_of
 from autograder.server.uploads import StoredUpload
 from autograder.staff.service import Service
 
@@ -128,7 +127,8 @@ class Grading:
                     if _has(lane.run(work), "grader_error") and not self._closed.is_set():
                         lane.run(work)  # a worker may have been killed
         with service.writing(durable=False) as book:
-            if (suite := book.suite(week.id, version)) and not release_of(book, week.id):
+            suite = book.suite(week.id, version)
+            if suite and (book.released_suite(week.id) or suite).version == version:
                 book.use_suite(week.id, suite)
         self._settled[week.id] = held, practice
 

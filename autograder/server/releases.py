@@ -42,8 +42,7 @@ def before_regrade(book: Gradebook, week: str) -> GradeRelease | None:
 
 def suite_shown(book: Gradebook, week: str) -> SuiteVersion | None:
     """The one whose grades students see or, before a release, the one in use."""
-    release = release_of(book, week)
-    return book.suite(week, release.version if release else None)
+    return book.released_suite(week) or book.suite(week)
 
 
 def ungraded(service: Service, week: Week) -> int:
@@ -58,8 +57,7 @@ def ungraded(service: Service, week: Week) -> int:
 def would_move(service: Service, week: Week) -> list[Move]:
     """What releasing again would do to the grades that students see, once none is `ungraded`."""
     with service.reading() as book:
-        release = release_of(book, week.id)
-        shown = release and book.suite(week.id, release.version)
+        shown = book.released_suite(week.id)
     if not shown or shown.version == service.version(week):
         return []
     return service.moves(week, shown)

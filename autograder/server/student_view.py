@@ -6,6 +6,7 @@ practice results, and no grade, mark or comment.
 
 from datetime import datetime, timedelta
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from autograder.gradebook.attempts import standing
 from autograder.gradebook.entries import Attempt, SuiteVersion
 from autograder.gradebook.ledger import Ledger, late_ledger
 from autograder.gradebook.lessons import Lessons
+from autograder.gradebook.marking_log import rubrics_of
 from autograder.gradebook.marks import WeekMarks, plain_card
 from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.policy.lateness import Charge, charge, days_late
@@ -30,6 +32,7 @@ from autograder.server.requests import RegradeRequest
 from autograder.server.site import Site
 from autograder.server.uploads import Practice, StoredUpload
 from autograder.staff.term import SETTLED, student_total
+from autograder.staff.uploads import team_for
 
 _DAY = timedelta(days=1)
 
@@ -139,9 +142,7 @@ class WeekView:
     @cached_property
     def _release(self) -> SuiteVersion | None:
         """The suite whose grades they see. There is none before their own deadline."""
-        release = release_of(self._book, self.week.id)
-        waiting = self.due and not self.overdue
-        return self._book.suite(self.week.id, release.version) if release and not waiting else None
+        return None if self.due and not self.overdue else self._book.released_suite(self.week.id)
 
     def as_if_released(self, suite: SuiteVersion) -> None:
         """For staff to see what a release would show. Call it before anything else."""
@@ -176,10 +177,17 @@ class WeekView:
         return WeekView(StudentView(student.site, self._book, partner, student.now), self.week)
 
     @cached_property
+    def team(self) -> tuple[str, list[Person]]:
+        """The group that an upload now would be for, if any, and its members."""
+        if not self.week.group_work:
+            return "", [self._person]
+        return team_for(self._book, self.week, self._person, self.student.now)
+
+    @cached_property
     def late_days(self) -> int:
         """How late handing in now is, for whichever of their group it is latest."""
-        team = self._book.team(self._person.group) if self.week.group_work else []
-        costs = (one.late_cost for one in (self, *map(self.of, team)))
+        others = (self.of(one) for one in self.team[1] if one.id != self._person.id)
+        costs = (one.late_cost for one in (self, *others))
         return max((cost.days or 0 for cost in costs if cost), default=0)
 
     @cached_property
@@ -210,9 +218,22 @@ class WeekView:
         if not days or not self.grade or not self.grade.shown or self.grade.score is None:
             return None
         release = release_of(self._book, self.week.id)
-        changes = [made.at for made in self._rulings.in_force()]
-        start = max(filter(None, (release.at if release else self.student.now, self.due, *changes)))
-        return start + days * _DAY
+        released = release.at if release else self.student.now
+        return max(filter(None, (released, self.due, *self._changed_at()))) + days * _DAY
+
+    def _changed_at(self) -> list[datetime]:
+        """Of each thing that staff did to their grade: a decision, a rubric or a move of work."""
+        book, week, key = self._book, self.week.id, self._person.id
+        rubrics, runs = rubrics_of(book, week), book.runs(week)
+        own = book.db.execute(
+            "SELECT run FROM attempts WHERE week = ? AND student = ?", (week, key)
+        )
+        times = [runs[number].at for (number,) in own if number in runs]
+        times += [made.at for made in book.decisions(week, key).get(key, ())]
+        for mark in filter(attrgetter("by_rubric"), self._rulings.all_marks):
+            edits = rubrics[mark.exercise].edits
+            times += [edit.at for edit in edits if not edit.item or edit.item.id in mark.ticks]
+        return times
 
     @property
     def may_ask_about(self) -> list[ExerciseResult]:

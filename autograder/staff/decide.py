@@ -117,13 +117,21 @@ class Desk:
         if (days is None) == (until is None):
             raise InputError("Give either --days N or --until TIME.")
         students = self.students(wanted)
-        for student in students:
+        facts, losers = {"days": days or 0, "moment": until}, []
+        drafts = [self.draft("extension", student, reason, **facts) for student in students]
+        for student, draft in zip(students, drafts, strict=True):
             person = self.book.person(student) or Person(student)
             due = deadline(self.week, person, self.attempt(student))
             if until and due and until <= due:
                 raise InputError(f"{self.week.id} is due at {clock(due)}. Give a later time.")
-        facts = {"days": days or 0, "moment": until}
-        return [self.draft("extension", student, reason, **facts) for student in students]
+            if due and Rulings([draft]).due(due) < self.rulings(student).due(due):
+                losers.append(student)
+        if losers and len(students) > 1:
+            raise InputError(
+                f"That would shorten the extension of {listed(losers)}. Leave them out or, to "
+                "shorten it, extend each alone."
+            )
+        return drafts
 
     def excuse(self, wanted: Sequence[str], reason: str) -> list[Decision]:
         return [self.draft("excusal", student, reason) for student in self.students(wanted)]

@@ -125,6 +125,11 @@ def _write(
     notices = [*marks.loose_ends.notices, *empty_sections(book, [week])]
     if marks.suite.other_seed:
         notices.append("Graded with --seed. No grade is exported until you `grade` without it.")
+    if (shown := book.released_suite(week.id)) and shown.version != marks.suite.version:
+        notices.append(
+            "The server shows students the grades that it released. No grade that differs is "
+            "exported until you apply the regrade on the week's Release page."
+        )
     strays = [stray.message for stray in marks.loose_ends.strays]
     done = Published(week, out, marks.max_score, notices, strays)
     make_out_folder(course, out)

@@ -27,7 +27,8 @@ _HELD = {
     "outdated": "changed in Moodle since the download; `grade` a new download",
     "anonymous": "late, and their free days are unknown; `export` again once names are revealed",
     "needs_marking": "waiting for a marker; see `gradebook sheets`",
-    "stale": "the tests or the seed have changed since it was graded; run `grade` again",
+    "stale": "the tests or the seed have changed since it was graded; run `grade` again and, "
+    "if the server has released the week, apply the regrade there",
     "old_override": "the points have changed since the override; use `gradebook override` again",
     "grader_error": "the grader failed or was stopped; mend any cause and run `grade` again",
 }

@@ -40,7 +40,7 @@ def record_upload(
     if person is None:
         raise InputError(f"The gradebook has no student {student!r}. Add them to the roster.")
     work, history = book.keep(files), book.history(week.id, person.id)
-    group, members = _team(book, week, person, at) if for_group else ("", [person])
+    group, members = team_for(book, week, person, at) if for_group else ("", [person])
     last = history[-1] if history else None
     if last and last.upload and (last.action, last.work, last.group) == ("seen", work, group):
         sharing = {attempt.person.id for _, attempt in book.upload(last.upload)}
@@ -65,7 +65,7 @@ def record_upload(
     return attempts[person.id].as_stored()
 
 
-def _team(book: Gradebook, week: Week, person: Person, at: datetime) -> tuple[str, list[Person]]:
+def team_for(book: Gradebook, week: Week, person: Person, at: datetime) -> tuple[str, list[Person]]:
     """The roster's team. Once a week is due, it keeps the teams that handed it in."""
     due = deadline(week, person)
     over = due is not None and at > due

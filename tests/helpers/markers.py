@@ -12,7 +12,7 @@ from autograder.records import ExerciseResult, Result
 WHY = "/staff/weeks/week02/marking/why"
 
 
-def hand_in_answers(served, **texts):
+def hand_in_answers(served, how=None, /, **texts):
     """Stored as if graded, with 10 points for the code, so that no worker has to start."""
     service, week = served.site.service, served.week(2)
     with service.writing(durable=False) as book:
@@ -26,7 +26,7 @@ def hand_in_answers(served, **texts):
                 ExerciseResult(n, "passed", p, p, "") for n, p in (("double", 4), ("square", 6))
             ]
             exercises.append(written_result(week.written[0], text, None, files))
-            work = service.submit(week, student, files).work
+            work = service.submit(week, student, files, **how or {}).work
             book.add_result(week.id, suite.version, work, Result(exercises, "week02.py"))
 
 

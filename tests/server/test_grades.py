@@ -3,7 +3,7 @@
 import shutil
 from datetime import timedelta
 
-from classroom import ESSAYS, FOUR, SIX, TEN, Classroom, answer
+from classroom import ESSAYS, FOUR, SIX, TEN, Classroom, answer, rows
 from served import day
 
 from autograder.gradebook.stamps import now
@@ -91,18 +91,39 @@ def test_nothing_of_a_grade_shows_before_its_release(served):
     assert "CANARY" not in everything() and "3.25" not in everything()
 
 
-def test_a_released_grade_moves_only_when_staff_say_so(served):
+def test_a_released_grade_moves_only_when_staff_say_so(served, no_waiting_for_quiet):
+    ta, suite = served.client("ta"), "tests/hidden/week01_sums/test_week01_sums.py"
+
+    def exported():
+        served.ta.book("export", 1)
+        path = served.ta.out() / "grades.csv"
+        assert ta.get("/staff/weeks/week01/report/scores.csv").data == path.read_bytes()
+        return {r["student"]: r["score"] or r["status"] for r in rows(path) if r["student"] != "cy"}
+
     served.client("ada").hand_in(SIX)
+    served.client("bao").hand_in(answer(double="abs(2 * x)", square="0"))
     served.ta.edit("course.yaml", "percent_per_day: 10", "percent_per_day: 0")
     served.ta.edit("course.yaml", f"Sums\n    due: {served.week().due:%Y-%m-%d %H:%M}", "Sums")
     served.site.reload()
     served.release()
-    served.ta.edit("tests/hidden/week01_sums/test_week01_sums.py", "points=6", "points=7")
+    served.ta.edit(suite, "points=6", "points=7")
     served.settle()
     assert seen(served, "ada").score == 6
-    served.ta("grade", 1, "--jobs", 1)
+    assert "apply the regrade" in served.ta("grade", 1, "--jobs", 1)
     assert (served.ta.scores()["ada"], seen(served, "ada").score) == (7, 6)
+    assert "Every grade would be out of 11 instead of 10" in ta.text("/staff/weeks/week01/grades")
+    assert "out of 11" in ta.text("/staff")
+    assert exported() == {"ada": "stale", "bao": "stale"}
+    assert "stale" in served.ta.book("term")
+    served.ta.edit(suite, "points=7", "points=6")  # the edit is taken back
+    served.settle()
+    assert exported() == {"ada": "6.0", "bao": "4.0"}
+    served.ta.edit(suite, "compare(5)\n\n\n@", "compare(-5)\n\n\n@")
+    served.ta("grade", 1, "--jobs", 1)
+    assert exported() == {"ada": "6.0", "bao": "stale"}
+    served.ta.edit(suite, "points=6", "points=7")
     served.release()
+    assert exported()["ada"] == "7.0"
     assert seen(served, "ada").score == 7
     served.ta.book("override", 1, "ada", 8, "--reason", "Effort")
     assert seen(served, "ada").score == 8

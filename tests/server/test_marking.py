@@ -3,15 +3,22 @@
 import base64
 import csv
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from classroom import essay, rows
 from markers import WHY, Marker, hand_in_answers, points
 
+from autograder.gradebook.marking_log import log
+from autograder.gradebook.policy.rubrics import RubricEdit, RubricItem
+from autograder.gradebook.stamps import now
 from autograder.reports.text_scorecard import scorecard_text
 from autograder.server.releases import release_grades
+from autograder.staff.decide import Desk
 from autograder.staff.marking import Judgement, MarkingRoom
+from autograder.staff.written_answers import written_answers
 
 ALL = ("ada", "bao", "cy")
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -199,6 +206,59 @@ def test_an_answer_that_was_marked_a_moment_ago_is_not_handed_out(served, kit):
     first = piles.all[0]
     room.save(week, "why", "Al", first.answer.key, first.version, Judgement([1]))
     assert room.next(week, piles, "Bea") == piles.all[1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_answers_in_memory_stay_those_of_the_gradebook(served, kit, seed):
+    rng, service, people = random.Random(seed), served.site.service, ["ada", "bao", "cy"]
+    served.configure("late_until: +1 day")
+    room, week = MarkingRoom(service), served.week(2)
+
+    def hand_in():
+        how = {"group": rng.random() < 0.4, "at": now() + timedelta(days=rng.choice((0, 9)))}
+        hand_in_answers(served, how, **{rng.choice(people): f"Answer {rng.randrange(9)}."})
+
+    def extend():
+        key, days = rng.choice(people), rng.choice((1, 5))
+        service.decide(week, "Al", lambda desk: desk.extend([key], days, None, ""))
+
+    def mark():
+        pile = rng.choice(piles.all)
+        room.save(week, "why", "Al", pile.answer.key, pile.version, Judgement([1]), settle=True)
+
+    def reprice():
+        with service.writing(durable=False) as book:
+            item = RubricItem(1, "Noise", rng.randrange(5))
+            log(book, week.id, "why", RubricEdit("Al", now(), item))
+
+    for _ in range(40):
+        with service.reading() as book:
+            piles = room.piles(book, week, "why")
+            fresh = written_answers(Desk(book, service.course, week, ""))
+        assert piles.answers == sorted(fresh.values())
+        rng.choice((hand_in, hand_in, extend, mark, reprice))()
+
+
+def test_the_time_to_ask_runs_from_any_change_to_the_grade(served, kit, monkeypatch):
+    kit.find("Apples").send(tick=[1])
+    served.ta.book("override", 2, "ada", 1, "--exercise", "double", "--reason", "So")
+    release(served)
+    ada, later = served.client("ada"), now()
+
+    def may_ask():
+        return "Ask for a regrade" in ada.text("/weeks/week02")
+
+    for module in ("server.student_view", "staff.rubrics", "staff.decide"):
+        monkeypatch.setattr(f"autograder.{module}.now", lambda: later)
+    later += timedelta(days=8)
+    assert not may_ask()
+    kit.open(f"{WHY}/rubric").send(".items .item", text="Noise", points=1, agreed=1)
+    assert may_ask()
+    later += timedelta(days=8)
+    assert not may_ask()
+    back = {"student": "ada", "what": "withdraw override", "exercise": "double"}
+    kit.client.post("/staff/weeks/week02/decisions", **back)
+    assert may_ask()
 
 
 def test_an_answer_that_was_left_open_is_handed_out_again(served, kit, robin, monkeypatch):

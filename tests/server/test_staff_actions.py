@@ -6,6 +6,7 @@ import zipfile
 
 import lms_downloads as lms
 import pytest
+from bs4 import BeautifulSoup
 from classroom import FOUR, SIX, TEN
 from served import day, send
 
@@ -103,6 +104,7 @@ def test_extending_many_does_not_shorten_a_longer_extension(served):
     send(ta, DECIDE, what="extend", student="cy", days=7)
     due = cy.get("/api/weeks/week01").json["due"]
     assert "extension of cy" in send(ta, DECIDE, 422, what="extend", student=["ada", "cy"], days=2)
+    assert "extension of cy" in served.ta.book("extend", 1, "ada", "cy", "--days", 2, expect=2)
     send(ta, DECIDE, what="extend", student=["ada", "cy"], days=7)
     assert cy.get("/api/weeks/week01").json["due"] == due
     send(ta, DECIDE, what="extend", student="cy", days=2)
@@ -159,3 +161,24 @@ def test_a_group_is_warned_when_an_upload_is_late_for_any_of_them(served):
     assert warning in ada.get("/api/weeks/week01").json["late"]
     for told, status in ((0, 409), (2, 303)):
         send(ada, "/weeks/week01", status, file=(io.BytesIO(TEN.encode()), "a.py"), late_days=told)
+
+
+def test_a_decision_goes_to_the_team_that_handed_in_and_an_excusal_to_one_student(served):
+    served.configure(week1="group_work: true")
+    ada, ta = served.client("ada"), served.client("ta")
+    ada.hand_in(SIX)
+    served.settle()
+    served.configure(week1="group_work: true", due=-1.5)
+    reshuffled = "id,team\nada,Blues\nbao,Greens\ncy,Blues\n"
+    served.ta.book("roster", served.ta.write("later.csv", reshuffled))
+    page = BeautifulSoup(ta.get(f"{WEEK}/students/ada").text, "html.parser")
+
+    def ticked(what):
+        form = page.select_one(f"[name=what][value={what}]").parent
+        return {box["value"]: box.has_attr("checked") for box in form.select("[type=checkbox]")}
+
+    assert ticked("override") == ticked("extend") == {"bao": True}
+    assert ticked("excuse") == {"bao": False}
+    served.ta.book("extend", 1, "ada", "cy", "--days", 5)
+    text = ada.text("/weeks/week01")
+    assert "for all of Reds" in text and "2 days late for someone in your group" in text

@@ -15,7 +15,6 @@ from autograder.course import Week
 from autograder.errors import InputError
 from autograder.formats.rosters import read_roster
 from autograder.gradebook.stamps import now
-from autograder.server import releases
 from autograder.server.access import STAFF, Area, named_week, site, viewer
 from autograder.server.office import forms, journal
 from autograder.server.office.glance import glance_at
@@ -155,10 +154,8 @@ def _make(week: Week, name: str, export: Callable[[Desk, Sent], None]) -> MadeFi
         site().service.editing() as book,
         forms.browser_words(),
     ):
-        if not (in_use := book.suite(week.id)):
+        if not book.suite(week.id):
             raise InputError("Nothing has been graded yet.")
-        if (release := releases.release_of(book, week.id)) and release.version != in_use.version:
-            raise InputError("These are not the grades that students see. Apply the regrade first.")
         sent = Sent(Path(folder, name), *choices)  # type: ignore[arg-type]
         export(Desk(book, site().course, week, viewer().name), sent)
         stamp = grades_stamp(book, site().course, week)

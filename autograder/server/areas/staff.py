@@ -9,7 +9,6 @@ from markupsafe import Markup
 from autograder.course import Week
 from autograder.gradebook.lessons import Lessons
 from autograder.gradebook.stamps import now
-from autograder.reports.class_report import class_report
 from autograder.reports.pages import template
 from autograder.server import releases
 from autograder.server.access import STAFF, Area, named_week, site, viewer
@@ -26,7 +25,6 @@ from autograder.staff.similar import find_similar
 
 area = Area("staff")
 
-_WAITING = "Those who are `waiting` are still being graded. Any score of theirs is from practice."
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
     "frame-ancestors 'none'"
@@ -89,14 +87,9 @@ def students(week_id: str) -> ResponseReturnValue:
 @area.get("/staff/weeks/<week_id>/report/", STAFF)
 def report(week_id: str) -> ResponseReturnValue:
     """The page that `grade` writes. The next route and `lms_files` answer its links."""
-    week = named_week(week_id)
-    if not (glance := glance_at(site(), week).value) or not glance.facts["scores"]:
+    if not (glance := glance_at(site(), named_week(week_id)).value) or not glance.report:
         abort(404, "Nothing has been graded yet.")
-    strays = [stray.message for stray in glance.strays]
-    confined = glance.suite.confined
-    notices = [_WAITING] * bool(glance.count("waiting")) + glance.notices
-    html = class_report(glance.tally, site().course, week, confined, strays, notices)
-    return Response(html, headers={"Content-Security-Policy": _REPORT_POLICY})
+    return Response(glance.report, headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
 @area.get("/staff/weeks/<week_id>/report/scorecards/<student:student>.html", STAFF)

@@ -13,7 +13,8 @@ from autograder.formats.times import read_time
 from autograder.gradebook.entries import SuiteVersion
 from autograder.gradebook.ledger import deadline
 from autograder.gradebook.marks import WeekMarks, plain_card
-from autograder.gradebook.policy.decisions import Decision, Kind, Rulings
+from autograder.gradebook.policy.decisions import Decision, Kind
+from autograder.gradebook.stamps import now
 from autograder.reports.scorecard import scorecard_section
 from autograder.server import accounts, releases, requests, student_pages, uploads
 from autograder.server.access import STAFF, Area, named_week, site, viewer
@@ -27,6 +28,7 @@ from autograder.server.student_view import StudentView, WeekView
 from autograder.staff import amend
 from autograder.staff.decide import Desk, describe
 from autograder.staff.summary import some
+from autograder.staff.uploads import team_for
 
 area = Area("students")
 
@@ -98,7 +100,9 @@ def week(week_id: str, student: str) -> ResponseReturnValue:
                 result = book.result(week.id, SuiteVersion(version, {}), attempt.work)
             card = plain_card(person, week, result) if result else None
         due = deadline(week, person, numbered.get(counts or 0))
-        team = book.team(person.group) if week.group_work else []
+        team = [*filter(None, map(book.person, Desk(book, course, week, "").partners(person.id)))]
+        if week.group_work and not counts:
+            team = team_for(book, week, person, now())[1]
         decisions = book.decisions(week.id, person.id).get(person.id, [])
         return page(
             "staff_student_week.html",
@@ -178,13 +182,7 @@ def _drafts(desk: Desk, keys: list[str]) -> list[Decision]:
     if what == "extend":
         if days is not None and days not in range(1, 1001):
             raise InputError("Give a whole number of days, from 1 to 1000.")
-        drafts = desk.extend(keys, None if days is None else int(days), moment, reason)
-        if len(drafts) > 1 and (losers := [one.student for one in drafts if _shortens(desk, one)]):
-            raise InputError(
-                f"That would shorten the extension of {some(losers)}. Untick them or, to shorten "
-                "it, extend each alone."
-            )
-        return drafts
+        return desk.extend(keys, None if days is None else int(days), moment, reason)
     if what == "excuse":
         return desk.excuse(keys, reason)
     if what == "override" and points is not None:
@@ -195,12 +193,6 @@ def _drafts(desk: Desk, keys: list[str]) -> list[Decision]:
         if what == f"withdraw {kind}":
             return desk.withdraw(keys[0], kind, exercise, reason)
     raise InputError("Fill in the form, and send it again.")
-
-
-def _shortens(desk: Desk, extension: Decision) -> bool:
-    key = extension.student
-    usual = deadline(desk.week, named_student(desk.book, key), desk.attempt(key))
-    return bool(usual and Rulings([extension]).due(usual) < desk.rulings(key).due(usual))
 
 
 @area.post(f"{_WEEK}/<any(use, assign, remove):what>", STAFF)

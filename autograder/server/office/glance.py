@@ -15,7 +15,7 @@ from autograder.gradebook.policy.decisions import Rulings
 from autograder.gradebook.stamps import now
 from autograder.gradebook.store import Gradebook
 from autograder.records import Standing
-from autograder.reports.class_report import class_facts
+from autograder.reports.class_report import class_facts, class_report
 from autograder.reports.tally import Tally
 from autograder.reports.wording import next_to_fix
 from autograder.server import releases
@@ -29,6 +29,7 @@ from autograder.staff.term import SETTLED
 WeekState = Standing | Literal["waiting"]
 
 STUCK_AFTER = 3  # attempts in a row that beat no earlier one
+_WAITING = "Those who are `waiting` are still being graded. Any score of theirs is from practice."
 
 # Changes to other weeks can move this one's late days. Age takes care of those.
 _STAMP = """SELECT
@@ -84,6 +85,8 @@ class Glance:
     version: str  # of the tests as they are now
     ungraded: int  # by those tests
     moves: list[Move]  # if they were applied to released grades
+    new_max_score: float | None  # if that would change what the week is out of
+    report: str = ""  # the page that `grade` writes, once there are scores
 
     @cached_property
     def lists(self) -> dict[str, list[Pupil]]:
@@ -166,11 +169,18 @@ def _sum_up(site: Site, week: Week) -> Glance:
         pupils.sort(key=lambda pupil: (pupil.person.name or pupil.person.id).casefold())
         by_key = {pupil.person.id: pupil for pupil in pupils}
         tally, errors = tallying.finish()
-        ends = marks.loose_ends.strays, marks.loose_ends.notices
+        strays, notices = marks.loose_ends.strays, marks.loose_ends.notices
         loaded = book.suite(week.id, version)
         ungraded = releases.ungraded(service, week) if busy else 0
         moves = releases.would_move(service, week) if loaded and not ungraded else []
-    return Glance(suite, by_key, tally, class_facts(tally), errors, *ends, version, ungraded, moves)
+    most = week.max_score((loaded or suite).outline)
+    regrade = version, ungraded, moves, None if most == marks.max_score else most
+    glance = Glance(suite, by_key, tally, class_facts(tally), errors, strays, notices, *regrade)
+    if glance.facts["scores"]:
+        unmatched = [stray.message for stray in strays]
+        notices = [_WAITING] * any(pupil.state == "waiting" for pupil in pupils) + notices
+        glance.report = class_report(tally, course, week, suite.confined, unmatched, notices)
+    return glance
 
 
 def _tries(book: Gradebook, week: Week) -> dict[str, dict[str, float | None]]:

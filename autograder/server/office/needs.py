@@ -51,8 +51,11 @@ def needs(book: Gradebook, week: Week, glance: Glance, may_release: bool) -> Ite
     if count := requests.waiting_counts(book).get(week.id):
         what = counted(count, "regrade request")
         yield Need("warn", what, "Students are waiting.", "Answer", url_for("requests.queue"))
-    if release and release.version != glance.version and (glance.moves or glance.count("waiting")):
+    matters = glance.moves or glance.count("waiting") or glance.new_max_score is not None
+    if release and release.version != glance.version and matters:
         what = f"A regrade would move {counted(len(glance.moves), 'grade')}"
+        if glance.new_max_score is not None:
+            what = f"A regrade would put every grade out of {glance.new_max_score:g}"
         why = "The tests or the grader have changed since the release."
         yield Need("warn", what, why, "Review", at("releasing.page"))
     unmarked = (glance.pupils[key] for keys in glance.tally.unmarked.values() for key in keys)
