@@ -157,7 +157,8 @@ def hand_over(
         if any(attempt.person.id == person.id for attempt in holders):
             continue
         moved = replace(_chosen(work), person=person, group=group or work.group)
-        if not group and (is_student or names_disagree(work.person, person)):
+        outsider = is_student and not work.group and work.person.id not in staying
+        if outsider if group else is_student or names_disagree(work.person, person):
             moved = replace(moved, feedback_name="")  # the LMS would show the page to the uploader
         if not moved.submitted_at and (before := desk.attempt(person.id)):
             moved = following(desk.book, desk.course, desk.week, moved, before, decisions)

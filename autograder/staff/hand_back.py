@@ -206,7 +206,7 @@ def _feedback_names(desk: Desk) -> dict[str, str]:
 def _feedback_name(attempt: Attempt) -> str:
     """Format 1 stored a name for each member of a Moodle group, and a page's name for Canvas."""
     name = attempt.feedback_name
-    if attempt.layout == "Moodle" and attempt.group:
+    if attempt.layout == "Moodle" and attempt.group and (name or attempt.action != "chosen"):
         return moodle.feedback_name(attempt.entry)
     ids = name.removesuffix(PAGE).partition("_")[2]
     if attempt.layout == "Canvas" and name.endswith(PAGE) and ids in attempt.entry:

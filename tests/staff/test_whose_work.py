@@ -125,12 +125,13 @@ def test_a_teams_scorecard_does_not_show_one_members_override(ta):
     assert "Score: 15 / 15" in page
 
 
-def test_no_scorecard_goes_back_under_an_upload_that_was_given_away(ta):
-    enrol(ta, "s1,Sam Lee,", "s2,Samuel Lee,")
+@pytest.mark.parametrize("owner", ["s2", "Heron"])
+def test_no_scorecard_goes_back_under_an_upload_that_was_given_away(ta, owner):
+    enrol(ta, "s1,Sam Lee,", "s2,Samuel Lee,Heron")
     ta.write("in/Sam Lee_7_assignsubmission_file/week01.py", TEN)
     ta.write("in/Bo Tam_8_assignsubmission_file/week01.py", SIX)
     ta("grade", 1, ta.root / "in")
-    ta.book("assign", 1, "s1", "s2")
+    ta.book("assign", 1, "s1", owner)
     ta("grade", 1, ta.folder("emailed", s1=FOUR))
     assert [name.partition("_")[0] for name in feedback(ta, 1)] == ["Bo Tam"]
 
