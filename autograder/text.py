@@ -18,7 +18,8 @@ def shorten(text: str, limit: int) -> str:
 
 def counted(count: float, noun: str, plural: str = "") -> str:
     """`1 row`, `2 rows`."""
-    return f"{count:g} {noun if count == 1 else plural or noun + 's'}"
+    number = count if isinstance(count, int) else f"{count:g}"  # a million is not 1e+06
+    return f"{number} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(words: Iterable[str], joiner: str = "and") -> str:

@@ -31,7 +31,9 @@ class Attempts:
 
     def __init__(self, answer: Answer, examiner: Examiner) -> None:
         self.cpu_seconds = 0.0  # of the last attempt, if the task is timed
-        self.gaps: list[str] = []  # helpers that passed their tests, and yet are wrong
+        #: For the student and the staff: where the tests may not have seen the truth.
+        self.gaps: list[str] = []
+        self._were_wrong: set[str] = set()
         self._answer = answer
         self._examiner = examiner
         self._compared: set[str] = set()  # the exercises with one right result for a call
@@ -58,6 +60,13 @@ class Attempts:
         own = self._attempt(exercise, how)[0]
         if not own.run.problem:
             return own
+        if helped.run.result.status == "timeout" and own.run.result.status != "timeout":
+            # Each call to a stand-in is a journey, and tens of thousands use up the time.
+            self.gaps.append(
+                f"`{exercise.name}` ran out of time when it was tried with a correct "
+                f"{listed(f'`{name}`' for name in names)}. It may be right, and only make very "
+                "many calls. The staff are told, and can give it its points."
+            )
         # The stand-in may have been handed objects, which is no fault of the answer's.
         failure = helped.run.result.failure
         if failure and _UNUSABLE in failure.message and passes_objects(self._answer.week):
@@ -83,6 +92,8 @@ class Attempts:
         names = [*suspects, *(r.name for r in helpers if not r.is_fine)]
         tests = zip(exercise.tests, result.checks, strict=False)  # the last may be for the rules
         first = exercise._replace(tests=[next(test for test, check in tests if not check.passed)])
+        if exercise.name in self._examiner.stateful:  # one test may need those before it
+            first = exercise
         if self._attempt(first, how, names, _LOOK_SHARE_OF_TIME)[0].run.problem:
             return failed
         helped, stand_ins = self._attempt(exercise, how, names)
@@ -114,8 +125,10 @@ class Attempts:
         if exercise in rules and not rules[exercise].trusts(helper, rules.get(helper)):
             return False
         # A variable's right value is the answer itself, so it is never lent.
-        secret = self._answer.has_reference and is_variable(week, helper)
-        return not secret and not file_of(week, helper)
+        return not self._is_variable(helper) and not file_of(week, helper)
+
+    def _is_variable(self, name: str) -> bool:
+        return self._answer.has_reference and is_variable(self._answer.week, name)
 
     def _attempt(
         self,
@@ -168,6 +181,15 @@ class Attempts:
         run = self._examiner.attempt(exercise, student, thorough)
         if self._answer.task.timed and not student.stopped:
             self.cpu_seconds = float(student.request(protocol.CPU_USED))
+        name = exercise.name
+        if run.result.status == "failed" and not running.stand_ins:
+            self._were_wrong.add(name)
+        elif name in self._were_wrong and not run.problem and self._is_variable(name):
+            # The whole file may have put it right. Or it takes each run for one more guess.
+            self.gaps.append(
+                f"`{name}` was wrong in one run of the file, and right in another. It has its "
+                "points, and the staff are told. Give it one value, on one line."
+            )
         return run
 
     def _gap(self, caller: str, used: list[StandIn], how: Loading) -> str:

@@ -17,6 +17,7 @@ import pytest
 from autograder.authoring.decorators import EXERCISE_MARK, RULES_MARK, Drawing
 from autograder.errors import GraderError
 from autograder.marking import fixtures
+from autograder.marking.suite_state import saved_state
 from autograder.marking.trial import Trial
 
 T = TypeVar("T")
@@ -52,6 +53,7 @@ class Exercise(NamedTuple):
 class Suite:
     def __init__(self, items: list[pytest.Item], driver: "_Driver") -> None:
         self._driver = driver
+        self._put_back: dict[str, Callable[[], None]] = {}
         self._plain = {item: made for item in items if (made := _plain_fixtures(item)) is not None}
         self.exercises: dict[str, Exercise] = {}
         cases = Counter(item.nodeid.partition("[")[0] for item in items)
@@ -70,6 +72,15 @@ class Suite:
                             f"{drawing.exercise!r}. Check the name in @picture."
                         )
                     self.exercises[drawing.exercise].drawings.append(drawing)
+
+    def rewind(self, name: str) -> None:
+        """Give an exercise's tests their modules as they first found them."""
+        if name in self._put_back:
+            while next(reversed(self._put_back)) != name:  # later ones must see what it now leaves
+                self._put_back.popitem()
+            self._put_back[name]()
+        else:
+            self._put_back[name] = saved_state(test.item for test in self.exercises[name].tests)
 
     def run(self, test: Test, trial: Trial) -> BaseException | None:
         """Whatever the test raised. None is positive proof that it ran to its end."""

@@ -43,6 +43,7 @@ class Examiner(NamedTuple):
     #: By test number, once a test has run: see `Trial.script`. None to always run pytest.
     scripts: dict[int, list[Case]] | None = None
     before_test: BeforeTest | None = None
+    before_attempt: Callable[[], None] | None = None
     rules: Mapping[str, Rules] = {}  # by exercise
     stateful: Collection[str] = ()  # the exercises whose tests keep something for later
     data: Mapping[str, DataFile | None] = {}  # of the one submission that is being marked
@@ -51,6 +52,10 @@ class Examiner(NamedTuple):
         self, exercise: Exercise, student: Connection, thorough: bool = True
     ) -> ExerciseRun:
         """Unless `thorough`, stop at the first failure and leave it unexplained."""
+        if self.before_attempt:
+            self.before_attempt()
+        if exercise.name in self.stateful:
+            self.suite.rewind(exercise.name)
         result = ExerciseResult(exercise.name, "passed", 0.0, exercise.points, "")
         earned = 0.0
         problems: list[Problem] = []
@@ -92,13 +97,17 @@ class Examiner(NamedTuple):
         return ExerciseRun(result, transcript, shown, asked, uncompared)
 
     def has_scripts_for(self, names: list[str]) -> bool:
+        """A script leaves nothing in its module, so it will not do if any test might look."""
+        if any(name in self.stateful for name in names):
+            names = list(self.suite.exercises)
         tests = (t for name, e in self.suite.exercises.items() if name in names for t in e.tests)
         return all(test.number in (self.scripts or ()) for test in tests)
 
     def _run(self, test: Test, trial: Trial) -> BaseException | None:
         if self.before_test and (stopped := self.before_test(test)):
             return stopped
-        if self.scripts and test.number in self.scripts:
+        must_run = trial.exercise in self.stateful and not self.has_scripts_for([trial.exercise])
+        if self.scripts and test.number in self.scripts and not must_run:
             return trial.follow(self.scripts[test.number])
         error = self.suite.run(test, trial)
         if self.scripts is not None and not error and (script := trial.script()):

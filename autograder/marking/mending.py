@@ -1,4 +1,4 @@
-"""Where objects are passed, try a failed exercise again with the reference's earlier code.
+"""Where objects are shared, try a failed exercise again with the reference's earlier code.
 
 That is an earlier week's files, and this week's failed exercises. A stand-in in another process
 cannot work on the student's objects, so this code runs beside theirs, which could read it. No text
@@ -8,13 +8,16 @@ that came out of such an attempt is shown.
 import ast
 import contextlib
 import copy
+import functools
 import json
 import re
 from collections.abc import Container
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from autograder.child.loader.sources import decoded, tidy
+from autograder.child.notebook.names import imported_packages
 from autograder.course import Week
 from autograder.marking.project import assemble
 from autograder.marking.stubs import defined, definitions, home_of, parse_file
@@ -32,6 +35,44 @@ def passes_objects(week: Week) -> bool:
     """Whether its exercises hand one another objects, as in a package, or layers and estimators."""
     others = set(week.libraries) - _DATA_LIBRARIES
     return bool(week.files or (others and others.intersection(imported_by(week))))
+
+
+def must_be_beside(week: Week, helper: str, caller: str) -> bool:
+    """Whether another process cannot answer for it. Only the reference has a say in that."""
+    return passes_objects(week) or _cannot_cross(week.reference, helper, caller)
+
+
+@functools.lru_cache(1024)
+def _cannot_cross(reference: Path, helper: str, caller: str) -> bool:
+    """A change to an argument stays behind, and a Counter or a node arrives as something else."""
+    module = parse_file(reference)
+    needs: dict[str, list[ast.stmt]] = {}
+    for name in (helper, caller):
+        body, index = find_definition(module, name)
+        needs[name] = [] if index is None else [body[index]]
+    if "." in helper or not needs[helper]:  # a method's stand-in brings back what it changed
+        return False
+    if _changes_an_argument(needs[helper][0]):
+        return True
+    used = support_for(ast.If(ast.Constant(True), needs[helper], needs[caller]), module.body)
+    return any(map(_makes_objects, [*needs[helper], *used]))
+
+
+def _changes_an_argument(function: ast.stmt) -> bool:
+    nodes = list(ast.walk(function))
+    if not any(isinstance(node, ast.Return) and node.value for node in nodes):
+        return True
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    given = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    given -= {name.id for name in names if isinstance(name.ctx, ast.Store)}  # such as by a copy
+    stores = (n for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
+    return any(ast.unparse(store).partition("[")[0] in given for store in stores)
+
+
+def _makes_objects(node: ast.stmt) -> bool:
+    imported = imported_packages([node]) if isinstance(node, ast.Import | ast.ImportFrom) else ()
+    is_abstract = getattr(node, "module", "") == "collections.abc"
+    return isinstance(node, ast.ClassDef) or ("collections" in imported and not is_abstract)
 
 
 def mended(week: Week, sent: Files, failed: list[str], graded: str) -> Files:

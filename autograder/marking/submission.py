@@ -90,9 +90,8 @@ class Marker:
                         exercise = exercise._replace(tests=tests[first:] + tests[:first])
                     run = self._best_run(answer, attempts, exercise, results)
                     result, transcript = run.result, run.transcript
-                    if run.problem and may_mend and self._is_mendable(name):
-                        answer.close()  # the next children are given some of the reference
-                        result = self._with_mended_files(attempts, result, results)
+                    if run.problem and may_mend and self._reference:
+                        result = self._with_mended_files(answer, attempts, result, results)
             except GraderError as error:
                 result = grader_fault(name, points[name], str(error))
             results.append(result := finished(result, self._week))
@@ -146,19 +145,17 @@ class Marker:
             explain(answer, self._examiner, exercise, best, self._catalogue)
         return best.run
 
-    def _is_mendable(self, name: str) -> bool:
-        week = self._week
-        if not self._reference or file_of(week, name):
-            return False
-        return bool(week.earlier) or mending.passes_objects(week)
-
     def _with_mended_files(
-        self, attempts: Attempts, own: ExerciseResult, earlier: list[ExerciseResult]
+        self, answer: Answer, attempts: Attempts, own: ExerciseResult, earlier: list[ExerciseResult]
     ) -> ExerciseResult:
         week, examiner = self._week, self._examiner
-        failed = attempts.failed_helpers(earlier, own.name) if mending.passes_objects(week) else []
+        if file_of(week, own.name):
+            return own
+        failed = attempts.failed_helpers(earlier, own.name)
+        failed = [name for name in failed if mending.must_be_beside(week, name, own.name)]
         if not failed and not week.earlier:
             return own
+        answer.close()  # the next children are given some of the reference
         files = mending.mended(week, self._task.files, failed, self._about.file)
         task = replace(self._task, files=files)
         marker = Marker(week, examiner, self._host, task, self._reference, self._catalogue)

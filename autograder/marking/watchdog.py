@@ -50,7 +50,7 @@ class WatchedExaminer:
         """`count` items, whatever stops them. `produce` goes on from the items that it is given.
 
         `lost` is told the place of the item that was stopped, and why. It gives one to put there,
-        or None to try again.
+        or None to begin again, so that it makes no difference that it was stopped.
         """
         items: list[T] = []
 
@@ -60,8 +60,9 @@ class WatchedExaminer:
         while len(items) < count:
             done, error = self.run(go_on, runs_tests)
             items.extend(done)
-            if error and len(items) < count and (item := lost(len(items), error)) is not None:
-                items.append(item)
+            if error and len(items) < count:
+                item = lost(len(items), error)
+                items = [] if item is None else [*items, item]
         return items
 
     def run(
@@ -103,10 +104,15 @@ class WatchedExaminer:
     def _timed(
         self, produce: Callable[[Examiner], Iterable[T]], deliver: Callable[[T], None]
     ) -> BaseException | None:
+        def renew() -> None:
+            """A slow test is run for each attempt, which is no fault of the answer's."""
+            if signal.getitimer(signal.ITIMER_PROF)[0]:
+                _set_clocks(self._seconds_each)
+
         signal.signal(signal.SIGPROF, _interrupt)
         try:
             _set_clocks(self._seconds_each)
-            for item in produce(self.bare):
+            for item in produce(self.bare._replace(before_attempt=renew)):
                 deliver(item)
                 _set_clocks(self._seconds_each)
         except BaseException as error:

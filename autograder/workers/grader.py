@@ -1,5 +1,6 @@
 """A worker's job: from a task to its outcome, whatever the submission does."""
 
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 class _ForSeed(NamedTuple):
     """All that has been learnt from one seed's data."""
 
+    seed: str
+    memory: Memory | None
     replies: dict[bytes, bytes]
     faults: dict[str, str]
     examiner: WatchedExaminer
@@ -39,28 +42,28 @@ class _ForSeed(NamedTuple):
 
 
 class Grader:
-    def __init__(self, week: Week, tests: Path, suite: Suite, sandbox: Sandbox) -> None:
+    _now: _ForSeed  # for the task in hand
+
+    def __init__(
+        self, week: Week, tests: Path, suite: Suite, sandbox: Sandbox, memory: Memory | None
+    ) -> None:
         self.outline = outline(week, suite.exercises)
         self._week = week
         self._tests = tests
         self._suite = suite
         self._sandbox = sandbox
+        self._memory = memory
         self._oracle = LiveOracle(week, list(self.outline))
         self._prepared: dict[object, Prepared] = {}
-        self.memory: Memory | None = None
-        self._seed = ""
-        self._has_begun = False
-        self._faults: dict[str, str]
-        self._examiner: WatchedExaminer
-        self._catalogue: Catalogue
-        self._set_aside: dict[str, _ForSeed] = {}
+        # Two are kept, since a practice seed and the course's take turns.
+        self._for_seed = functools.lru_cache(2)(self._begin)
 
     def grade(self, task: Task) -> Outcome:
-        if task.seed != self._seed or not self._has_begun:
-            self._use_seed(task.seed)
+        self._now = self._for_seed(task.seed)
+        self._oracle.known, faults = self._now.replies, self._now.faults
         names = task.only or list(self.outline)
         self._rehearse([name for name in self._suite.exercises if task.in_worker or name in names])
-        sound = [name for name in names if not self._faults.get(name)]
+        sound = [name for name in names if not faults.get(name)]
         if task.learn_mistakes:
             self._learn_mistakes([name for name in sound if name in self._suite.exercises])
             return Outcome(Result([]))
@@ -68,40 +71,31 @@ class Grader:
         results = {one.result.name: one.result for one in marks}
         result = _about_submission(marks)
         result.exercises = [
-            results.get(name) or self._cut_short(name, GraderError(self._faults[name]))
-            for name in names
+            results.get(name) or self._cut_short(name, GraderError(faults[name])) for name in names
         ]
         return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
 
-    def _use_seed(self, seed: str) -> None:
-        """The last one is set aside, since a practice seed and the course's take turns."""
-        learnt = self._set_aside.get(seed)
-        if self._has_begun:
-            last = _ForSeed(self._oracle.known, self._faults, self._examiner, self._catalogue)
-            self._set_aside = {self._seed: last}
-        self._seed, self._has_begun = seed, True
-        self._memory = self.memory and self.memory._replace(seed=seed)
-        learnt = learnt or self._begin(seed)
-        self._oracle.known, self._faults, self._examiner, self._catalogue = learnt
-
     def _begin(self, seed: str) -> _ForSeed:
+        memory = self._memory and self._memory._replace(seed=seed)
         examiner = Examiner(self._suite, self._oracle, f"{seed} {self._week.id}", scripts={})
         examiner = examiner._replace(rules=rules_in(self._week, self._suite), stateful=set())
         watched = WatchedExaminer(self._week, self._tests, examiner)
-        mistakes = KnownMistakes(self._week, watched, self._oracle.prepared, self._memory)
-        return _ForSeed({}, {}, watched, Catalogue(mistakes, watched.learnt, mistakes.of_helpers))
+        mistakes = KnownMistakes(self._week, watched, self._oracle.prepared, memory)
+        catalogue = Catalogue(mistakes, watched.learnt, mistakes.of_helpers)
+        return _ForSeed(seed, memory, {}, {}, watched, catalogue)
 
     def _rehearse(self, names: list[str]) -> None:
-        if new := [name for name in names if name not in self._faults]:
-            self._faults |= rehearse(self._week, self._examiner, self._oracle, new, self._memory)
+        now = self._now
+        if new := [name for name in names if name not in now.faults]:
+            now.faults.update(rehearse(self._week, now.examiner, self._oracle, new, now.memory))
 
     def _learn_mistakes(self, names: list[str]) -> None:
-        for mistakes in filter(None, (self._catalogue.own, self._catalogue.of_helpers)):
+        for mistakes in filter(None, (self._now.catalogue.own, self._now.catalogue.of_helpers)):
             for name in names:
                 mistakes(name)
 
     def _marker(self, examiner: Examiner, task: Task) -> "Marker | NotebookMarker":
-        catalogue = self._catalogue if task.explain else None
+        catalogue = self._now.catalogue if task.explain else None
         return Marker(self._week, examiner, self._sandbox, task, self._oracle.prepared, catalogue)
 
     def _mark(self, task: Task, names: list[str]) -> list[Marked]:
@@ -117,16 +111,19 @@ class Grader:
             return Marked(self._cut_short(names[place], error), Result([]), [])
 
         # Scripts run none of the suite's code, so it has no state to keep from the next student.
-        runs_tests = task.killed_a_worker or not self._examiner.bare.has_scripts_for(names)
-        return self._examiner.gather(len(names), produce, lost, runs_tests)
+        runs_tests = task.killed_a_worker or not self._now.examiner.bare.has_scripts_for(names)
+        return self._now.examiner.gather(len(names), produce, lost, runs_tests)
 
     def _mark_here(self, task: Task, names: list[str]) -> list[Marked]:
         files = tuple(task.files.items())
         if files not in self._prepared:
-            code, watch = assemble(self._week, task.files).files, bool(self._examiner.bare.rules)
+            code, watch = (
+                assemble(self._week, task.files).files,
+                bool(self._now.examiner.bare.rules),
+            )
             self._prepared[files] = prepare(code, self._week.id, list(self.outline), watch=watch)
-        ready, catalogue = self._prepared[files], self._catalogue if task.explain else None
-        return mark_here(self._week, self._examiner.bare, task, names, ready, catalogue)
+        ready, catalogue = self._prepared[files], self._now.catalogue if task.explain else None
+        return mark_here(self._week, self._now.examiner.bare, task, names, ready, catalogue)
 
     def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
         if isinstance(error, Stopped):

@@ -86,8 +86,8 @@ def _serve(channel: Channel, setup: Setup, launcher: Launcher) -> None:
             prove_confinement(sandbox, setup.secrets)
         os.chdir(launcher.scratch.private)  # the reference may read the week's data files
         write_files(launcher.scratch.private, reference_data(week))
-        grader = kind(week, tests, suite, sandbox)
-        grader.memory = memory if memory and memory.is_current() else None
+        current = memory if memory and memory.is_current() else None
+        grader = kind(week, tests, suite, sandbox, current)
         gc.freeze()
         gc.enable()
         channel.send(REPLY, msgspec.msgpack.encode(Ready(grader.outline)))

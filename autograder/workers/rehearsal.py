@@ -46,10 +46,10 @@ def rehearse(
         examiner = examiner._replace(data=find_data(week, solution_files(week)))
         for name in names[len(done) :]:
             exercise, reference = examiner.suite.exercises[name], oracle.load(name)
-            before = suite_state(exercise)
+            before = suite_state(items := [test.item for test in exercise.tests])
             result, _, problem, *_ = examiner.attempt(exercise, reference)
             reference.link.close()
-            changed = {name} if suite_state(exercise) != before else set()
+            changed = {name} if suite_state(items) != before else set()
             # A reference that falls short on a scale is for `verify`: the test still works.
             broken = problem and not isinstance(problem.error, PartCredit)
             fault = _fault(week, exercise, problem) if problem and broken else result.fault
