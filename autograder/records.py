@@ -129,6 +129,7 @@ class Result(Struct, omit_defaults=True):
     notes: list[str] = []  # for the student: what was left out, and why
     attention: list[str] = []  # for the student and for staff: a PDF, the wrong week, ...
     refused: list[str] = []  # for staff: operations that the sandbox refused
+    untouched: bool = False  # it is the stub, as it was handed out
 
 
 class Adjustment(Struct):

@@ -19,7 +19,7 @@ def is_blank(result: Result, week: str = "") -> bool:
     empty = [e.status in untried and not (e.answer or e.figure) for e in result.exercises]
     named = week_numbers(result.file) if "week" in result.file.lower() else set()
     elsewhere = week and named and int(week.removeprefix("week")) not in named
-    return sum(empty) > len(empty) / 2 if elsewhere else all(empty)
+    return result.untouched or (sum(empty) > len(empty) / 2 if elsewhere else all(empty))
 
 
 class StoredResults:

@@ -20,6 +20,7 @@ from autograder.marking.project import assemble
 from autograder.marking.rules import rules_in
 from autograder.marking.submission import Marked, Marker, outline
 from autograder.marking.tasks import Outcome, Task
+from autograder.marking.untouched import is_untouched
 from autograder.marking.watchdog import WatchedExaminer
 from autograder.records import ExerciseResult, Result
 from autograder.sandbox.faults import HeavyLauncherNeeded, Stopped
@@ -73,6 +74,8 @@ class Grader:
         result.exercises = [
             results.get(name) or self._cut_short(name, GraderError(faults[name])) for name in names
         ]
+        if not task.only and not any(one.score for one in result.exercises):
+            result.untouched = is_untouched(self._week, task.files, result.file, names)
         return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
 
     def _begin(self, seed: str) -> _ForSeed:

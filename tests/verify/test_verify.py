@@ -3,6 +3,9 @@
 import pytest
 from support import autograder
 
+from autograder.course import load_course
+from autograder.marking import variants
+
 SUITE = "tests/hidden/week01_basics/test_week01.py"
 STUB = "assignments/week01_basics/week01.py"
 REFERENCE = "solutions/week01_basics/week01.py"
@@ -107,6 +110,9 @@ def test_a_suite_imports_its_neighbour_and_an_example_prints_from_a_data_file(co
     0.66...
     >>> np.ones(1, "int32")
     array([1], dtype=int32)
+    >>> np.linalg.inv(np.zeros((2, 2)))
+    Traceback (most recent call last):
+    numpy.linalg.LinAlgError: Singular matrix
     >>>"""
     (course / STUB).write_text((course / STUB).read_text().replace(">>>", example))
     suite = course / SUITE
@@ -137,3 +143,16 @@ def test_a_surviving_mutant_is_shown_until_it_is_explained(course):
     entries = (f"- {{function: mse, mutant: '{line.format(e)}', reason: short}}\n" for e in endings)
     (reference.parent / "equivalent.yaml").write_text("".join(entries))
     assert "ok (3 equivalent)" in autograder("verify", "--mutants", "--seeds", 1, cwd=course)
+
+
+def test_a_variant_may_repeat_the_decorator_of_what_it_replaces(course):
+    size = "@property\n{0}def {1}(self):\n{0}    return 2\n"
+    with (course / REFERENCE).open("a") as file:
+        file.write("\nclass Table:\n    " + size.format("    ", "size"))
+    with (course / STUB).open("a") as file:
+        file.write("\nclass Table:\n    " + size.format("    ", "size"))
+    with (course / ALTERNATIVES).open("a") as file:
+        file.write('\n@alternative("Table.size")\n' + size.format("", "other"))
+    week, names = load_course(course).week("1"), {}
+    exec(variants.files_with(week, variants.alternatives(week)[-1])["week01.py"], names)
+    assert names["Table"]().size == 2
