@@ -14,6 +14,8 @@ from autograder.records import Files
 
 def is_untouched(week: Week, files: Files, graded: str, names: Collection[str]) -> bool:
     """Every exercise and question is defined just as the stub has it, and not defined again."""
+    if week.notebooks:
+        return _only_handouts(week, files)
     if any(find_data(week, files).values()):
         return False
     files = assemble(week, files).files
@@ -36,6 +38,19 @@ def is_untouched(week: Week, files: Files, graded: str, names: Collection[str]) 
     return True
 
 
+def _only_handouts(week: Week, files: Files) -> bool:
+    """In a week of whole notebooks, where a cell of any kind may hold an answer."""
+
+    def cells(name: str, content: bytes) -> list[str]:
+        return [_words(_text(name, content, code)) for code in (True, False)]
+
+    given = [cells(name, original(week, name).read_bytes()) for name in week.notebooks]
+    try:
+        return all(name.endswith(".ipynb") and cells(name, files[name]) in given for name in files)
+    except Unreadable:
+        return False
+
+
 def _differs(name: str, node: ast.stmt, ours: str, theirs: str) -> bool:
     given = "\n".join(ours.split("\n")[node.lineno - 1 : node.end_lineno])
     binding = re.compile(rf"(?m)^(?:(?:def|class) +{name}\b|{name}\b[\w. ]*[:=])")
@@ -43,8 +58,8 @@ def _differs(name: str, node: ast.stmt, ours: str, theirs: str) -> bool:
     return again or _words(given) not in _words(theirs)
 
 
-def _text(name: str, content: bytes) -> str:
-    return "\n".join(cell.text for cell in read_cells(name, content))
+def _text(name: str, content: bytes, code: bool = True) -> str:
+    return "\n".join(cell.text for cell in read_cells(name, content, code))
 
 
 def _words(text: str) -> str:

@@ -1,8 +1,11 @@
 """The stub never replaces good work, however its tests fail."""
 
-from autograder.course import load_course
+import json
+
+from autograder.course import Week, load_course
 from autograder.gradebook.results import is_blank
 from autograder.kit.notebook import notebook
+from autograder.marking.untouched import is_untouched
 from autograder.workers.pool import Pool
 
 
@@ -23,3 +26,16 @@ def test_a_stub_is_blank_though_it_fails_as_a_wrong_answer_does(course):
         results = [pool.grade({name: text.encode()}, "seed") for name, text in blanks + attempts]
     assert not any(one.score for result in results for one in result.exercises)
     assert [is_blank(result, week.id) for result in results] == [True] * 3 + [False] * 3
+
+
+def test_a_whole_notebook_is_touched_by_an_answer_in_any_cell(tmp_path):
+    def saved(code="x = ...", prose="Your answer", **more):
+        cells = [{"cell_type": "code", "source": code}, {"cell_type": "markdown", "source": prose}]
+        return json.dumps({"cells": cells, **more}).encode()
+
+    week = Week(str(tmp_path), "week01", "", [], notebooks=["hw.ipynb"])
+    week.assignment.mkdir(parents=True)
+    week.stub.write_bytes(saved())
+    sent = [saved(nbformat=4), saved(code="x = 1"), saved(prose="Because."), b"{"]
+    verdicts = [is_untouched(week, {"mine.ipynb": one}, "mine.ipynb", ["q1"]) for one in sent]
+    assert verdicts == [True, False, False, False]
