@@ -242,8 +242,9 @@ class WeekView:
         if not shown or not until or until < self.student.now:
             return []
         asked = {request.exercise for request in self.requests}
-        lost = (one for one in shown.card.exercises if (one.score or 0) < one.max_score)
-        return [one for one in lost if one.name not in asked]
+        set_to = {made.exercise: made.points for made in self._rulings.overrides()}
+        scored = (replace(e, score=set_to.get(e.name, e.score)) for e in shown.card.exercises)
+        return [one for one in scored if (one.score or 0) < one.max_score and one.name not in asked]
 
     @cached_property
     def attempts(self) -> list[HandIn]:

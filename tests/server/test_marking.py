@@ -252,6 +252,9 @@ def test_the_time_to_ask_runs_from_any_change_to_the_grade(served, kit, monkeypa
         monkeypatch.setattr(f"autograder.{module}.now", lambda: later)
     later += timedelta(days=8)
     assert not may_ask()
+    later -= timedelta(days=8)
+    assert "<option>double" in ada.get("/weeks/week02").text  # it lost points to an override
+    later += timedelta(days=8)
     kit.open(f"{WHY}/rubric").send(".items .item", text="Noise", points=1, agreed=1)
     assert may_ask()
     later += timedelta(days=8)

@@ -174,11 +174,16 @@ def test_a_decision_goes_to_the_team_that_handed_in_and_an_excusal_to_one_studen
     page = BeautifulSoup(ta.get(f"{WEEK}/students/ada").text, "html.parser")
 
     def ticked(what):
-        form = page.select_one(f"[name=what][value={what}]").parent
+        form = page.select_one(f"[name=what][value={what!r}]").parent
         return {box["value"]: box.has_attr("checked") for box in form.select("[type=checkbox]")}
 
     assert ticked("override") == ticked("extend") == {"bao": True}
     assert ticked("excuse") == {"bao": False}
+    send(ta, DECIDE, what="override", student=["ada", "bao"], points=1, reason="A slip")
+    page = BeautifulSoup(ta.get(f"{WEEK}/students/ada").text, "html.parser")
+    assert ticked("withdraw override") == {"bao": True}
+    send(ta, DECIDE, what="withdraw override", student=["ada", "bao"])
+    assert served.site.service.scorecard(served.week(), "bao").score == 5  # 6, less a late day
     served.ta.book("extend", 1, "ada", "cy", "--days", 5)
     text = ada.text("/weeks/week01")
     assert "for all of Reds" in text and "2 days late for someone in your group" in text

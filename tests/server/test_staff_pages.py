@@ -108,6 +108,10 @@ def test_a_planned_release_waits_for_its_time_and_for_work(served, monkeypatch):
     send(instructor, f"{WEEK}/withdraw")
     assert not seen_at(later)
     send(instructor, f"{WEEK}/plan/release", time=day(1))
+    with monkeypatch.context() as patch:  # grading can finish before `verify` has its verdict
+        patch.setattr(served.site.kits, "problem", lambda week: "The reference fails.")
+        assert "The reference fails." in send(instructor, f"{WEEK}/release", 422)
+        assert not seen_at(later)
     assert seen_at(later) and "By Robin Oak" in instructor.text(f"{WEEK}/grades")
 
     served.ta.edit(SUITE, "points=6", "points=7")

@@ -5,6 +5,7 @@ from datetime import time
 from flask import request
 from flask.typing import ResponseReturnValue
 
+from autograder.errors import InputError
 from autograder.formats.times import read_time
 from autograder.gradebook.stamps import now
 from autograder.server import releases
@@ -42,6 +43,10 @@ def page(week_id: str) -> ResponseReturnValue:
 @area.post("/staff/weeks/<week_id>/release", INSTRUCTOR)
 def release(week_id: str) -> ResponseReturnValue:
     week = named_week(week_id)
+    if problem := site().problem(week):
+        raise InputError(
+            f"The week is broken, so its grades may be wrong. Mend it first. {problem}"
+        )
     releases.release_grades(site().service, week, viewer().name, request.form.get("version"))
     return forms.done(f"Week {week.number}'s grades are released.", ".page", week_id=week_id)
 

@@ -2,6 +2,7 @@
 
 import io
 from datetime import time
+from operator import attrgetter
 from typing import Any
 
 from flask import abort, redirect, request, send_file, url_for
@@ -9,6 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from autograder.errors import InputError
 from autograder.files import zipped
+from autograder.formats.people import Person
 from autograder.formats.times import read_time
 from autograder.gradebook.entries import SuiteVersion
 from autograder.gradebook.ledger import deadline
@@ -34,6 +36,7 @@ area = Area("students")
 
 _WEEK = "/staff/weeks/<week_id>/students/<student:student>"
 _WITHDRAWABLE: tuple[Kind, ...] = ("extension", "excusal", "override", "time")
+_TERMS = attrgetter("author", "reason", "points", "days", "moment")
 
 
 @area.get("/staff/students", STAFF, menu="Students")
@@ -104,6 +107,15 @@ def week(week_id: str, student: str) -> ResponseReturnValue:
         if week.group_work and not counts:
             team = team_for(book, week, person, now())[1]
         decisions = book.decisions(week.id, person.id).get(person.id, [])
+        partners = [other for other in team if other.id != person.id]
+
+        def sharing(made: Decision) -> list[Person]:
+            """The partners who got it too. A hand-in time is always the whole group's."""
+            theirs = (
+                (one, marks.rulings(one.id).get(made.kind, made.exercise)) for one in partners
+            )
+            return [one for one, own in theirs if own and _TERMS(own) == _TERMS(made)]
+
         return page(
             "staff_student_week.html",
             week=week,
@@ -122,7 +134,8 @@ def week(week_id: str, student: str) -> ResponseReturnValue:
             changed=files and earlier and earlier.work and changes(book.files(earlier.work), files),
             section=card and scorecard_section(card, course, week, [], heading),
             decided=[(made, describe(made, course)) for made in reversed(decisions)],
-            partners=[other for other in team if other.id != person.id],
+            partners=partners,
+            sharing=sharing,
             stray=book.has_roster() and not book.is_enrolled(person.id),
             released=releases.release_of(book, week.id),
             code=attempt and files and code_view(book, week, person.id, attempt.work),
@@ -191,7 +204,7 @@ def _drafts(desk: Desk, keys: list[str]) -> list[Decision]:
         return desk.submitted(keys[0], moment, reason)
     for kind in _WITHDRAWABLE:
         if what == f"withdraw {kind}":
-            return desk.withdraw(keys[0], kind, exercise, reason)
+            return [made for key in keys for made in desk.withdraw(key, kind, exercise, reason)]
     raise InputError("Fill in the form, and send it again.")
 
 
