@@ -58,4 +58,6 @@ def explain(
             enquiry = Enquiry(ask_student, ask_reference, catalogue.of_helpers)
         # An answer may return what no rule expects. It then has no hint, but keeps its score.
         with contextlib.suppress(*() if os.environ.get("AUTOGRADER_DEBUG") else (Exception,)):
-            add_hint(best.run, signature_of(answer.week, name), catalogue.own, enquiry)
+            if (key := (signature_of.__name__, name)) not in catalogue.learnt:
+                catalogue.learnt[key] = signature_of(answer.week, name)
+            add_hint(best.run, catalogue.learnt[key], catalogue.own, enquiry)

@@ -67,15 +67,15 @@ def _observations(
     error = meaning(result.failure)
     slips = [] if error else slips_in(result.name, put, ask)
     yield mention(slips, "nothing")
-    calls = seen_calls(run.asked, signature) + (direct_calls(run, signature, ask) if ask else [])
-    yield mention(slips, *evidence_in(result, calls))
     yield _from_a_test(result, seen)
     alike = [one.hint for one in known.values() if seen.fails_like(one.behaviour)]
     yield f"Your code fails just as a known mistake does. {alike[0]}" if len(alike) == 1 else ""
+    calls = seen_calls(run.asked, signature) + (direct_calls(run, signature, ask) if ask else [])
     yield nothing(calls)
     part = right_parts(calls, signature.parts)
     yield "" if error else _joined(pattern(calls, signature.parts), part.partition(" Look at")[0])
     yield _nearly_known(seen, known, calls)
+    yield mention(slips, *evidence_in(result, calls))
     crashed = any(not call.returned for call in calls)
     if ask:
         yield "" if crashed else _joined(misreading(calls, ask), part)

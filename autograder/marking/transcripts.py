@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.authoring.comparison import agree
+from autograder.authoring.comparison import ATOL, RTOL, agree
 from autograder.authoring.display import brief
 from autograder.sandbox.faults import Stopped, StudentError
 from autograder.text import printable
@@ -16,6 +16,7 @@ from autograder.wire import WireError, protocol, values
 Transcript = list[tuple[bool, list[bytes]]]
 
 _AN_OBJECT = "<object>"
+_FEW = 200
 _COMPLAINT = "complaint"
 
 
@@ -138,10 +139,25 @@ def _output(message: bytes) -> Output:
     return Output(message, "garbled", None)
 
 
+def far_apart(one: Any, other: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:
+    """Most wrong numbers, without the cost of wording a message. False proves nothing."""
+    if type(one) is type(other) is tuple:
+        return any(far_apart(a, b, rtol, atol) for a, b in zip(one, other, strict=False))
+    if type(one) is type(other) is np.ndarray and {one.dtype.kind, other.dtype.kind} <= {"f", "i"}:
+        if one.shape != other.shape or not 0 < one.size <= _FEW:
+            return False
+        pairs = zip(one.ravel().tolist(), other.ravel().tolist(), strict=True)
+    elif isinstance(one, float) and isinstance(other, float):
+        pairs = zip([float(one)], [float(other)], strict=True)
+    else:
+        return False
+    return any(abs(a - b) > atol + rtol * max(abs(a), abs(b)) for a, b in pairs)
+
+
 def _same(one: Output, two: Output) -> bool:
     if one.raw == two.raw:
         return True
-    if one.kind != two.kind:
+    if one.kind != two.kind or far_apart(one.value, two.value):
         return False
     for pair in ((one.value, two.value), (two.value, one.value)):
         # A student's value may be nothing that a reference would return.

@@ -9,6 +9,7 @@ import pytest
 from submissions import grade_class
 
 from autograder import expect
+from autograder.marking.diagnosis.conditions import condition
 from autograder.marking.diagnosis.laws import Compared
 from autograder.marking.diagnosis.patterns import pattern, right_parts
 from autograder.marking.diagnosis.relations import relation
@@ -26,6 +27,7 @@ REFERENCE = {
     "counts": "(labels):\n    return np.unique(labels, return_counts=True)[1]",
     "commonest": "(labels):\n    return np.unique(labels)[np.argmax(counts(labels))]",
     "scaled": "(x, scale):\n    return x / scale",
+    "pick": "(items, rng):\n    return rng.choice(items)",
 }
 LINE = """class Line:
     def __init__(self, slope, height):
@@ -36,6 +38,7 @@ LINE = """class Line:
 SUITE = """
 import numpy as np
 from autograder import datasets, exercise, expect
+from autograder.properties import cause
 
 def problems(rng):
     for n, d in [(1, 1), (2, 2), (3, 2), (5, 3), (8, 3)]:
@@ -83,6 +86,13 @@ def test_scaled(student, rng):
     for scale in (1.0, 4.0):
         expect(student.scaled(x, scale), x / scale)
 
+@exercise("pick")
+def test_pick(student, rng):
+    items = [10, 20, 30]
+    picked = {student.pick(items, rng) for _ in range(60)}
+    first = cause((picked == {10}, "You always take the first."))
+    assert picked == set(items), f"You picked {sorted(map(int, picked))}." + first
+
 def check_line(student, slope, height):
     expect(student.Line(slope, height).at(1.75), slope * 1.75 + height)
 
@@ -103,6 +113,10 @@ from autograder import mistake
 def absolute(X, y, w):
     r = np.abs(X @ w - y)
     return 2 * X.T @ r / len(X), r.mean()
+
+@mistake("pick", "That is its position.")
+def position(items, rng):
+    return int(rng.random() * len(items))
 """
 LOOP = "for _ in range(steps):\n        w = w - rate * "
 ABSOLUTE = "r = np.abs(X @ w - y)\n    "
@@ -175,6 +189,13 @@ WRONG = {
     "refuses": ("sides", "assert scores.all()\n    return np.sign(scores)", "Your own check"),
     "expect": ("scaled", "return x / scale**2", "is the expected one times `1 / scale`"),
     "method": ("Line.at", "return self.slope * x", "would be right if `height` were 0"),
+    "indented": (
+        "descend",
+        LOOP + "gradient(X, y, w)[0]\n        return w\n    return w",
+        "line 13. This always ends the loop in its first round.",
+    ),
+    "test's own": ("pick", "return items[rng.integers(1)]", "You always take the first."),
+    "other draws": ("pick", "return rng.integers(len(items))", "known mistake does. That is its"),
     "negative": ("commonest", "return np.bincount(labels).argmax()", "holds a negative number"),
 }
 SKIPS_NEGATIVES = "return np.array([np.sum(labels == v) for v in range(labels.max() + 1)])"
@@ -248,6 +269,26 @@ def test_tables_are_read_by_label_and_by_column():
     assert right_parts(filled, ()).startswith("Your `rooms` is right in every call.")
     assert "right, but some are missing" in pattern([call(table.dropna(), table)], ())
     assert "and others too" in pattern([call({1: 2, 3: 4}, {1: 2})], ())
+
+
+def test_what_the_wrong_calls_have_in_common_is_said_only_against_long_odds():
+    def calls(sizes, wrong):
+        given = ({"x": np.full(3, size), "k": 2} for size in sizes)
+        return [
+            SimpleNamespace(arguments=one, expected=1.0, right=size not in wrong)
+            for one, size in zip(given, sizes, strict=True)
+        ]
+
+    sizes = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 700.0, 900.0]
+    assert condition(calls(sizes, {700.0, 900.0})).startswith(
+        "You are right in 6 calls, and wrong in the 2 calls in which `x` reaches a size of 700"
+    )
+    assert not condition(calls(sizes, {1.0, 900.0}))
+    assert not condition(calls([1.0, 900.0], {900.0}))
+
+
+def test_a_tests_hint_is_not_in_its_message_too(cards):
+    assert cards["test's own"]["pick"]["failure"]["message"] == "You picked [10]."
 
 
 def test_messages_name_the_place_as_the_stub_does(cards):

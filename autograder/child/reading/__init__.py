@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from autograder.child.loader.parsing import parse
 from autograder.child.loader.program import Program
 from autograder.child.reading import limits, loops, names
-from autograder.child.reading.syntax import FunctionTree, Needs, loads
+from autograder.child.reading.syntax import FunctionTree, Needs, Slip, loads
 
 _MOST_FUNCTIONS = 6
 _MOST_NODES = 2000
@@ -20,10 +20,13 @@ def slips(program: Program, exercise: str) -> list[tuple[Needs, str, str]]:
     found = [
         (slip.needs, f"{place}, line {slip.node.lineno}", slip.words)
         for place, code in _own_code(program, exercise)
-        for finder in _FINDERS
-        for slip in finder(code)
+        for slip in slips_of(code)
     ]
     return found[:_MOST_SLIPS]
+
+
+def slips_of(code: FunctionTree) -> Iterator[Slip]:
+    return (slip for finder in _FINDERS for slip in finder(code))
 
 
 def _own_code(program: Program, exercise: str) -> Iterator[tuple[str, FunctionTree]]:

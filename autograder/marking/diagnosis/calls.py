@@ -7,6 +7,7 @@ from typing import Any
 from autograder.authoring.comparison import Mismatch, expect
 from autograder.marking.exercise import Asked
 from autograder.marking.stubs import Signature
+from autograder.marking.transcripts import far_apart
 from autograder.marking.trial import Case
 from autograder.wire import WireError, protocol, values
 from autograder.wire.references import SEEDED, Reference, read
@@ -53,6 +54,8 @@ class SeenCall:
 
     def accepts(self, actual: Any, expected: Any) -> bool:
         case = self.case
+        if far_apart(actual, expected, case.rtol, case.atol):
+            return False
         try:
             expect(actual, expected, rtol=case.rtol, atol=case.atol, ordered=case.ordered)
         except Mismatch:
