@@ -239,10 +239,13 @@ class Gradebook(Register, StoredResults):
     def rulings(self, week: str, student: str) -> Rulings:
         return Rulings(self.decisions(week, student).get(student, ()))
 
+    def last_run(self) -> object:
+        """Another value once staff have taken in, moved or undone anything, a roster included."""
+        return self.db.execute("SELECT max(id), total(undone) FROM runs").fetchone()
+
     def last_edit(self) -> object:
         """Another value once staff have decided, taken in or undone anything."""
-        query = "SELECT (SELECT max(id) FROM decisions), max(id), total(undone) FROM runs"
-        return self.db.execute(query).fetchone()
+        return self.last_run(), self.db.execute("SELECT max(id) FROM decisions").fetchone()
 
     def publication(self, week: str) -> Publication | None:
         row = self.db.execute("SELECT record FROM publications WHERE week = ?", (week,)).fetchone()

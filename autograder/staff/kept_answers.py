@@ -9,8 +9,6 @@ from autograder.staff.decide import Desk
 from autograder.staff.piles import Piles
 from autograder.staff.written_answers import WrittenAnswer, answers_of
 
-_BASIS = """SELECT count(*), total(undone),
-    (SELECT version FROM suites WHERE week = ? AND in_use) FROM runs"""
 _LAST_ROWS = """SELECT
     (SELECT ifnull(max(id), 0) FROM attempts), (SELECT ifnull(max(id), 0) FROM decisions),
     (SELECT ifnull(max(rowid), 0) FROM results),
@@ -40,10 +38,10 @@ class KeptAnswers(NamedTuple):
 def up_to_date(desk: Desk, kept: KeptAnswers | None) -> KeptAnswers:
     """At least as new as what `desk` sees. `kept` is left as it is, for other threads."""
     book, week = desk.book, desk.week
-    runs, undone, version = book.db.execute(_BASIS, (week.id,)).fetchone()
-    basis = runs, undone, version, week, desk.course.settings.late
+    suite = book.suite(week.id)
+    basis = book.last_run(), suite, week, desk.course.settings.late
     last = LastRows(*book.db.execute(_LAST_ROWS, (week.id,)).fetchone())
-    if not version or not week.written:
+    if not suite or not week.written:
         return KeptAnswers(basis, last, {}, {})
     if not kept or kept.basis != basis:
         return KeptAnswers(basis, last, answers_of(desk, desk.attempts), {})

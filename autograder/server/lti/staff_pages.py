@@ -25,8 +25,7 @@ from autograder.server.pages import render
 from autograder.server.releases import release_of
 from autograder.server.site import Site
 
-_STAMP = """SELECT max(rowid), count(*), (SELECT max(rowid) FROM lti_members),
-    (SELECT max(id) || ' ' || total(undone) FROM runs) FROM lti_scores"""
+_STAMP = "SELECT max(rowid), count(*), (SELECT max(rowid) FROM lti_members) FROM lti_scores"
 
 
 @area.get("/staff/lti", STAFF, menu="LTI")
@@ -95,7 +94,7 @@ def _page(mistake: str = "") -> str:
     with site().service.reading() as book:
         hookup = hookup_of(book)
         released = {week.id for week in site().course.weeks if release_of(book, week.id)}
-        stamp = book.db.execute(_STAMP).fetchone()
+        stamp: object = book.last_run(), book.db.execute(_STAMP).fetchone()
     standing = None
     if hookup and hookup.course:
         stamp = stamp, hookup.columns, hookup.maxima

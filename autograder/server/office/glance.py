@@ -33,7 +33,6 @@ _WAITING = "Those who are `waiting` are still being graded. Any score of theirs 
 
 # Changes to other weeks can move this one's late days. Age takes care of those.
 _STAMP = """SELECT
-(SELECT max(id) || ' ' || total(undone) FROM runs),
 (SELECT count(*) FROM attempts WHERE week = :week),
 (SELECT count(*) FROM decisions WHERE week = :week),
 (SELECT max(rowid) FROM results WHERE week = :week),
@@ -105,7 +104,7 @@ class Glance:
 
 def week_stamp(book: Gradebook, week: Week) -> object:
     """Another value once anything has happened in the week."""
-    return book.db.execute(_STAMP, {"week": week.id}).fetchone()
+    return book.last_run(), book.db.execute(_STAMP, {"week": week.id}).fetchone()
 
 
 def glance_at(site: Site, week: Week, brief: bool = False) -> Kept[Glance]:

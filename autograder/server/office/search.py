@@ -17,7 +17,7 @@ class _Entry(NamedTuple):
 
 def search(site: Site, book: Gradebook, wanted: str) -> list[Person]:
     """Whoever has just that id, or else all who have each of its words."""
-    stamp = book.db.execute("SELECT max(id), total(undone) FROM runs").fetchone()
+    stamp = book.last_run()
     known, entries = cast(tuple[object, list[_Entry]], site.cache.get("search", (None, [])))
     if known != stamp:
         people = sorted(known_people(book).values(), key=lambda p: _plain(p.name or p.id))
