@@ -13,6 +13,7 @@ import numpy as np
 
 from autograder.child import heavy_libraries
 from autograder.child.adaptations import EVERYWHERE, adapt
+from autograder.child.loader.stand_ins import Inert
 from autograder.child.visible_packages import find_only_what_answers_may_import, show_only
 
 # Loaded once, before forking: numpy imports some of these only when they are first used.
@@ -36,7 +37,11 @@ def _ignore(*args: object, **kwargs: object) -> None:
     pass
 
 
-BUILTINS = {"print": _print, "display": _ignore, "breakpoint": _ignore, "help": _ignore}
+def _display(*values: object, display_id: object = None, **options: object) -> Inert | None:
+    return Inert() if display_id else None
+
+
+BUILTINS = {"print": _print, "display": _display, "breakpoint": _ignore, "help": _ignore}
 
 
 def set_up(packages: Collection[str], records: list[str], preload: Collection[str]) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.child.loader.magics import CHANGES_FOLDER
 from autograder.child.loader.sources import Unreadable, may_hold_code, read_cells
 from autograder.files import files_below
 from autograder.records import Files
@@ -40,9 +41,11 @@ def _named(code: Files, folder: Path) -> Iterator[Path]:
     texts: set[tuple[Path, str]] = set()
     for name, content in code.items():
         with contextlib.suppress(Unreadable):
-            lines = (line for cell in read_cells(name, content) for line in cell.text.split("\n"))
+            whole = "\n".join(cell.text for cell in read_cells(name, content))
+            lines, here = whole.split("\n"), (folder / name).parent
+            below = (here / to for _, to in CHANGES_FOLDER.findall(whole) if ".." not in to)
             quoted = {t for line in lines if "savefig" not in line for t in _TEXT.findall(line)}
-            texts.update(itertools.product({folder, (folder / name).parent}, quoted))
+            texts.update(itertools.product({folder, here, *below}, quoted))
     for start, text in texts:
         pattern = re.sub(r"\{[^}]*\}", "*", _BELOW_HERE.sub("", text))
         if re.match(r"\w|\*\.\w+$", pattern) and ".." not in pattern:

@@ -12,7 +12,7 @@ from autograder.records import Files
 from autograder.workspace.layout import Assignment, named
 
 # Text is searched, since a file with a syntax error in it is still handed in.
-_IMPORT = re.compile(r"(?m)(?:^|[;:]) *(?:from +(\S+) +import\b|import +([^\n;#]*))")
+_IMPORT = re.compile(r"(?m)(?:^|[;:]) *(?:from +(\S+) +import\b|(?:%a)?import +([^\n;#]*))")
 # `%run helpers.ipynb`, `exec(open("helpers.py").read())`, `import_module("helpers")`
 _RUN = re.compile(
     r"""(?m)(?:^ *%?run +(?:-\w+ +)*|(?:exec\(open|run_path|import_module|__import__)\(\s*)"""

@@ -65,11 +65,45 @@ CLASS = {
         )
     },
 }
+#: Right on Windows, in Colab or in Python 3.12, none of which is here to confirm it.
+ELSEWHERE = {
+    "letter case": with_mse("np.loadtxt('./Table.CSV', delimiter=',')"),
+    "drive letter": with_mse(r"open(r'C:\Users\me\ml\table.csv')"),
+    "backslash": {
+        "week01.py": with_mse(r"open('Data\k.txt'), open(f'{os.getcwd()}\\data\k.txt')")
+        + "import os",
+        "data/k.txt": "1",
+    },
+    "google drive": {
+        "week01.ipynb": notebook(with_mse("open('/content/drive/MyDrive/table.csv')"))
+    },
+    "a title above writefile": {
+        "week01.ipynb": notebook(
+            "#@title Helpers\n%%writefile tools.py\nK = 1",
+            script(mse=SCALED, before="from tools import K"),
+        )
+    },
+    "formatting that colab took for a magic": "# Commented out IPython magic to ensure Python "
+    + "compatibility.\n"
+    + script(mse=MSE.replace("    return", "    print('%d'\n#         % (1,))\n    return")),
+    "quotes in an f-string": with_mse(
+        r"""
+        row = {"a": "x", "": 2.5}
+        assert f"{row["a"]} {{'{row[""]:.{2}f}\t" f'{'-' * 2}' == "x {'2.50\t--"  # f"{"
+        assert f"{'\n'.join(row)}" + rf"\{row["a"]}" == "a\n\\x"
+        """
+    ),
+}
 
 
 @pytest.fixture(scope="module")
 def cards(module_course):
-    return grade_class(module_course, CLASS)
+    return grade_class(module_course, CLASS | ELSEWHERE)
+
+
+@pytest.mark.parametrize("name", ELSEWHERE)
+def test_what_is_right_on_the_students_computer_is_right_here(cards, name):
+    assert scores(cards[name]) == [3, 3, 4], cards[name]["mse"]["feedback"]
 
 
 def test_an_experiment_that_fails_or_hangs_does_not_stop_the_rest(cards):

@@ -145,6 +145,15 @@ STATE = {
         "K§",
         files={"lib§/far§.py": "K§ = 1"},
     ),
+    "helper on the path, with its data and a rival": Habit(
+        "import sys\nsys.path.append('second§')\nfrom far§ import K§",
+        "K§",
+        files={
+            "one§/far§.py": "K§ = 0",
+            "second§/far§.py": "import os\nK§ = int(open(os.path.dirname(__file__) + '/k').read())",
+            "second§/k": "1",
+        },
+    ),
     "helper read": Habit("exec(open('more§.py').read())", "K§", files={"more§.py": "K§ = 1"}),
     "helper that tries itself": Habit(
         "from more§ import *",
@@ -211,6 +220,18 @@ LIBRARIES = {
         inside="with bars§.tqdm(total=2) as bar:\n    bar.update(1)\n    bar.set_postfix(a=1)",
     ),
     "tqdm's total": Habit("from tqdm import tqdm", "len(tqdm([1], total=None))"),
+    "all of tqdm": Habit(
+        "import itertools\nfrom tqdm import *",
+        "len(list(itertools.chain(trange(1))))",
+        files={"tqdm.ipynb": notebook("notes = 1")},
+    ),
+    "tqdm's workings": Habit(
+        "from tqdm import tqdm\nfrom tqdm.contrib.logging import logging_redirect_tqdm",
+        "bar§.n",
+        inside="tqdm._instances.clear()\nbar§ = tqdm(total=2)\nbar§.update(2)\nbar§.reset()\n"
+        "bar§.update()\nprint(f'{bar§.format_dict[\"elapsed\"]:.1f}')",
+    ),
+    "IPython's version": Habit("import IPython", "(IPython.version_info[0] >= 3)"),
     "trange": Habit("from tqdm.auto import trange", "len(list(trange(1, leave=False)))"),
     "display": Habit(
         "from IPython.display import Markdown, clear_output, display",
@@ -298,6 +319,19 @@ IN_A_NOTEBOOK = {
     "automagic": Habit("cd ."),
     "pylab": Habit("%pylab inline", "ones(1)[0]"),
     "time": Habit("%%time\nK§ = 0", "K§", "%time K§ = 1"),
+    "timed and indented": Habit("%%time\n  K§ = 0\n  K§ += 1", "K§"),
+    "help on an item": Habit(one="K§", after="T§ = [1]\nT§[0].real?\nglobals()['K§'] = 1"),
+    "display that is updated": Habit(inside="display('a', display_id=True).update('b')"),
+    "cd": Habit("%cd below§\nK§ = np.loadtxt('k.txt')\n%cd ..", "K§", files={"below§/k.txt": "1"}),
+    "autoreload": Habit(
+        "%load_ext autoreload\n%aimport more§", "more§.K", files={"more§.py": "K = 1"}
+    ),
+    "compared with a library that is missing": Habit(
+        last="from no_gpu import entropy\n---\nmse = no_gpu.mse([1], [2])"
+    ),
+    "all of a library": Habit(
+        one="K§", after="from yaml import *\nsafe_load('1')\nglobals()['K§'] = 1"
+    ),
     "timed value": Habit("K§ = %time 3 - 2", "K§"),
     "timed into a table": Habit("T§ = {}\nT§['a'] = %time 1", "T§['a']"),
     "a magic's value": Habit(

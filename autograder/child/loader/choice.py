@@ -18,6 +18,7 @@ from autograder.child.loader.sources import (
     read_cells,
     written_modules,
 )
+from autograder.child.loader.stand_ins import STOOD_IN_FOR
 from autograder.child.loader.typed_text import as_typed
 
 SHOWN = 8
@@ -48,16 +49,25 @@ class SubmittedFiles:
         if PROJECT_MAIN in self._files:
             return self._in_project(module)
         found = files_for(module, self._files)
-        if module in sys.stdlib_module_names:  # only a file beside the importer hides one of these
+        if module in sys.stdlib_module_names or module in STOOD_IN_FOR:
+            # Only a script beside the importer hides one of these.
             found = [
                 n for n in found if n == posixpath.join(posixpath.dirname(importer), f"{module}.py")
             ]
 
-        def distance(name: str) -> tuple[int, bool, int, str]:
+        def distance(name: str) -> tuple[object, ...]:
             shared = posixpath.commonprefix([name, importer]).count("/")
-            return -shared, self.written_by.get(name) != importer, len(name), name
+            beside = name.count("/") == shared + module.count(".")
+            unnamed = not beside and not self._is_quoted(posixpath.dirname(name))
+            written = self.written_by.get(name) == importer
+            return -shared, not written, not beside, unnamed, len(name), name
 
         return self._source(min(found, key=distance)) if found else None
+
+    def _is_quoted(self, folder: str) -> bool:
+        """As in `sys.path.append("lib")`."""
+        last = re.compile(rf"""["'/\\]{re.escape(posixpath.basename(folder))}/?["']""")
+        return any(last.search(c.text) for source in self._parsed.values() for c in source.cells)
 
     def _in_project(self, module: str) -> SourceFile | None:
         """Its files are in their places, but for a helper that an upload took out of its folder."""

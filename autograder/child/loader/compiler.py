@@ -9,8 +9,9 @@ from types import CodeType
 from autograder.child.loader.attempts import attempts
 from autograder.child.loader.bulk import without_bulk
 from autograder.child.loader.effects import Effects
-from autograder.child.loader.magics import PYLAB, RUN, as_python, file_run_by
+from autograder.child.loader.magics import CHANGES_FOLDER, PYLAB, RUN, as_python, file_run_by
 from autograder.child.loader.parsing import parse
+from autograder.child.loader.paths import FILE_NAME
 from autograder.child.loader.plan import LoadProblem, Module, Statement
 from autograder.child.loader.sources import Cell, module_for
 from autograder.child.loader.statements import (
@@ -29,6 +30,7 @@ _INDIRECT = (
     *("globals", "locals(", "vars(", "dir()", "eval(", "exec(", "sys.modules", "import modules"),
     *("import __main__", "from __main__", "import_module", "__import__"),
     *("signature(", "__annotations__", "type_hints", "getattr(", "getsource", "jit.script"),
+    "code_context",
 )
 
 
@@ -113,6 +115,9 @@ class SourceFile:
             self.files_run.update(map(module_for, re.findall(rf"{RUN}\('(.+?)', ", text)))
         self.is_indirect |= any(map(text.__contains__, _INDIRECT))
         self._rearranged |= self.is_notebook and "__main__" in text
+        # Only the whole file changes folder, and looks for a file under another spelling.
+        self._rearranged |= bool(FILE_NAME.search(text))
+        self._rearranged |= "%cd" in text and bool(CHANGES_FOLDER.search(text))
         if PYLAB in text:  # its `sum` takes a generator only in older numpy, as a student may have
             text = text.replace(PYLAB, f"{PYLAB}; from builtins import sum")
             self._rearranged = True

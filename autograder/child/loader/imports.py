@@ -4,6 +4,7 @@ import ast
 import builtins
 import functools
 import importlib.util
+import posixpath
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec
@@ -77,9 +78,20 @@ class Importer:
             module.__package__, module.__path__ = name, []
         # With a folder in front, for the sake of `os.path.dirname(__file__) + "/data.csv"`.
         file = f"./{name.replace('.', '/')}{'/__init__' * (module.__package__ == name)}.py"
+        if not self.plan.homes and (place := self._place_of(name)).endswith(file[1:]):
+            file = f"./{place}"  # it was found through `sys.path`
         vars(module).update(__builtins__=self._builtins, __file__=file)
         sys.modules.setdefault(name, module)  # dataclasses and pickle look there
         return module
+
+    def _place_of(self, name: str) -> str:
+        """The path of a module's file, from the folder of the one that is graded."""
+        main, own = (self.plan.modules.get(one) for one in (self.plan.main, name))
+        if not (main and own and main.cells and own.cells) or own is main:
+            return ""
+        beside = posixpath.join(posixpath.dirname(self.plan.texts[main.cells[0]][0]), "")
+        place = self.plan.texts[own.cells[0]][0].removeprefix(beside)
+        return "" if "%%writefile/" in place else place
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0

@@ -8,6 +8,8 @@ from autograder.child.loader.parsing import is_python
 
 #: `%run helpers.py` becomes a call to this, with the file's name and whether it shares our names.
 RUN = "__run__"
+#: In the whole file, `%cd data` becomes a call to this.
+CD = "__cd__"
 
 PYLAB = (
     "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt; "
@@ -15,12 +17,15 @@ PYLAB = (
     "from pylab import *; from numpy import *"
 )
 _RUN = r"""run +((?:-\w+ +)*)(?:"([^"\n]+)"|'([^'\n]+)'|([\w./-]+))(?: .*)?"""
-_LINE_MAGIC = re.compile(rf"(?m)^([ \t]*)%(?:{_RUN}|(pylab)\b.*|(?:set_)?env +(\w+) *[= ] *(.*))$")
+_LINE_MAGIC = re.compile(
+    rf"(?m)^([ \t]*)%(?:{_RUN}|(pylab)\b.*|a(import +\w.*)|(?:set_)?env +(\w+) *[= ] *(.*))$"
+)
 # A cell of one line needs no `%`.
 _AUTOMAGIC = re.compile(
     r"\s*(?:(?:run|pylab|time|timeit|cd|ls|matplotlib|load_ext|conda|mkdir) +[\w'\"./~-].*)\s*"
 )
 _AS_A_VARIABLE = re.compile(r"\s*\w+ +(?:[-/]*=|(?:if|in|and|or)\b)")
+CHANGES_FOLDER = re.compile(r"""(?m)^([ \t]*)%cd +["']?([\w.][\w ./-]*?)["']? *$""")
 _MKDIR = re.compile(r"(?m)^([ \t]*)[!%]mkdir(?: +-p)?((?: +(?:\./)?\w[\w/-]*)+) *$")
 # What a skipped magic would have defined, and the values that Jupyter keeps.
 _MADE_BY_JUPYTER = re.compile(
@@ -36,7 +41,7 @@ _KIT_CELL = re.compile(
 )
 
 
-def as_python(text: str, is_cell: bool) -> str:
+def as_python(text: str, is_cell: bool, with_cd: bool = False) -> str:
     if is_cell and text.lstrip().startswith((">>>", "In [")):
         text = _PROMPT.sub("", text)
     if is_cell and _AUTOMAGIC.fullmatch(text) and not _AS_A_VARIABLE.match(text):
@@ -45,6 +50,7 @@ def as_python(text: str, is_cell: bool) -> str:
         text = _EXPORTED.sub(_as_typed, text)
     if "%" in text or "mkdir" in text:
         changed = _MKDIR.sub(_making_folders, _LINE_MAGIC.sub(_translated, text))
+        changed = CHANGES_FOLDER.sub(rf"\1{CD}('\2')", changed) if with_cd else changed
         if changed != text and not is_python(text):  # or else they were only lines of a string
             text = changed
     if "_the_" in text or "autograder" in text:
@@ -91,9 +97,9 @@ def _making_folders(line: re.Match[str]) -> str:
 
 
 def _translated(magic: re.Match[str]) -> str:
-    indent, options, *files, pylab, variable, value = magic.groups()
-    if pylab:
-        return f"{indent}{PYLAB}"
+    indent, options, *files, pylab, imports, variable, value = magic.groups()
+    if pylab or imports:
+        return f"{indent}{imports or PYLAB}"
     if variable:
         return f"{indent}__import__('os').environ[{variable!r}] = {value.strip()!r}"
     file = next(filter(None, files))

@@ -2,13 +2,16 @@
 
 import ast
 import re
+import sys
 from typing import NamedTuple
+
+from autograder.child.loader.newer_syntax import with_older_f_strings
 
 _PYTHON_CELL_MAGICS = ("time", "capture", "prun")  # the names that %%timeit binds stay local
 _TARGET = r"""[\w, .\[\]'"]+=\s*"""
 _MAGIC = re.compile(
     rf"(\s*)(?:({_TARGET})?%(?:time|prun)\s+(.*)"
-    rf"|[%!?].*|{_TARGET}[%!].*|[\w.]+\?\??\s*|pip3? \w.*)"
+    rf"|[%!?].*|{_TARGET}[%!].*|[\w.*\[\]-]+\?\??\s*|pip3? \w.*)"
 )
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"(?m)(?:^ ?|\A\s+)(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)")
@@ -42,12 +45,25 @@ def parse(text: str) -> Parsed:
     whole = _try(text)
     if not isinstance(whole, SyntaxError):
         return Parsed(whole, [], [])
+    parsed = _in_pieces(text)
+    if parsed.broken and sys.version_info < (3, 12):
+        requoted = with_older_f_strings(text)
+        if requoted != text and len((other := _in_pieces(requoted)).broken) < len(parsed.broken):
+            return other
+    return parsed
+
+
+def _in_pieces(text: str) -> Parsed:
     lines = text.split("\n")
     parsed = Parsed([], [], [])
-    first = next((i for i, line in enumerate(lines) if line.strip()), 0)
-    magic = re.match(r"\s*%%(\w+)", lines[first])
-    if magic and magic[1] not in _PYTHON_CELL_MAGICS:
-        return Parsed([], [], [first + 1])
+    for first in (i for i, line in enumerate(lines) if line.strip()):
+        if not (magic := re.match(r"\s*%%(\w+)", lines[first])):
+            break
+        if magic[1] not in _PYTHON_CELL_MAGICS:
+            return Parsed([], [], [first + 1])
+        lines[first] = ""
+    else:
+        return parsed
     # Jupyter takes the first line's indent from every line that has it.
     indent = lines[first][: -len(lines[first].lstrip()) or None]
     flush = [line.removeprefix(indent) for line in lines]

@@ -19,6 +19,7 @@ from autograder.child.loader.plan import (
     Statement,
 )
 from autograder.child.loader.sources import PROJECT_MAIN
+from autograder.child.loader.stand_ins import AbsentPart
 
 _LEAST_SECONDS_PER_STATEMENT = 0.1
 _PLAINLY = Loading()
@@ -191,6 +192,10 @@ class Program(Importer):
         finally:
             self._allow_a_step()
             self._substitute(namespace)
+        for name, old in before.items():
+            # Without scipy, `from scipy.stats import entropy` leaves the student's own in place.
+            if callable(old) and issubclass(type(namespace.get(name)), AbsentPart):
+                namespace[name] = old
         if late:
             changed = {k for k, old in before.items() if _was_changed(old, namespace.get(k))}
             for name in (changed | {statement.stores_into}) & self._watched - {self._answer}:

@@ -7,11 +7,11 @@ from typing import Any
 
 from autograder.child.loader.stand_ins import Inert
 
-_SUBMODULES = "auto autonotebook notebook std gui rich contrib itertools concurrent"
+_SUBMODULES = "auto autonotebook notebook asyncio std gui rich contrib itertools concurrent"
 
 
 class ProgressBar:
-    write = staticmethod(Inert())
+    write = external_write_mode = get_lock = _instances = staticmethod(Inert())
 
     def __init__(
         self, iterable: Any = None, desc: object = None, total: Any = None, *_: object, **more: Any
@@ -43,6 +43,9 @@ class ProgressBar:
 
     def update(self, n: float = 1) -> None:
         self.n += n
+
+    def reset(self, total: Any = None) -> None:
+        self.n, self.total = 0, self.total if total is None else total
 
     @staticmethod
     def pandas(**options: object) -> None:
@@ -81,6 +84,9 @@ def tqdm_module() -> ModuleType:
         tmap=_map,
         thread_map=_map,
         process_map=_map,
+        **{name: type(name, (Warning,), {}) for name in ("TqdmWarning", "TqdmExperimentalWarning")},
         __version__="4",
+        __all__=["tqdm", "tqdm_notebook", "trange", "tnrange"],
+        __getattr__=Inert().__getattr__,
     )
     return module

@@ -26,8 +26,11 @@ _CODE_FILE = re.compile(r"(?i)(\.(py|pyw|ipynb|txt)|\.ipynb\.json|(^|/)[^./]+)$"
 _COLAB_TIMED_CELL = re.compile(
     r"(?m)^# Commented out IPython magic.*\n# %%(?:time|capture)\b.*\n((?:#(?: .*)?(?:\n|\Z))*)"
 )
+# It takes the second line of `print("%d"` and `% n)` for a magic too.
+_COLAB_FORMATTING = re.compile(r"""(?m)(["'] *\n)# ( +% ?[(\w].*)""")
 _WRITES_A_FILE = re.compile(
-    r"""\s*%%(?:write)?file +(-a +|--append +)?["']?(?:\./|/content/)?([^\s"']+)["']? *\n"""
+    r"(?:\s|#.*\n)*"  # Colab allows a `#@title` above it
+    r"""%%(?:write)?file +(-a +|--append +)?["']?(?:\./|/content/)?([^\s"']+)["']? *\n"""
 )
 # What a browser or an LMS adds to the name of a second copy: `util (1).py`, `util-1.py`.
 _COPY_NUMBER = re.compile(r"(?: ?\((\d+)\)|-(\d+))+(?=\.\w+$)")
@@ -82,6 +85,8 @@ def read_cells(name: str, data: bytes, code: bool = True) -> list[Cell]:
         text = tidy(text)
         if "%%" in text or "run_cell_magic" in text:
             text = tidy(exported_cells(_COLAB_TIMED_CELL.sub(_uncomment, text)))
+        if "# Commented out IPython magic" in text:
+            text = _COLAB_FORMATTING.sub(_if_it_closes, text)
         cells = [Cell(name, text)]
     check_size(cell.text for cell in cells if code)
     return cells
@@ -156,6 +161,10 @@ def is_notebook(name: str) -> bool:
 
 def tidy(text: str) -> str:
     return encodable(text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+
+
+def _if_it_closes(line: re.Match[str]) -> str:
+    return line[0] if line[2].count(")") <= line[2].count("(") else line[1] + line[2]
 
 
 def _uncomment(cell: re.Match[str]) -> str:

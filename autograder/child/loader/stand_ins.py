@@ -6,10 +6,16 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any, NoReturn
 
-_DISPLAY_NAMES = (
-    "display clear_output display_html display_markdown display_latex set_matplotlib_formats "
-    "Audio HTML IFrame Image Javascript JSON Latex Markdown Math SVG Video YouTubeVideo"
-)
+#: They work in every course, whatever else was handed in under their names.
+STOOD_IN_FOR = ("tqdm", "IPython", "ipywidgets")
+#: What `import *` gives, by the last part of a module's name.
+_NAMES = {
+    "display": "display clear_output display_html display_markdown display_latex update_display "
+    "set_matplotlib_formats Audio Code FileLink HTML IFrame Image Javascript JSON Latex Markdown "
+    "Math Pretty ProgressBar SVG Video YouTubeVideo",
+    "ipywidgets": "interact interactive interactive_output interact_manual fixed widgets Button "
+    "Checkbox Dropdown FloatLogSlider FloatSlider HBox IntProgress IntSlider Layout Output VBox",
+}
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow"
 _OTHER_USES = "neg abs int float index len iter lt le gt ge enter exit"
 
@@ -24,6 +30,9 @@ class Inert:
         if name.startswith("__"):
             raise AttributeError(name)
         return self
+
+    def __format__(self, how: str) -> str:
+        return repr(self)
 
     def __getitem__(self, key: object) -> "Inert":
         return self
@@ -46,9 +55,15 @@ class Inert:
 
 def inert_module(name: str) -> ModuleType:
     module = ModuleType(name)
-    shown = _DISPLAY_NAMES.split() if name.endswith("display") else []
+    shown = _NAMES.get(name.rpartition(".")[2], "").split()
     vars(module).update(__getattr__=Inert().__getattr__, __all__=shown)
+    if name == "IPython":
+        vars(module).update(version_info=(9, 0, 0, ""), __version__="9.0.0")
     return module
+
+
+class AbsentPart:
+    """What `absent` gives: a library that is not here, or anything taken from it."""
 
 
 def absent(message: str, loading: Callable[[], bool]) -> Any:
@@ -64,7 +79,7 @@ def absent(message: str, loading: Callable[[], bool]) -> Any:
     def inherited(self: object, name: str) -> NoReturn:
         raise AttributeError(f"There is no {name}: {message}")
 
-    class Absent:
+    class Absent(AbsentPart):
         def __getattr__(self, name: str) -> Any:
             if name.startswith("__") and name != "__version__":
                 raise AttributeError(name)

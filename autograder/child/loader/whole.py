@@ -5,17 +5,20 @@ Nothing here guesses what an answer needs, so it makes up for any wrong guess in
 
 import ast
 import linecache
+import os
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 from autograder.child.clock import TimeUp
 from autograder.child.loader.errors import explain
 from autograder.child.loader.imports import Finder
-from autograder.child.loader.magics import RUN, as_python, made_by_jupyter
+from autograder.child.loader.magics import CD, RUN, as_python, made_by_jupyter
 from autograder.child.loader.parsing import parse
+from autograder.child.loader.paths import FILE_NAME, respell_paths
 from autograder.child.loader.plan import ALWAYS, DRAWING_LIBRARIES, Loaded, Statement
 from autograder.child.loader.program import Program
 from autograder.child.loader.sources import module_for, written_file
@@ -49,7 +52,8 @@ class WholeProgram(Program):
         self._running = {self.plan.main}  # a file that runs itself would never end
         self._finder: Any = Finder(self)
         self._real_main, self._real_sleep = sys.modules["__main__"], time.sleep
-        self._builtins[RUN] = self._run_magic
+        self._home = os.getcwd()
+        self._builtins.update({RUN: self._run_magic, CD: self._cd_magic})
         sys.meta_path.insert(0, self._finder)
         vars(time)["sleep"] = self._sleep
         if self.plan.modules[self.plan.main].is_notebook:
@@ -115,6 +119,11 @@ class WholeProgram(Program):
         self._running.remove(name)
         ours.update({key: value for key, value in theirs.items() if not key.startswith("__")})
 
+    def _cd_magic(self, folder: str) -> None:
+        """A way out of the working folder led to the student's files only on their computer."""
+        if os.path.isdir(folder) and Path(os.path.abspath(folder)).is_relative_to(self._home):
+            os.chdir(folder)
+
     def _run_in(self, namespace: dict[str, Any], name: str) -> None:
         module = self.plan.modules[name]
         self._substitute(namespace)
@@ -147,7 +156,7 @@ class WholeProgram(Program):
 
     def _is_undone(self, error: BaseException) -> bool:
         if isinstance(error, NameError):
-            return error.name in self._problems or error.name in self._of_jupyter
+            return not {error.name, ALWAYS}.isdisjoint({*self._problems, *self._of_jupyter})
         # `except OSError: sys.exit("no data")` is one of them too.
         return any(isinstance(one, _OF_THIS_PLACE) for one in (error, error.__context__))
 
@@ -168,7 +177,9 @@ class WholeProgram(Program):
         if (written := written_file(text)) and not written.name.endswith(".py"):
             mode = "a" if written.appends else "w"
             text = f"open({written.name!r}, {mode!r}, encoding='utf-8').write({written.text!r})"
-        nodes, broken, _ = parse(as_python(text, notebook))
+        nodes, broken, _ = parse(as_python(text, notebook, with_cd=True))
+        if FILE_NAME.search(text) and not written:
+            respell_paths(nodes)
         if notebook and nodes and isinstance(last := nodes[-1], ast.Expr):
             nodes[-1] = _remembered(last)
         if nodes and not notebook and ast.get_docstring(ast.Module(nodes, [])):
