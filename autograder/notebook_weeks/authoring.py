@@ -20,6 +20,11 @@ from autograder.notebook_weeks.scope import Scope, Sharing
 from autograder.notebook_weeks.snippets import Snippet, give_credit
 from autograder.sandbox.handles import Handle
 
+_NEEDS_THE_CHANGE = (
+    "passed only while the answer could change the test's own data, which the solution leaves "
+    "alone. Staff can check it"
+)
+
 
 class Notebook:
     def __init__(
@@ -76,7 +81,6 @@ class Notebook:
         if not isinstance(student, Bridge):
             raise GraderError(f"List {self.name} under this week's `notebooks` in course.yaml.")
         student.hidden_lines |= snippet.hidden_lines
-        student.shares_streams |= "seed(" in snippet.text
         if inside := inside or student.moved_inside or self._untried(snippet, student):
             student.forgeable = inside
             earned, printed, fall, error = student.run_inside(kind, snippet.text, snippet.offset)
@@ -84,14 +88,16 @@ class Notebook:
                 raise snippet.explained(fall, error, student)
             give_credit(earned, printed, student)
             return
-        with files.inside(student.folder), warnings.catch_warnings():
+        with files.inside(student.folder), student.watching_seeds(), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             with student.watching_arguments(ignore_changes=False) as changed:
                 self._outside(student, kind, snippet)
             # Emptying `data` must not be a way to pass `assert total(data) == sum(data)`.
             if changed:
+                said, student.attention = student.attention, _NEEDS_THE_CHANGE
                 with student.watching_arguments(ignore_changes=True):
                     self._outside(student, kind, snippet)
+                student.attention = said
 
     def _untried(self, snippet: Snippet, student: Bridge) -> str:
         """An older suite with no solution to show which of its tests need to be inside."""

@@ -1,6 +1,7 @@
 """A connection to a running notebook, over which objects seem to be shared."""
 
 import ast
+import inspect
 import pickle
 import random
 import sys
@@ -12,6 +13,7 @@ from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
+import pytest
 
 from autograder.authoring.comparison import Mismatch
 from autograder.child.notebook import names
@@ -23,11 +25,16 @@ from autograder.sandbox.stream import StreamLink
 from autograder.wire import WireError, protocol
 from autograder.wire.notebook.exact import unwrap, wrap
 from autograder.wire.notebook.shared_objects import SharedObjects, overwrite, snapshot
+from autograder.wire.tree import SCALARS
 
 _MUTATION = "changing an argument"
 #: With no reference to show that a test means them for an object, these could settle a verdict.
 _NEVER_ASSUMED = (".equals", ".all", ".any", ".compare")
 _UNCHANGING = (Proxy, bool, int, float, str)
+_GENERATORS: dict[str, Any] = {
+    "numpy": (np.random, np.random.get_state),
+    "random": (random, random.getstate),
+}
 
 
 class Bridge(Connection):
@@ -44,7 +51,7 @@ class Bridge(Connection):
         self.hidden_lines: set[tuple[str, int]] = set()
         self.points = 0.0  # of the exercise that is being tested
         self.listening = False  # whether a test may be reading what the answer prints
-        self.shares_streams = False
+        self.unlike_the_solution = ""  # a kind of object that only this answer gave
         self.last_called = ""
         #: What the reference needed in this exercise's tests, beyond giving data. None if unknown.
         self.allowed: set[str] | None = None
@@ -53,15 +60,16 @@ class Bridge(Connection):
         self._shared = SharedObjects(1, self._lend, self._borrow)
         self._shared.may_change = self._may_change
         self._proxies: dict[int, Proxy] = {}
-        self._functions: dict[int, Callable[..., Any]] = {}
+        self._functions: dict[int, tuple[Any, ...]] = {}
         self._read: dict[str, Any] = {}
-        self._streams = b""
+        self._streams: dict[str, bytes] = {}  # the generators that are shared, as last sent
         self._undo: list[tuple[Any, Any]] = []
         self._ignoring_changes = False
 
     def allow(self, seconds: float) -> None:
         """Start a cell or an exercise, with a fresh share of each limit."""
-        self._streams, self.last_called, self.forgeable, self.attention = b"", "", "", ""
+        self.last_called = self.forgeable = self.attention = self.unlike_the_solution = ""
+        self._streams = {}
         self._forget()
         if isinstance(self.link, StreamLink):
             self.link.slept = 0.0
@@ -116,7 +124,7 @@ class Bridge(Connection):
             self._read = {k: v for k, v in self._read.items() if type(v) in _UNCHANGING}
         if action == "call":
             self.last_called = args[0].__origin__.name
-        streams = self._new_streams() if self.shares_streams and action == "call" else None
+        streams = self._new_streams() if action == "call" else {}
         items, remembered = [*args, *kwargs.values()], shared.latest()
         try:
             given = shared.pack(items), len(items), [*kwargs]
@@ -161,15 +169,38 @@ class Bridge(Connection):
             if self._undo:
                 self._forget()
 
+    def share_streams(self, *libraries: str) -> None:
+        """The next call gets these global generators, or else both, as they then stand."""
+        self._streams |= dict.fromkeys(libraries or _GENERATORS, b"")
+
+    @contextmanager
+    def watching_seeds(self) -> Iterator[None]:
+        """A test that seeds a global generator seeds the notebook's, even with one seed twice."""
+
+        def watched(library: str, real: Callable[..., None]) -> Callable[..., None]:
+            def seed(*args: Any, **kwargs: Any) -> None:
+                real(*args, **kwargs)
+                self.share_streams(library)
+
+            return seed
+
+        with pytest.MonkeyPatch.context() as patch:
+            for library, (module, _) in _GENERATORS.items():
+                patch.setattr(module, "seed", watched(library, module.seed))
+            yield
+
     def _forget(self) -> None:
         self._read.clear()
         self._shared.forget()
 
-    def _new_streams(self) -> Any:
-        """The global generators, if the test has seeded or used them. They never come back."""
-        streams = np.random.get_state(), random.getstate()
-        before, self._streams = self._streams, pickle.dumps(streams)
-        return streams if before != self._streams else None
+    def _new_streams(self) -> dict[str, Any]:
+        """The shared generators that the test has seeded or used. They never come back."""
+        new = {}
+        for library, before in self._streams.items():
+            state = _GENERATORS[library][1]()
+            if (now := pickle.dumps(state)) != before:
+                self._streams[library], new[library] = now, state
+        return new
 
     def _may_change(self, number: int, value: Any) -> bool:
         if number < 0 or self.permits(_MUTATION):
@@ -195,15 +226,36 @@ class Bridge(Connection):
             return wrap(result, self._lend)
 
         vars(relay)["original"] = value
-        return "function", self._functions.setdefault(id(value), relay)
+        if id(value) not in self._functions:
+            name = getattr(value, "__name__", "function")
+            self._functions[id(value)] = "function", relay, name, _parameters(value)
+        return self._functions[id(value)]
 
     def _borrow(self, word: str, item: Any, *details: Any) -> Any:
         if word == "function":
             return vars(item).get("original", item) if type(item) is FunctionType else None
+        if word == "masked":  # or masking every entry would pass most comparisons
+            self.unlike_the_solution = "masked array"
+            return item
         if type(item) is not Proxy:
             raise WireError("a malformed message")
         origin = item.__origin__
-        name, identity, container = details
+        name, identity, container, kind = details
+        if kind and not self.permits(f"giving {kind[:60]}"):
+            self.unlike_the_solution = f"object of type {kind[:60]}"
         origin.name = name[:60] if type(name) is str and name.isidentifier() else ""
         origin.identity, origin.container = str.__str__(identity), container is True
         return item
+
+
+def _parameters(function: Callable[..., Any]) -> list[tuple[Any, ...]] | None:
+    """Each one's name, kind and any default, for an answer that asks for the signature."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (ValueError, TypeError):
+        return None
+    found: list[tuple[Any, ...]] = []
+    for one in parameters:
+        default = one.default if type(one.default) in SCALARS else None
+        found.append((one.name, int(one.kind), *[default] * (one.default is not one.empty)))
+    return found

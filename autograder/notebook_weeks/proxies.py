@@ -8,7 +8,9 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-_FORWARDED = "setattr delattr getitem setitem delitem len iter next reversed str repr format dir"
+_FORWARDED = (
+    "setattr delattr getitem setitem delitem len iter next reversed str repr format dir fspath"
+)
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor"
 _ON_CONTENT = "lt le gt ge float int index round abs neg"
 _LARGE = "a very large array"
@@ -51,7 +53,8 @@ class Proxy:
         if name in _DESCRIPTIVE:
             return _touch("getattr", self, name)
         as_array = name == "__array__" and not self.__origin__.container
-        if as_array and (content := _data_in(self)) is not None:
+        # numpy cannot read a sparse matrix, so a test that gives it one wants an array.
+        if as_array and not _is_sparse(self) and (content := _data_in(self)) is not None:
             return partial(np.asarray, content)
         if name.startswith("__") and name.endswith("__"):
             return object.__getattribute__(self, name)
@@ -143,7 +146,7 @@ def _content(proxy: Proxy) -> Any:
 
 
 def _data_in(proxy: Proxy, as_it_is: bool = False) -> Any:
-    """What a subclass of list or a very large array holds, or the numbers in a tensor.
+    """What a subclass of list or a very large array holds, or the numbers in a tensor or the like.
 
     Tests whose own solution gives a tensor may rely on more than its numbers, so it gets none.
     """
@@ -159,6 +162,10 @@ def _has_only_defaults(proxy: Proxy, *methods: str) -> bool:
     if proxy.__origin__.container:
         return False
     return all(_touch("defines", proxy, method) is False for method in methods)
+
+
+def _is_sparse(proxy: Proxy) -> bool:
+    return _touch("defines", proxy, "tocsr") is True
 
 
 def _belongs_to_data(name: str) -> bool:

@@ -124,10 +124,11 @@ class Session:
     def _begin_exercise(self, student: Bridge, name: str) -> None:
         notebook = self._notebook
         student.allow(self._seconds)
-        student.shares_streams = notebook.seed is not None and not notebook.seed_variable
+        if seeded := notebook.seed is not None and not notebook.seed_variable:
+            student.share_streams()
         if isinstance(student.link, StreamLink):  # in one process, the two share their generators
             digest = hashlib.sha256(f"{self._seed} {name}".encode()).digest()
-            seed = notebook.seed if student.shares_streams else int.from_bytes(digest[:4], "big")
+            seed = notebook.seed if seeded else int.from_bytes(digest[:4], "big")
             np.random.seed(seed)
             random.seed(seed)
             entropy = random.Random(digest)
@@ -158,7 +159,8 @@ class Session:
             self.contents.attention = [stopped.failure.message]
             raise
         self.contents = msgspec.msgpack.decode(reply, type=Contents)
-        student.link.provide(data_files(self._files, self.contents.file))
+        given = {n: code for n, code in self._opening.modules.items() if protocol.ABOVE not in n}
+        student.link.provide(data_files(self._files, self.contents.file, scripts=True) | given)
         return student
 
 

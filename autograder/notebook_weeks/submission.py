@@ -1,5 +1,6 @@
 """Mark one submission to a week of whole notebooks."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from autograder.course import Question, Week
@@ -14,15 +15,17 @@ from autograder.notebook_weeks.bridge import Bridge
 from autograder.notebook_weeks.session import Session, homes
 from autograder.notebook_weeks.snippets import PartialCredit
 from autograder.records import ExerciseResult, Failure, Result
-from autograder.sandbox.faults import Stopped
+from autograder.sandbox.faults import Stopped, with_refusals
 from autograder.sandbox.host import Host
-from autograder.text import printable, shorten
+from autograder.text import listed, printable, shorten
 from autograder.wire import protocol
 
 #: For each exercise, what the reference needed in its tests, beyond giving data.
 Habits = dict[str, set[str]]
 
 _MOST_NOTES = 10
+#: An error that the sandbox may have caused. A child tells of each kind of refusal only once.
+_BARRED = re.compile(r"PermissionError|\[Errno (?!2\])")
 
 
 def notebooks_of(week: Week, suite: Suite) -> list[Notebook]:
@@ -122,7 +125,9 @@ class NotebookMarker:
         student.allowed, student.needed = self._habits.get(name), set()
         student.moved_inside = "the solution fails it outside" * (name in self._moved_inside)
         before = self._cpu_used(student)
+        earlier, student.refused = student.refused, student.refused * self._rehearsing
         attempt = self._examiner.attempt(self._examiner.suite.exercises[name], student)
+        refused, student.refused = student.refused, [*dict.fromkeys(earlier + student.refused)]
         self._cpu_seconds[name] = max(self._cpu_used(student) - before, 0.0)
         self.needed[name] = student.needed
         result, error = attempt.result, attempt.problem and attempt.problem.error
@@ -133,6 +138,12 @@ class NotebookMarker:
             result.hint = vars(error).get("hint", "")
             if self._rehearsing and not student.refused:  # a refusal is the likelier cause
                 result.fault = vars(error).get("for_staff", "").strip()
+        if result.failure:
+            if earlier and not refused and _BARRED.search(result.failure.message):
+                refused = earlier
+                result.failure.message = with_refusals(result.failure.message, refused)
+            if doubt := _doubt(student, refused, result.failure.message):
+                student.attention = student.attention or f"{doubt}. Staff can check it"
         result.forgeable = student.forgeable
         if student.attention:
             self._attention.append(f"The test of {name} {student.attention}.")
@@ -171,3 +182,15 @@ class NotebookMarker:
             about.refused = [*dict.fromkeys([*about.refused, *session.refused])][:10]
         about.notes = [note for note in about.notes if note not in about.attention]
         return about
+
+
+def _doubt(student: Bridge, refused: list[str], message: str) -> str:
+    """Why a test that failed here may pass in the tool that it came from."""
+    if refused:
+        return f"failed after the sandbox refused to {listed(refused[:3], 'or')}"
+    lacking = re.match(r"NameError: name '(\w+)'", message)
+    if lacking and student.scope is not None and dict.__contains__(student.scope, lacking[1]):
+        return f"failed for lack of `{lacking[1]}`, which an earlier test made and kept to itself"
+    if kind := student.unlike_the_solution:
+        return f"failed on an answer's {kind}, where the solution gives none"
+    return ""

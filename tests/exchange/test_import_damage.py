@@ -31,6 +31,7 @@ RIGHT = {
 CANNOT_RUN = {
     "refused": "import subprocess\nsubprocess.run(['true'])",
     "shell": "found = !ls\nassert found",
+    "captured": "%%capture heard\ntwo()\nassert not heard.stdout",
     "history": "assert 'two' in In[-2]",
 }
 FULL = {"test_one": 1, "test_two": 1, "test_three": 1}
@@ -47,6 +48,7 @@ AS_IN_JUPYTER = {
     ],
     "lists": ["names = !ls\nfirst = names[0]\nprint(first)\n" + RIGHT["one"]],
     "built_in": ["import builtins\nbuiltins.K = -1\ndef one(): return __builtins__.abs(K)"],
+    "writes": ["%%writefile n.txt\n1", "def one(): return int(open('n.txt').read())"],
     "appends": [
         "%%writefile ./m.py\nN = 1",
         "%%writefile -a m.py\none = N.__abs__",

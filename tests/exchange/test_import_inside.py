@@ -1,5 +1,6 @@
 """A test that cannot run outside runs inside the confined process, and no other test does."""
 
+import pickle
 import re
 import textwrap
 
@@ -63,6 +64,23 @@ INSIDE = {
         "import time\nbegan = time.time()\nquick()\nassert time.time() - began < 60",
         "def slow(): pass",
     ),
+    "shifted": (
+        "def tail(a):\n    return a[2:].copy()",
+        "full = np.zeros(4)\nend = tail(full)\nend += 1\nassert full[3] == 0",
+        "def tail(a):\n    return a[2:]",
+    ),
+    "overflow": (
+        "def squash(x):\n    return np.exp(x) / (1 + np.exp(x))",
+        "with np.errstate(over='raise'):\n    assert squash(-1000) == 0",
+        "def squash(x):\n    return 1 / (1 + np.exp(-x))",
+    ),
+    "counted": (
+        "import tally\ndef find(): tally.look()",
+        "find()\nassert tally.looks() < 5",
+        "import tally\ndef find(): [tally.look() for _ in range(9)]",
+    ),
+    "named_file": ("file = 'checks.py'", "path = file\nassert open(path).read()", "file = 'none'"),
+    "unpickled": ("blob = b'K\\3.'", "import pickle\nassert pickle.loads(blob) == 3", "blob = b''"),
     "imports": ("import numpy as numbers", "assert numbers.pi > 3", "pass"),
     "gives": ("a = 1", "wanted = a + 30\nassert a == 1", "a = 2"),
     "takes": (
@@ -88,6 +106,26 @@ OUTSIDE = {
         "row = [1]\nassert first(row) == 1\nrow[0] += 1\nassert first(row) == 2",
         "def first(a):\n    return 1",
     ),
+    "alike": (
+        "class Net:\n    def modules(self): return [1]",
+        "from math import floor as signal\npatch = Net().modules()\nassert signal(patch[0]) == 1",
+        "class Net:\n    def modules(self): return [2]",
+    ),
+    "own_pickle": (
+        "three = 3",
+        "import pickle\nwith open('three.pkl', 'rb') as f:\n    assert three == pickle.load(f)",
+        "three = 4",
+    ),
+    "time_shown": (
+        "soon = 1",
+        "import time\nt = time.time()\nassert soon == 1\nprint(time.time() - t)",
+        "soon = 2",
+    ),
+    "cleaned": (
+        "def gaps(): return np.array([np.nan, 1])",
+        "out = gaps()\nout[np.isnan(out)] = 0\nassert np.allclose(out, [0, 1])",
+        "def gaps(): return np.ones(2)",
+    ),
     "over": ("over = 1", "over", "over = 7"),
     "under": ("under = 1", "under", "under = -1"),
     "undefined": ("ratio = 1", "ratio", "ratio = float('nan')"),
@@ -104,6 +142,8 @@ def lab(tmp_path_factory):
         cells += [answer(f"{name}_answer", right), check(name, test)]
     source = save(folder / "source/lab/lab.ipynb", cells).parent
     (source / "checks.py").write_text("def worth(text):\n    return eval(text)\n")
+    (source / "tally.py").write_text("N = []\ndef look(): N.append(1)\ndef looks(): return len(N)")
+    (source / "three.pkl").write_bytes(pickle.dumps(3))
     (source / "out.txt").write_text("done")  # from the author's own run
     said = bring(course, source, "1")
     handout = cells_of(course / "assignments/week01/lab.ipynb")

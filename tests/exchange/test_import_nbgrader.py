@@ -235,6 +235,47 @@ QUESTIONS = {
     "mapping": ("ages = {'Bo': 3}", "assert ages == {'Bo': 3}", "ages = {'Bo': 4}"),
     "library": ("chance = 0.5", "assert chance == 0.5", "chance = 1"),
     "after_manual": ("left = len(queue)", "assert left == 1", "left = 2"),
+    "budget": (
+        "def search(f):\n    return f(1)",
+        "assert search(probe) == 1 and probes < 5",
+        "def search(f):\n    return [f(1) for _ in range(9)][0]",
+    ),
+    "read_only": (
+        "def thrice(a):\n    return 3 * a",
+        "a = np.ones(2)\na.flags.writeable = False\nclose(thrice(a), 3)",
+        "def thrice(a):\n    a *= 3\n    return a.copy()",
+    ),
+    "kept": (
+        "class Fit:\n    def __init__(self, X): self.X = X\n    def run(self): self.X = self.X - 1",
+        "big = np.ones(5_000)\nFit(big).run()\nclose(big, 1)",
+        "class Fit:\n    def __init__(self, X): self.X = X\n    def run(self): self.X -= 1",
+    ),
+    "reseeded": (
+        "def start():\n    return np.random.default_rng(0).random()",
+        "np.random.seed(1)\none = start()\nnp.random.seed(1)\nassert start() == one",
+        "def start():\n    return np.random.default_rng().random()",
+    ),
+    "callback": (
+        "def twice(f):\n    return f(f(0))",
+        "def add(x, by=1):\n    return x + by\nassert twice(add) == 2",
+        "def twice(f):\n    return f(0)",
+    ),
+    "borrowing": ("six = 6", "assert six == 6", "six = 5"),
+    "records": ("cols = {'a': [1, 2]}", "assert list(cols['a']) == [1, 2]", "cols = [(1,), (2,)]"),
+    "sparse": (
+        "links = np.eye(2)",
+        "assert links.shape == (2, 2) and (links @ np.ones(2)).tolist() == [1, 1]",
+        "links = np.ones((2, 2))",
+    ),
+    "dense": (
+        "hot = np.eye(2)",
+        "assert np.array_equal(hot, np.eye(2))",
+        "import scipy.sparse\nhot = scipy.sparse.eye(2)",
+    ),
+    "typed": ("four = [4]", "close(four, 4)\nassert four.count(4)", "four = [5]"),
+    "listed": ("five = [5]", "assert five == [5]", "import array\nfive = array.array('i', [5])"),
+    "path": ("where = 'a/b'", "import os\nassert os.path.basename(where) == 'b'", "where = 'a'"),
+    "missing": ("blank = np.nan", "assert pd.isna(blank)", "blank = 0"),
     "first_x": ("x = helpers.OFFSET + 1", "assert x == 11", "1 / 0\nx = 11"),
     "second_x": ("%time x = 12", "assert x == 12", "x = 12\nx +"),
 }
@@ -243,6 +284,19 @@ ALSO_RIGHT = {
     "factory": "import collections\ncounts = collections.defaultdict(lambda: 0, a=1)",
     "wider": "ones = np.ones(3_000_000)",
     "mapping": "ages = collections.ChainMap({'Bo': 3})",
+    "reseeded": "def start():\n    return np.random.rand()",
+    "callback": """
+        import inspect
+        def twice(f):
+            assert f.__name__ + str(inspect.signature(f)) == "add(x, by=1)"
+            return f(f(0))
+    """,
+    "borrowing": "six = add(5)",  # from the test above it
+    "records": "cols = pd.DataFrame({'a': [1, 2], 'b': ['x', 'y']}).to_records()",
+    "sparse": "import scipy.sparse\nlinks = scipy.sparse.eye(2)",
+    "typed": "import array\nfour = array.array('i', [4])",
+    "path": "import pathlib\nwhere = pathlib.Path('a/b')",
+    "missing": "blank = pd.NaT",
     "library": "from scipy.special import expit\nchance = expit(0)",
 }
 #: Where nbgrader misgrades: the answer, its test, and another answer, with their score and ours.
@@ -276,6 +330,18 @@ DIFFERENCES = {
         "def total(items):\n    items.clear()\n    return 0",
         (1, 0),
     ),
+    "masked": (
+        "above = np.array([2.0])",
+        "assert above.mean() == 2",
+        "above = np.ma.masked_less([-1.0, 2], 0)",
+        (1, 0),
+    ),
+    "processes": (
+        "sizes = [1]",
+        "assert sizes == [1]",
+        "import multiprocessing\nwith multiprocessing.Pool(1) as pool: sizes = pool.map(abs, [1])",
+        (1, 0),
+    ),
     "numpy_credit": ("share = 1.0", "np.float64(share)", "share = 0.5", (1, 0.5)),
     "patched": (
         "mean = 2.5",
@@ -295,6 +361,11 @@ def lab(tmp_path_factory):
         import numpy as np, pandas as pd
         import helpers
         rng = np.random.default_rng(3)
+        probes = 0
+        def probe(x):
+            global probes
+            probes += 1
+            return x
         def close(a, b):
             assert np.allclose(a, b), "The values differ."
     """
@@ -330,6 +401,17 @@ def test_the_differences_are_where_nbgrader_misgrades(lab):
     _, cards, real = lab
     found = {n: (real["wrong"]["scores"][n], scores(cards["wrong"])[n]) for n in DIFFERENCES}
     assert found == {name: parts[3] for name, parts in DIFFERENCES.items()}
+
+
+def test_staff_hear_of_each_answer_that_may_be_right_in_nbgrader(lab):
+    course, cards, _ = lab
+    flagged = re.findall(r"The test of (\w+) ", (course / "out/report.html").read_text())
+    assert {name for name, parts in DIFFERENCES.items() if parts[3] == (1, 0)} - {*flagged} == {
+        "patched"
+    }
+    assert "The test of" not in cards["right"]["text"]
+    told = [n for n, one in cards["wrong"]["exercises"].items() if "not let" in one["feedback"]]
+    assert told == ["processes"]
 
 
 def test_feedback_gives_a_next_step_but_no_hidden_source(lab):

@@ -1,6 +1,7 @@
 """The notebook's names that a piece of code reads and binds."""
 
 import ast
+import textwrap
 from collections.abc import Iterable, Iterator
 
 from autograder.child.loader.magics import as_python
@@ -23,6 +24,18 @@ def quiet_imports(test: str) -> list[ast.stmt]:
     """The student is not to blame if a test's import fails in their notebook."""
     imports = (ast.unparse(s) for s in parse(test).statements if isinstance(s, IMPORTS))
     return [ast.parse(f"try: {text}\nexcept ImportError: pass").body[0] for text in imports]
+
+
+def quiet_definitions(test: str) -> list[ast.stmt]:
+    """Later answers may use a visible test's functions. These never replace a student's own."""
+    found = []
+    for statement in parse_cell(test).statements:
+        is_lambda = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda)
+        for name in bound([statement]) if is_lambda or isinstance(statement, DEFINITIONS) else ():
+            define = textwrap.indent(f"{ast.unparse(statement)}\n{name}.__of_a_test__ = 1", "  ")
+            free = f"{name!r} not in globals() or {name}.__of_a_test__"
+            found += ast.parse(f"try:\n if {free}:\n{define}\nexcept Exception: pass").body
+    return found
 
 
 def at_top_level(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

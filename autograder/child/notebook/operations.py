@@ -2,9 +2,12 @@
 
 import ast
 import contextlib
+import inspect
 import io
+import math
 import numbers
 import operator
+import os
 import random
 import reprlib
 import sys
@@ -20,11 +23,13 @@ from autograder.child.notebook import names
 from autograder.child.notebook.formats import CaseRunner
 from autograder.child.notebook.program import NotebookProgram
 from autograder.wire import encodable
-from autograder.wire.notebook.exact import unwrap, wrap
+from autograder.wire.notebook.exact import is_data, unwrap, wrap
 from autograder.wire.notebook.shared_objects import SharedObjects
+from autograder.wire.sparse import is_sparse
 from autograder.wire.tensors import is_tensor, tensor_values
 
 MAX_PRINTED_CHARACTERS = 200_000
+_MOST_DENSE_CELLS = 20_000_000
 _TEST = "the test"
 _CONTAINERS: tuple[Any, ...] = (list, tuple, set, dict)
 
@@ -69,6 +74,7 @@ class Operations:
             "test": self._test,
             "descends from": _descends_from,
             "content": _content,
+            "fspath": os.fspath,
             "defines": lambda value, name: any(name in vars(k) for k in type(value).__mro__[:-1]),
         }
 
@@ -85,9 +91,8 @@ class Operations:
         shared.forget(but_for=remembered)
         args = [*map(shared.unpack, packed)][:count]
         named = {name: args.pop(index - len(keywords)) for index, name in enumerate(keywords)}
-        if streams:
-            np.random.set_state(streams[0])
-            random.setstate(streams[1])
+        for library, state in streams.items():
+            (random.setstate if library == "random" else np.random.set_state)(state)
         error = value = None
         try:
             with contextlib.redirect_stdout(printed if listen else sys.stdout):
@@ -139,17 +144,29 @@ class Operations:
         name = getattr(value, "__name__", "") if callable(value) else ""
         identity = _ancestry(value)[0] if isinstance(value, type) else ""
         container = isinstance(value, _CONTAINERS)
-        return "object", lent, name if type(name) is str else "", identity, container
+        kind = "" if callable(value) else type(value).__name__
+        return "object", lent, name if type(name) is str else "", identity, container, kind
 
-    def _borrow(self, word: str, item: Any) -> Any:
+    def _borrow(self, word: str, item: Any, name: str = "", parameters: Any = None) -> Any:
         if word == "object":
             return item.value if type(item) is _Lent else item
+        if word == "masked":
+            return np.ma.masked_invalid(item)
+        if item.number in self._borrowed:
+            return self._borrowed[item.number]
 
         def function(*args: Any, **kwargs: Any) -> Any:
             return unwrap(item(wrap(args, self._lend), wrap(kwargs, self._lend)), self._borrow)
 
         vars(function)["lent"] = item
-        function.__name__ = item.__name__
+        function.__name__ = function.__qualname__ = name
+        if parameters is not None:
+            vars(function)["__signature__"] = inspect.Signature(
+                [
+                    inspect.Parameter(key, kind, default=[*default, inspect.Parameter.empty][0])
+                    for key, kind, *default in parameters
+                ]
+            )
         return self._borrowed.setdefault(item.number, function)
 
 
@@ -185,4 +202,9 @@ def _content(value: Any) -> tuple[Any, bool]:
     if isinstance(value, numbers.Number):  # sympy's, for one
         number: Any = value
         return int(number) if isinstance(value, numbers.Integral) else float(number), True
+    if is_sparse(value) and math.prod(value.shape) <= _MOST_DENSE_CELLS:
+        return value.toarray(), True
+    offers = hasattr(type(value), "__array__") or hasattr(type(value), "__array_interface__")
+    if offers and not is_data(value):
+        return np.asarray(value), True
     return value, False  # in a tuple, even a very large array crosses

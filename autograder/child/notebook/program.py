@@ -2,6 +2,7 @@
 
 import ast
 import codeop
+import contextlib
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,7 @@ from autograder.child.loader.imports import Finder
 from autograder.child.loader.magics import RUN, made_by_jupyter
 from autograder.child.loader.plan import LoadProblem, Module, Plan
 from autograder.child.loader.program import Program
-from autograder.child.loader.sources import Cell, written_modules
+from autograder.child.loader.sources import Cell, written_file, written_modules
 from autograder.child.notebook import names, stand_ins
 from autograder.child.notebook.schedule import ScheduledStep
 from autograder.wire.protocol import ABOVE
@@ -95,7 +96,10 @@ class NotebookProgram(Program):
 
     def begin_cell(self, cell: Cell) -> None:
         self._of_jupyter |= made_by_jupyter(cell.text)
-        if written_modules([cell]):
+        if file := written_file(cell.text):
+            mode = "a" if file.appends else "w"
+            with contextlib.suppress(OSError), open(file.name, mode, encoding="utf-8") as opened:
+                opened.write(file.text)
             self._writers.append(cell)
             self.files |= {n: text.encode() for n, text in written_modules(self._writers).items()}
         if pyplot := sys.modules.get("matplotlib.pyplot"):

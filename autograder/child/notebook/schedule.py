@@ -101,6 +101,12 @@ class Schedule:
                 statements = names.quiet_imports(original.text)
             steps += _split_at_checks(cell, statements, broken, own_checks)
             steps.append(ScheduledStep(cell, [], [], role.tests))
+            if (
+                original
+                and role.kind == "test"
+                and (made := names.quiet_definitions(original.text))
+            ):
+                steps.append(ScheduledStep(cell, made, [], []))
         return steps
 
 

@@ -24,6 +24,8 @@ from autograder.workers.pool import Pool
 _PATIENT_SECONDS = 300
 _MEMORY_MB = 2048
 _REFUSAL = "The grader does not let code"
+#: These do nothing here, which is enough for most tests that use them.
+_OF_JUPYTER = re.compile(r"\bIPython\b|\bipywidgets\b|\bcapture_output\b|%%capture(?= +\w)")
 
 
 class Tried(NamedTuple):
@@ -174,6 +176,8 @@ class Draft:
             why = " ".join(why.removeprefix(f"The solution fails {question.name}.").split())
             if _REFUSAL in why:
                 self._mark_by_hand(book, question, f"The solution fails it: {why}")
+            elif found := _OF_JUPYTER.search("\n".join(case.code for case in question.cases)):
+                self._mark_by_hand(book, question, f"The solution fails it without `{found[0]}`.")
             else:
                 question.solution_fails = True
                 self.notes.append(

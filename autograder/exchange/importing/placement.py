@@ -4,7 +4,12 @@ import ast
 
 from autograder.child.notebook import names
 from autograder.exchange.importing.incoming import Book, Incoming, IncomingTest
-from autograder.exchange.importing.test_names import Names, read_before_bound, statements_of
+from autograder.exchange.importing.test_names import (
+    Names,
+    changed_by_calls,
+    read_before_bound,
+    statements_of,
+)
 from autograder.exchange.importing.unsupported import doubt_in, jupyter_in, obstacle_in
 
 
@@ -23,7 +28,9 @@ def place_by_reading(incoming: Incoming, book: Book, known: Names) -> dict[str, 
             found = known.ownership([case])
             imports = {k: v for k, v in found.given.items() if isinstance(v, names.IMPORTS)}
             code = [*imports.values(), *statements]
-            obstacle = obstacle_in([*code, *_called(code, modules)], imports, found.theirs)
+            called = _called(code, modules)
+            obstacle = obstacle_in([*code, *called], imports, found.theirs)
+            obstacle = obstacle or _tally_in(statements, called, modules)
             if not obstacle and not book.solution:
                 obstacle = doubt_in(code, found.theirs, files)
             case.inside = obstacle and f"it uses `{obstacle}`"
@@ -48,13 +55,27 @@ def keep_together(book: Book, known: Names) -> None:
             case.inside = case.inside or f"it shares `{name}` with a test that runs there"
 
 
+def _tally_in(
+    test: list[ast.stmt], called: list[ast.stmt], modules: dict[str, list[ast.stmt]]
+) -> str:
+    """What a module's functions keep, and the test reads. Outside, it has a module of its own."""
+    changed = changed_by_calls(s for body in modules.values() for s in body)
+    kept = changed & names.bound(s for s in called if not isinstance(s, names.IMPORTS))
+    readers = [*test, *(s for s in called if isinstance(s, ast.FunctionDef))]
+    return min((n for s in readers for n in kept & _words(s) - changed_by_calls([s])), default="")
+
+
+def _words(statement: ast.stmt) -> set[str]:
+    nodes = ast.walk(statement)
+    return {getattr(node, field, "") for node in nodes for field in ("id", "attr", "name")}
+
+
 def _called(code: list[ast.stmt], modules: dict[str, list[ast.stmt]]) -> list[ast.stmt]:
     """The functions of the assignment's own modules that code may reach, with their imports."""
     packages = names.imported_packages(code)
     offered = [s for name, body in modules.items() if name.split(".")[0] in packages for s in body]
     reached = list(code)
     for statement in reached:
-        nodes = list(ast.walk(statement))
-        words = {getattr(node, field, "") for node in nodes for field in ("id", "attr", "name")}
+        words = _words(statement)
         reached += [s for s in offered if s not in reached and names.bound([s]) & words]
     return reached[len(code) :]

@@ -49,6 +49,25 @@ def read_before_bound(statements: list[ast.stmt]) -> set[str]:
     return read
 
 
+def changed_by_calls(statements: Iterable[ast.AST]) -> set[str]:
+    """The global names that these functions rebind, or whose values they change."""
+    found: set[str] = set()
+    for function in (n for s in statements for n in ast.walk(s) if isinstance(n, ast.FunctionDef)):
+        own = {one.arg for one in ast.walk(function) if isinstance(one, ast.arg)}
+        own |= names.bound(function.body)
+        for node in ast.walk(function):
+            match node:
+                case ast.Global(listed):
+                    found |= {*listed}
+                case (
+                    ast.Attribute(target, ctx=ast.Store())
+                    | ast.Subscript(target, ctx=ast.Store())
+                    | ast.Attribute(target, "append" | "extend" | "add" | "update")
+                ):
+                    found |= names.mentioned([target]) - own
+    return found
+
+
 class Names:
     """What a book's cells, other than its tests, make of each name."""
 
@@ -78,6 +97,9 @@ class Names:
                     self.statements.append(statement)
                     self._note(statement, provided.get(cell.text))
         self.bound.add(book.seed_variable)
+        # The grader's copy of a tally, such as a provided function's calls, would stay at 0.
+        copies = {k for k, v in self._candidates.items() if not isinstance(v, names.IMPORTS)}
+        self.bound |= copies & changed_by_calls(self.statements)
         if not self._known:
             self._candidates = _imports(ast.parse(_CUSTOMARY).body[0]) | self._candidates
 

@@ -5,6 +5,7 @@ list becomes a tuple that starts with a word, and whatever has no word is left t
 """
 
 import datetime
+from array import array
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Callable
 from decimal import Decimal
@@ -21,7 +22,10 @@ _SEQUENCES: dict[str, Any] = {k.__name__: k for k in (tuple, set, frozenset, deq
 _MAPPINGS: dict[str, Any] = {k.__name__: k for k in (dict, OrderedDict, Counter, defaultdict)}
 _MOMENTS = (datetime.date, datetime.time, datetime.datetime, datetime.timedelta)
 _VIEWS = frozenset({"dict_keys", "dict_values", "dict_items"})
-_PANDAS_DATA = frozenset({"DataFrame", "Series", "Index", "Categorical", "Timestamp"})
+_PANDAS_DATA = frozenset(
+    {"DataFrame", "Series", "Index", "ExtensionArray", "NAType", "NaTType"}
+    | {"Timestamp", "Timedelta", "Period", "Interval"}
+)
 #: Harmless to call, so the other end may name them.
 _CONSTANTS: tuple[Any, ...] = (
     *(Ellipsis, type(None), bool, int, float, complex, str, bytes, list, tuple, set, dict),
@@ -33,7 +37,7 @@ _CONSTANT_NUMBERS = {id(constant): number for number, constant in enumerate(_CON
 def wrap(value: Any, other: Callable[[Any], Any], depth: int = 0, inner: Any = None) -> Any:
     """`other` gives the form of whatever is not data. `inner` may stand in for this on items."""
     kind = type(value)
-    if kind in _SCALARS or kind is np.ndarray or kind is np.float64:
+    if kind in _SCALARS or kind is np.float64 or (kind is np.ndarray and not value.dtype.names):
         return value
     if depth > MAX_DEPTH - 10:
         raise WireError("a value that is nested too deeply, or that contains itself")
@@ -57,7 +61,7 @@ def wrap(value: Any, other: Callable[[Any], Any], depth: int = 0, inner: Any = N
         return "constant", _CONSTANT_NUMBERS[id(value)]
     elif parts := _parts(value):
         return parts
-    elif _crosses_as_it_is(kind, library):
+    elif is_data(value):
         return value
     return other(value)
 
@@ -85,6 +89,10 @@ def unwrap(value: Any, other: Callable[..., Any]) -> Any:
         return make(parts[0], parts[1], rename=True)(*unwrap(parts[2:], other))
     if word == "matrix" and type(parts[0]) is np.ndarray:
         return parts[0].view(np.matrix)
+    if word == "array":
+        return array(*parts)
+    if word == "records":
+        return _records(*parts)
     if word == "constant":
         return _CONSTANTS[parts[0]]
     if word in ("range", "Fraction") and all(type(part) is int for part in parts):
@@ -98,16 +106,34 @@ def _parts(value: Any) -> tuple[Any, ...]:
     kind = type(value)
     if kind is range:
         return "range", value.start, value.stop, value.step
+    if kind is array:
+        return "array", value.typecode, value.tobytes()
     if kind is np.matrix:
         return "matrix", np.asarray(value)
+    if kind in (np.ndarray, np.recarray) and value.dtype.names:
+        fields = {name: np.asarray(value[name]) for name in value.dtype.names}
+        return "records", fields, value.shape, kind is np.recarray
+    if issubclass(kind, np.ndarray) and np.ma.is_masked(value):
+        return "masked", value  # for `other` to undo. What is masked arrives as NaN
     if kind is Fraction:
         return "Fraction", int(value.numerator), int(value.denominator)
     return ("Decimal", str(value)) if kind is Decimal else ()
 
 
-def _crosses_as_it_is(kind: type, library: str) -> bool:
-    if library == "pandas":
-        names = {base.__name__ for base in kind.__mro__}
-        return bool(names & _PANDAS_DATA) or "ExtensionArray" in names
+def _records(fields: dict[str, Any], shape: tuple[int, ...], by_attribute: bool) -> Any:
+    rank = len(shape)
+    if {(type(one), one.shape[:rank]) for one in fields.values()} != {(np.ndarray, shape)}:
+        raise ValueError
+    made = np.empty(shape, [(name, one.dtype, one.shape[rank:]) for name, one in fields.items()])
+    for name, one in fields.items():
+        made[name] = one
+    return made.view(np.recarray) if by_attribute else made
+
+
+def is_data(value: Any) -> bool:
+    """Whether the wire format carries it as it is."""
+    kind = type(value)
+    if str(kind.__module__).partition(".")[0] == "pandas":
+        return any(base.__name__ in _PANDAS_DATA for base in kind.__mro__)
     plain = int | float | str | np.generic | np.ndarray | np.dtype
     return kind in _MOMENTS or issubclass(kind, plain)

@@ -5,6 +5,7 @@ import io
 import itertools
 import os
 import pickle
+import sys
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -24,7 +25,7 @@ _SURELY_FITS_BYTES = 500_000
 #: Besides those just used, the latest values are watched for changes, up to this many bytes.
 _WATCHED_BYTES = 16_000
 _LEAST_COST = 1_000
-_DATA_LIBRARIES = frozenset({"numpy", "pandas", "pyarrow", "collections", "datetime"})
+_DATA_LIBRARIES = frozenset({"numpy", "pandas", "pyarrow", "collections", "datetime", "array"})
 
 #: A value's number, or 0 if it is not shared; and its form, unless the other end has that already.
 Packed = tuple[Any, ...]
@@ -46,6 +47,7 @@ class SharedObjects:
         #: Asked before a value is changed in place, with its number.
         self.may_change: Callable[[int, Any], bool] = lambda number, value: True
         self._numbers = itertools.count(step, step)
+        self._of_tests = step > 0
         self._lend = lend
         self._borrow = borrow
         self._shared: dict[int, _Shared] = {}  # the latest comes last
@@ -69,12 +71,15 @@ class SharedObjects:
         self._inner_left = _INNER
         packed = [*map(self._pack, items)]
         sent, budget = {one[0] for one in packed}, _WATCHED_BYTES
-        for number, (value, image, size) in reversed([*self._shared.items()]):
+        for number, one in reversed([*self._shared.items()]):
             if number not in sent:
-                budget -= 0 if number in self._just_used else size
-                if (budget >= 0 or number in self._just_used) and not _matches(value, image):
+                # An answer may keep what it was given, and change it in a later call.
+                kept = number > 0 and not self._of_tests and sys.getrefcount(one.value) > 2
+                in_use = kept or number in self._just_used
+                budget -= 0 if in_use else one.size
+                if (in_use or budget >= 0) and not _matches(one.value, one.image):
                     self._inner_left = _INNER
-                    packed.append(self._pack(value))
+                    packed.append(self._pack(one.value))
         self._just_used = set()
         return packed
 
@@ -112,6 +117,8 @@ class SharedObjects:
             form = wrap(value, self._lend, depth, self._wrap_inner)
         except WireError:  # an item crosses with what holds it, or else that stays where it is too
             return 0, wrap(value, self._lend, depth) if depth else self._lend(value)
+        if self._of_tests and type(value) is np.ndarray and not value.flags.writeable:
+            form = "read-only", form  # a test's way to see that an answer leaves it alone
         self._remember(number := number or next(self._numbers), shared, bool(depth))
         return number, form
 
@@ -127,6 +134,10 @@ class SharedObjects:
         return wrap(value, lend, depth)
 
     def _unwrap_other(self, word: str, *parts: Any) -> Any:
+        if word == "read-only":
+            value = unwrap(parts[0], self._unwrap_other)
+            np.ndarray.setflags(value, write=False)
+            return value
         return self.unpack(parts, inner=True) if word == "shared" else self._borrow(word, *parts)
 
     def _remember(self, number: int, shared: _Shared, inner: bool) -> None:
@@ -140,10 +151,15 @@ class SharedObjects:
 
 def overwrite(target: Any, content: Any) -> None:
     if isinstance(target, np.ndarray):
-        if target.size == content.size and target.flags.writeable:
+        writeable = target.flags.writeable
+        if target.size == content.size and (writeable or not content.flags.writeable):
+            target.flags.writeable = True  # one that is read-only may be a view of one that is not
             if target.shape != content.shape:
                 target.shape = content.shape
             target[...] = content
+            target.flags.writeable = writeable
+    elif isinstance(target, array | bytearray):
+        target[:] = content
     elif isinstance(target, list | deque):
         target.clear()
         target.extend(content)
@@ -156,7 +172,7 @@ def overwrite(target: Any, content: Any) -> None:
 
 def snapshot(value: Any) -> Any:
     """What `overwrite` needs to undo itself."""
-    return copy.copy(value) if isinstance(value, list | deque | dict | set) else value.copy()
+    return value.copy() if _is_frame(value) else copy.copy(value)
 
 
 def _is_mutable(value: Any) -> bool:
@@ -164,7 +180,8 @@ def _is_mutable(value: Any) -> bool:
     if _is_frame(value):
         return kind.__name__ in ("DataFrame", "Series")
     standard = kind.__module__ in ("builtins", "collections")
-    return kind is np.ndarray or (standard and issubclass(kind, list | dict | set | deque))
+    holds_items = standard and issubclass(kind, list | dict | set | deque)
+    return holds_items or kind in (np.ndarray, array, bytearray)
 
 
 def _image_if_small(value: Any) -> list[Any]:
