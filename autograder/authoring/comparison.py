@@ -22,6 +22,7 @@ from autograder.authoring.conversion import (
     without_library,
     wrong_type,
 )
+from autograder.authoring.conversion import RTOL as RTOL
 from autograder.authoring.conversion import Array as Array
 from autograder.authoring.conversion import Mismatch as Mismatch
 from autograder.authoring.conversion import as_array as as_array
@@ -33,7 +34,6 @@ from autograder.authoring.pairing import MOST_NAMED, pair
 from autograder.text import listed
 from autograder.wire.sparse import is_sparse
 
-RTOL = 1e-4
 ATOL = 1e-5
 _FLOATS = (float, np.float32)
 _FEW = 30

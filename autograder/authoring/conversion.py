@@ -17,6 +17,7 @@ from autograder.wire.tensors import is_tensor, tensor_values
 
 Array = np.ndarray[Any, Any]
 
+RTOL = 1e-4
 RESULT = "your result"
 NUMERIC = "biuf"
 _MOST_DENSE_CELLS = 50_000_000
@@ -96,6 +97,7 @@ def to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels: 
         check_shape(value, tuple(shape or ()), what, noun)
     if isinstance(value, dict | set | frozenset) or (isinstance(value, str) and not labels):
         raise wrong_type(value, what, wanted)
+    value = unpacked_rows(value)
     if type(value) in (list, tuple) and "torch" in sys.modules:
         value = _without_tensors(value)
     try:
@@ -117,6 +119,15 @@ def to_array(value: Any, what: str, shape: Sequence[int | None] | None, labels: 
             return array.reshape(shape)  # [] has no room for more axes
         check_shape(array, tuple(shape), what, noun)
     return array
+
+
+def unpacked_rows(value: Any) -> Any:
+    """An array whose cells are whole rows, as from a Series of vectors, as the list of them."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "O" and value.ndim == 1 and len(value):
+        first = value[0]
+        if isinstance(first, list | tuple | np.ndarray) or is_tensor(first):
+            return value.tolist()
+    return value
 
 
 def _without_tensors(value: Any) -> Any:
@@ -170,9 +181,11 @@ def wrong_type(value: Any, what: str, wanted: str) -> Mismatch:
 
 
 def without_library(value: Any) -> Any:
-    """A tensor, a sparse matrix or a pandas container as an array. Anything else as it is."""
+    """A tensor, a sparse matrix, records or a pandas container as a plain array. Else as it is."""
     if is_tensor(value):
         return tensor_values(value)
+    if isinstance(value, np.ndarray | np.void) and value.dtype.names:  # its records are tuples
+        return np.asarray(value).astype(object)[()]
     if is_sparse(value) and math.prod(value.shape) <= _MOST_DENSE_CELLS:
         return value.toarray()
     if not is_pandas(value, "DataFrame", "Series", "Index", "Categorical", "ExtensionArray"):

@@ -3,6 +3,7 @@
 import datetime
 import sys
 from collections import Counter
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from autograder.authoring.conversion import (
     Mismatch,
     check_shape,
     is_pandas,
+    unpacked_rows,
     without_library,
     wrong_type,
 )
@@ -49,9 +51,11 @@ def _unlabelled(pd: Any, actual: Any, expected: Any, what: str) -> Any:
     kind = type(expected).__name__
     if not _only_counts(expected.index):
         raise wrong_type(actual, what, f"a {kind} with the labels {brief(expected.index)}")
-    array = without_library(actual)
+    array = unpacked_rows(without_library(actual))
     if not isinstance(array, list | tuple | np.ndarray):
         raise wrong_type(actual, what, f"a {kind}")
+    if expected.ndim == 1 and isinstance(unpacked_rows(without_library(expected)), list):
+        return array  # each of its rows is one expected cell
     if not isinstance(array, np.ndarray):
         if expected.ndim == 1:
             return array  # its cells may be lists themselves
@@ -84,6 +88,8 @@ def _orders(
     if theirs.keys() != ours.keys():
         if anonymous:
             return [None]
+        theirs, ours = _numbered(actual, np.float32), _numbered(expected, np.float32)
+    if theirs.keys() != ours.keys():
         raise Mismatch(_wrong_labels(actual, expected, theirs, ours, what, noun))
     order = [theirs[label] for label in ours]
     moved = next((place for place, found in enumerate(order) if place != found), None)
@@ -97,11 +103,11 @@ def _orders(
     return [None, order] if anonymous else [order]
 
 
-def _numbered(index: Any) -> dict[tuple[object, int], int]:
+def _numbered(index: Any, precision: type = float) -> dict[tuple[object, int], int]:
     """Each label's position. One that repeats is told apart by its turn."""
     turns: Counter[object] = Counter()
     positions = {}
-    for position, label in enumerate(map(key, index)):
+    for position, label in enumerate(map(key, index, repeat(precision))):
         turns[label] += 1
         positions[label, turns[label]] = position
     return positions
@@ -121,7 +127,7 @@ def _wrong_labels(actual: Any, expected: Any, theirs: Any, ours: Any, what: str,
     return f"{what} {', and '.join(parts)}."
 
 
-def key(label: Any) -> object:
+def key(label: Any, precision: type = float) -> object:
     """Equal for labels that mean the same, whatever their types and their last digits."""
     if type(label) in (str, int):
         return label
@@ -132,11 +138,12 @@ def key(label: Any) -> object:
     if isinstance(label, np.generic):
         label = label.item()
     if isinstance(label, float):
+        label = label if label.is_integer() else float(precision(label))
         return label if label.is_integer() else float(f"{label:.{_LABEL_DIGITS}g}")
     if isinstance(label, tuple):
-        return tuple(map(key, label))
+        return tuple(map(key, label, repeat(precision)))
     if is_pandas(label, "Interval"):
-        return _MISSING, key(label.left), key(label.right), label.closed
+        return _MISSING, key((label.left, label.right), precision), label.closed
     if isinstance(label, str | int | bytes | frozenset | datetime.time) or is_pandas(
         label, "Period"
     ):

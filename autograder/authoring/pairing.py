@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograder.authoring.conversion import RTOL, without_library
+
 #: No more than this many are named, so no more are looked for.
 MOST_NAMED = 5
 _CONTAINERS = (tuple, list, set, frozenset)
@@ -57,6 +59,7 @@ def _in_order(items: list[Any]) -> list[tuple[_Leaves, Any]]:
 
 def _leaves(item: Any) -> Iterator[tuple[str, float]]:
     """Its text and its numbers, whatever holds them."""
+    item = without_library(item)
     if isinstance(item, np.ndarray | np.generic):
         item = item.tolist()
     if isinstance(item, _CONTAINERS):
@@ -69,8 +72,15 @@ def _leaves(item: Any) -> Iterator[tuple[str, float]]:
 
 
 def _may_agree(theirs: _Leaves, ours: _Leaves, rtol: float) -> bool:
-    """Far quicker than a comparison, and far more lenient."""
+    """Far quicker than a comparison, and more lenient with all but whole numbers."""
     return len(theirs) == len(ours) and all(
-        text == other and math.isclose(a, b, rel_tol=0.01 + rtol, abs_tol=1e-6)
+        text == other
+        and math.isclose(a, b, rel_tol=0.01 + rtol, abs_tol=1e-6)
+        and (rtol > RTOL or not _two_ids(a, b))
         for (text, a), (other, b) in zip(theirs, ours, strict=True)
     )
+
+
+def _two_ids(a: float, b: float) -> bool:
+    """A file's ids are often read as floats, and 20001.0 is no rounding of 20000.0."""
+    return a != b and a.is_integer() and b.is_integer() and abs(b) < 1e12

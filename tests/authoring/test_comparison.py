@@ -35,6 +35,12 @@ from autograder.authoring.comparison import Mismatch
         ({(("a", "b"), "c")}, {(("a", "b"), "c")}),
         ([[["a", "b"], "c"]], {(("a", "b"), "c")}),
         ([float("nan")], {float("nan")}),
+        ({20_000.000_000_01: 1}, {20_000.0: 1}),
+        (np.eye(2), pd.Series([[1, 0], [0, 1]])),
+        (pd.Series([np.ones(2), np.zeros(2)]), np.array([[1.0, 1], [0, 0]])),
+        (pd.MultiIndex.from_tuples([("a", "b")]), np.array([["a", "b"]])),
+        ([("a", 0.1 + 0.2)], np.array([("a", 0.3)], "U1, f8")),
+        (np.array([(1, 0.3)], "i8, f8"), pd.DataFrame([(1, 0.3)])),
         ([[n / 7 + 1e-15, 1] for n in range(3000)], {(n / 7, 1) for n in range(3000)}),
     ],
 )
@@ -108,7 +114,32 @@ def test_indices_are_not_a_mask():
         as_array([0, 2], dtype=bool)
 
 
+@pytest.mark.parametrize(
+    ("actual", "expected"),
+    [
+        ({20_001.0: 1}, {20_000.0: 1}),
+        ([[20_240_102, 0.5]], {(20_240_101.0, 0.5)}),
+        (pd.Series([np.ones(2), np.zeros(2)]), np.array([[1.0, 1], [0, 1]])),
+        (pd.Series([np.ones(2), np.zeros(3)]), np.array([[1.0, 1], [0, 0]])),
+        (np.ones((2, 2)), pd.Series([[1, 0], [0, 1]])),
+        ([("a", 0.4)], np.array([("a", 0.3)], "U1, f8")),
+    ],
+)
+def test_another_id_or_another_cell_of_a_row_fails(actual, expected):
+    with pytest.raises(Mismatch):
+        expect(actual, expected)
+
+
+def test_a_set_may_be_given_as_tensors():
+    torch = pytest.importorskip("torch")
+    expect(list(torch.tensor([2, 1])), {1, 2})
+    expect(dict.fromkeys(torch.tensor([2, 1]), 5), {1: 5, 2: 5})
+    with pytest.raises(Mismatch, match="should not have the item 2"):
+        expect(set(torch.tensor([1, 2, 2])), {1, 2})
+
+
 def test_a_wider_tolerance_holds_in_a_set():
+    expect({104.0}, {100.0}, rtol=0.05)
     expect({1.04, 2.0}, {1.0, 2.0}, rtol=0.05)
     with pytest.raises(Mismatch):
         expect({1.06, 2.0}, {1.0, 2.0}, rtol=0.05)
