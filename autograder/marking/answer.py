@@ -50,6 +50,8 @@ class Answer:
         self.prepared = prepared
         self.has_reference = reference is not None
         self.refused: list[str] = []
+        #: By helper: a result of the student's own, whose containers its stand-in copies.
+        self.imitated: dict[str, object] = {}
         self._replies_of = replies_of
         self._host = host
         self._reference = reference
@@ -134,7 +136,10 @@ class Answer:
             yield []
             return
         with contextlib.closing(self.reference(self.week.limits.cpu_seconds)) as reference:
-            yield [StandIn(reference, one, self._replies_of(one)) for one in replaced]
+            yield [
+                StandIn(reference, name, self._replies_of(name), self.imitated.get(name))
+                for name in replaced
+            ]
 
     def _in_used_child(
         self, name: str, how: Loading, stand_ins: list[StandIn], share_of_time: float
@@ -159,7 +164,7 @@ class Answer:
     ) -> Running:
         self._children.seen.add(name)
         week, prepared, files = self.week, self.prepared, self.task.files
-        seconds = week.limits.cpu_seconds * self.task.share_of_time * share_of_time
+        seconds = week.limits.cpu_seconds * min(self.task.share_of_time, share_of_time)
         renamed = {n: found.content for n, found in find_data(week, files).items() if found}
         connection.link.provide(data_files(files, prepared.file, how.whole) | renamed)
         substitutes = {one.__name__: one for one in stand_ins}

@@ -1,5 +1,6 @@
 """One mistake costs once, and where it was made: try a failed exercise with its helpers mended."""
 
+import contextlib
 from collections.abc import Sequence
 
 from autograder.authoring.comparison import ATOL, RTOL
@@ -18,7 +19,8 @@ from autograder.marking.verdict import judge
 from autograder.marking.watching import held_to_rules, may_be_the_watchers_doing
 from autograder.records import ExerciseResult
 from autograder.text import listed, shorten
-from autograder.wire import protocol
+from autograder.wire import WireError, protocol, values
+from autograder.wire.references import read
 
 #: A look earns no points, so it need not wait out the whole of an endless loop again.
 _LOOK_SHARE_OF_TIME = 0.25
@@ -33,7 +35,10 @@ class Attempts:
         self.cpu_seconds = 0.0  # of the last attempt, if the task is timed
         #: For the student and the staff: where the tests may not have seen the truth.
         self.gaps: list[str] = []
+        #: The exercises that ran out of time in any attempt but a trial.
+        self.ran_out: set[str] = set()
         self._were_wrong: set[str] = set()
+        self._failed_runs: dict[str, ExerciseRun] = {}
         self._answer = answer
         self._examiner = examiner
         self._compared: set[str] = set()  # the exercises with one right result for a call
@@ -49,7 +54,11 @@ class Attempts:
             if certain and own.run.problem and own.run.result.status != "not_implemented":
                 own.run.result.hint = f"Fix {listed(certain)} first: this exercise builds on it."
             return own
-        helped = self._attempt(exercise, how, names)[0]
+        helped, stand_ins = self._attempt(exercise, how, names)
+        if helped.run.problem and self._imitate(stand_ins):
+            helped = max(helped, self._attempt(exercise, how, names)[0], key=lambda one: one.score)
+            if helped.run.problem:
+                self._answer.imitated.clear()
         # The score is then settled. A look tells whether the student's helpers would have done,
         # but waiting for the same endless loop a second time teaches nothing.
         if not helped.run.problem and (
@@ -61,7 +70,8 @@ class Attempts:
         if not own.run.problem:
             return own
         if helped.run.result.status == "timeout" and own.run.result.status != "timeout":
-            # Each call to a stand-in is a journey, and tens of thousands use up the time.
+            if cured := self._test_by_test(exercise, how, names):
+                return cured
             self.gaps.append(
                 f"`{exercise.name}` ran out of time when it was tried with a correct "
                 f"{listed(f'`{name}`' for name in names)}. It may be right, and only make very "
@@ -102,6 +112,37 @@ class Attempts:
             return failed
         self.gaps.append(self._gap(exercise.name, used, how))
         return helped
+
+    def _imitate(self, stand_ins: list[StandIn]) -> bool:
+        """A caller may count on its own helper's lists, where the reference gives arrays."""
+        imitated = self._answer.imitated
+        before = len(imitated)
+        for one in stand_ins:
+            if one.is_unlike(model := _first_result(self._failed_runs.get(one.__name__))):
+                imitated[one.__name__] = model
+        return len(imitated) > before
+
+    def _test_by_test(self, exercise: Exercise, how: Loading, names: list[str]) -> LoadedRun | None:
+        """Each call to a stand-in is a journey, and tens of thousands use up the time.
+
+        So each test gets the whole of it. Only a full cure counts.
+        """
+        examiner, runs = self._examiner, []
+        together = exercise.name in (*examiner.stateful, *examiner.rules)
+        if together or len(exercise.tests) < 2 or self._answer.task.share_of_time < 1:
+            return None
+        for test in exercise.tests:
+            runs.append(self._attempt(exercise._replace(tests=[test]), how, names)[0])
+            if runs[-1].run.problem:
+                return None
+        result, *others = (one.run.result for one in runs)
+        for other in others:
+            result.checks += other.checks
+            result.metrics += other.metrics
+            result.data_of += [one for one in other.data_of if one not in result.data_of]
+            result.replaced += [one for one in other.replaced if one not in result.replaced]
+        result.score = result.max_score = exercise.points
+        return runs[0]
 
     def _failed_helpers(
         self, earlier: list[ExerciseResult], exercise: Exercise, how: Loading
@@ -170,6 +211,10 @@ class Attempts:
         else:
             with answer.running(name, how, replaced, share_of_time, rules, scored) as running:
                 run = self._examine(exercise, running, scored and answer.task.thorough)
+            if run.result.status == "timeout":
+                self.ran_out.add(name)
+            if run.problem and scored:
+                self._failed_runs[name] = run
         if replaced:
             run.result.replaced = [one.__name__ for one in running.stand_ins if one.used]
         if run.asked:
@@ -214,3 +259,14 @@ class Attempts:
             f"agree, so check the type of what it returns, and that it leaves its arguments as "
             f"they were. {tail}"
         )
+
+
+def _first_result(run: ExerciseRun | None) -> object:
+    """Of the first call in its tests that gave plain data."""
+    logs = [*(log for _, log in run.asked), *(log for log, _ in run.uncompared)] if run else []
+    for step in (step for log in logs for step in log):
+        with contextlib.suppress(WireError):
+            match read(step.request)[0], values.decode(step.reply, values.only_data):
+                case protocol.CALL, (str(protocol.RETURNED), value, _):
+                    return value
+    return None

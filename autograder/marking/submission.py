@@ -92,6 +92,10 @@ class Marker:
                     result, transcript = run.result, run.transcript
                     if run.problem and may_mend and self._reference:
                         result = self._with_mended_files(answer, attempts, result, results)
+                    # With the whole of its time, that attempt might have counted.
+                    hurried = self._task.share_of_time < 1 and name in attempts.ran_out
+                    if hurried and self._reference and not result.is_fine:
+                        result.status = "timeout"
             except GraderError as error:
                 result = grader_fault(name, points[name], str(error))
             results.append(result := finished(result, self._week))

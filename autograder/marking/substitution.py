@@ -1,8 +1,11 @@
 """Errors are not carried forward: the reference stands in for the exercises that one builds on."""
 
 import contextlib
+import itertools
 from collections.abc import Hashable
 from typing import Any
+
+import numpy as np
 
 from autograder.child.loader.prepare import Prepared
 from autograder.course import Week
@@ -55,13 +58,20 @@ class ConfinedReference:
 
 
 class StandIn(Substitute):
-    def __init__(self, reference: ConfinedReference, name: str, replies: Learnt | None) -> None:
-        """`replies` outlast it, so they are only for a helper with one right result for a call."""
+    def __init__(
+        self, reference: ConfinedReference, name: str, replies: Learnt | None, model: object = None
+    ) -> None:
+        """`replies` outlast it, so they are only for a helper with one right result for a call.
+
+        Its results come in the containers of the `model`, if there is one.
+        """
         self.__name__ = name
         #: Calls on plain data, each with the reply that the reference gave.
         self.answered: list[Answered] = []
         self._reference = reference
-        self._replies = replies
+        self._model = model
+        self._replies = replies if model is None else None
+        self._first_reply = b""
         self._last: Answered | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -71,11 +81,22 @@ class StandIn(Substitute):
             connection = self._reference.connection(self.__name__)
             sent = connection.encode((operation, self.__name__, args, kwargs))
             value = connection.interpret(reply := connection.exchange(sent.message), sent)
+            self._first_reply = self._first_reply or reply
             if sent.plain:
                 self._note(answered := (sent, reply))
-            return value
+            return _held_like(self._model, value)
         finally:
             self._last = answered
+
+    def is_unlike(self, model: object) -> bool:
+        """Whether that would hold the first result in other containers."""
+        with contextlib.suppress(WireError):
+            value = values.decode(self._first_reply, values.only_data)[1]
+            forms = (
+                values.encode(one, values.only_data) for one in (value, _held_like(model, value))
+            )
+            return next(forms) != next(forms)
+        return False
 
     def remember(self, number: int, message: bytes) -> None:
         """A class makes the same calls, and the reference then needs no child."""
@@ -93,13 +114,31 @@ class StandIn(Substitute):
         answered: Answered | None = self._replies.get((self.__name__, number, message))
         if not answered:
             return None
-        self.used = True
+        self.used, self._first_reply = True, self._first_reply or answered[1]
         self._note(answered)
         return answered[1]
 
     def _note(self, answered: Answered) -> None:
         if len(self.answered) < _MOST_CALLS_KEPT:
             self.answered.append(answered)
+
+
+def _held_like(model: Any, value: Any) -> Any:
+    """The same numbers, with a list, a tuple or an array wherever `model` has one."""
+    if not (_is_sequence(model) and _is_sequence(value)):
+        return value
+    if type(model) is np.ndarray:
+        with contextlib.suppress(ValueError):  # its rows may differ in length
+            return np.asarray(value)
+        return value
+    items = value.tolist() if type(value) is np.ndarray and value.ndim == 1 else value
+    in_parts = type(model) is tuple and len(model) == len(items)
+    models = model if in_parts else itertools.repeat(next(iter(model), None))
+    return type(model)(map(_held_like, models, items))
+
+
+def _is_sequence(value: Any) -> bool:
+    return type(value) in (list, tuple) or (type(value) is np.ndarray and value.ndim > 0)
 
 
 def may_draw(week: Week, reference: Prepared) -> bool:

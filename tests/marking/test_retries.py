@@ -4,6 +4,10 @@ import pytest
 from own_weeks import code, write_course
 from submissions import grade_class
 
+from autograder.course import load_course
+from autograder.marking.tasks import Task
+from autograder.workers.pool import Pool
+
 RIGHT = code("""
     from collections import Counter, namedtuple
     import numpy as np
@@ -35,6 +39,18 @@ RIGHT = code("""
 
     def quadruple(x):
         return double(double(x))
+
+    def signs(x):
+        return np.sign(x)
+
+    def same_signs(x, y):
+        return bool(np.all(signs(x) == signs(y)))
+
+    def evens(n):
+        return list(range(0, n, 2))
+
+    def odds(n):
+        return [i + 1 for i in evens(n)]
 
     def triple(x):
         return 3 * x
@@ -69,6 +85,14 @@ SUITE = """
     def test_intercept(compare): compare(3)
     @exercise("double")
     def test_double(compare): compare(3)
+    @exercise("signs")
+    def test_signs(compare): compare(np.array([-2, 0, 3]))
+    @exercise("same_signs")
+    def test_same_signs(compare): compare(np.array([0, 1]), np.array([2, 1]))
+    @exercise("evens")
+    def test_evens(compare): compare(6)
+    @exercise("odds")
+    def test_odds(compare): compare(6)
 
     @exercise("quadruple")
     def test_that_uses_something_up(student):
@@ -97,6 +121,20 @@ CASES = {
     "counter": ([("Counter(xs)", "Counter(set(xs))")], ["count"]),
     "named tuple": ([("2 * x)", "3 * x)")], ["fit"]),
     "both wrong": ([("2 * x)", "3 * x)"), ("fit(x).b", "fit(x).w")], ["fit", "intercept"]),
+    "its own lists": (
+        [
+            ("np.sign(x)", "[1 if one >= 0 else -1 for one in x]"),
+            ("bool(np.all(signs(x) == signs(y)))", "signs(x) == signs(y)"),
+        ],
+        ["signs"],
+    ),
+    "its own arrays": (
+        [
+            ("list(range(0, n, 2))", "np.arange(1, n, 2)"),
+            ("[i + 1 for i in evens(n)]", "evens(n) + 1"),
+        ],
+        ["evens"],
+    ),
     "gap": ([HIDDEN_GAP], []),
     "guess": (
         [
@@ -169,3 +207,38 @@ def test_time_that_a_second_attempt_takes_is_not_blamed_on_the_answer(tmp_path):
     assert "`total` ran out of time when it was tried with" in str(cards["bo"]["notes"])
     card = cards["ada"]
     assert (card["quadruple"]["status"], card["quadruple"]["score"]) == ("failed", 1)
+
+
+def test_a_caller_too_busy_for_its_time_is_tried_test_by_test(tmp_path):
+    """Each call takes the reference 0.06 s, so five tests together outlast the limit."""
+    right = code("""
+        import time
+        def double(x):
+            began = time.process_time()
+            while x > 3 and time.process_time() < began + 0.06:
+                pass
+            return 2 * x
+        def quadruple(x):
+            return 2 * double(x)
+    """)
+    suite = """
+        import pytest
+        from autograder import exercise
+
+        @exercise("double")
+        def test_double(compare): compare(3)
+
+        @exercise("quadruple", points=6)
+        @pytest.mark.parametrize("x", [4, 5, 6, 7, 8, 0])
+        def test_quadruple(student, x): assert student.quadruple(x) == 4 * x
+    """
+    course = one_week(tmp_path, "limits: {cpu_seconds: 0.25}", right, suite)
+    answers = {"ada": "def double(x): return x\ndef quadruple(x): return 2 * double(x)\n"}
+    card = grade_class(course, answers, "--jobs", 1)["ada"]
+    assert (card["score"], card["quadruple"]["replaced"], card["notes"]) == (6, ["double"], [])
+    assert [check["passed"] for check in card["quadruple"]["checks"]] == [True] * 6
+
+    # The server tries a share of the time first. A timeout has it run again with the whole.
+    with Pool(load_course(course).weeks[0], 1) as pool:
+        task = Task({"week01.py": answers["ada"].encode()}, "", share_of_time=0.1)
+        assert pool.submit(task).result().result.exercises[1].status == "timeout"
