@@ -83,7 +83,9 @@ class Notebook:
         student.hidden_lines |= snippet.hidden_lines
         if inside := inside or student.moved_inside or self._untried(snippet, student):
             student.forgeable = inside
-            earned, printed, fall, error = student.run_inside(kind, snippet.text, snippet.offset)
+            with files.inside(student.folder):
+                outcome = student.run_inside(kind, snippet.text, snippet.offset)
+            earned, printed, fall, error = outcome
             if fall:
                 raise snippet.explained(fall, error, student)
             give_credit(earned, printed, student)

@@ -14,7 +14,7 @@ from autograder.child.loader.sources import Unreadable, may_hold_code
 from autograder.child.notebook.cells import read_notebook
 from autograder.course import Week
 from autograder.errors import GraderError
-from autograder.files import files_below
+from autograder.files import files_below, inside
 from autograder.marking.loading import ask_loader
 from autograder.marking.tasks import Task
 from autograder.notebook_weeks.authoring import Notebook
@@ -107,7 +107,8 @@ class Session:
         try:
             if fresh:
                 student.allow(self._seconds)
-            note = student.request(protocol.RUN_STEP, index, self._left_out.get(index, ""))
+            with inside(student.folder):  # in one process, what cells write must not be handed out
+                note = student.request(protocol.RUN_STEP, index, self._left_out.get(index, ""))
             student.log.clear()
         except (Stopped, StudentError) as error:
             if index in self._left_out or len(self._left_out) >= MAX_CELLS_LEFT_OUT:
@@ -154,7 +155,8 @@ class Session:
         student.untried = not self._week.reference.exists()
         opening = msgspec.msgpack.encode(self._opening)
         try:
-            reply = ask_loader(student, protocol.OPEN_NOTEBOOK, opening)
+            with inside(folder):
+                reply = ask_loader(student, protocol.OPEN_NOTEBOOK, opening)
         except Stopped as stopped:
             self.contents.attention = [stopped.failure.message]
             raise

@@ -8,7 +8,6 @@ from typing import Any
 
 from autograder.course import Week, load_course
 from autograder.errors import InputError
-from autograder.files import inside
 from autograder.marking.collection import exercise_of
 from autograder.marking.oracle import LiveOracle
 from autograder.marking.tasks import PUBLIC_SEED, Task, solution_files
@@ -43,7 +42,7 @@ def _notebook_at(week: Week, exercise: str, module: object, public: bool, seed: 
     session = Session(week, declared(name, [module]), LocalHost(), Task(files, seed), seed)
     fresh = session.stops([one for one, home in places.items() if home == name])
     atexit.register(fresh.close)
-    with inside(week.assignment), contextlib.redirect_stdout(None):
+    with contextlib.redirect_stdout(None):
         for stops in (_running[key][2] if key in _running else iter(()), fresh):
             for reached, student in stops:
                 if reached == exercise:

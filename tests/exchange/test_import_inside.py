@@ -2,6 +2,8 @@
 
 import pickle
 import re
+import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -207,6 +209,13 @@ def test_a_test_that_the_solution_fails_is_named_by_import_and_by_verify(lab):
     assert "(mistaken): 4 for 5. Students are still graded on it" in said
     verified = autograder("verify", "--seeds", "1", "--jobs", "1", cwd=course, expect=1)
     assert re.findall(r"handed in, fails (\w+)", verified) == ["mistaken"]
+
+
+def test_plain_pytest_leaves_nothing_of_the_solutions_among_the_handout(lab):
+    command = [sys.executable, "-m", "pytest", "-q", "tests/hidden", "-k", "written"]
+    done = subprocess.run(command, cwd=lab[0], capture_output=True, text=True)
+    assert "1 passed" in done.stdout, done.stdout
+    assert not [*lab[0].rglob("out.txt")]
 
 
 OLDER_SUITE = '''

@@ -59,6 +59,7 @@ def refusal(tmp_path, source):
         ([GOOD[0], {**GOOD[1], "source": 5}], "cell 2 is damaged"),
         ([GOOD[0], check("t", "assert get_ipython()")], "None of the tests can be run"),
         ([answer("a", "import absent\nx = absent.x"), GOOD[1]], "imports absent, which is not"),
+        ([answer("a", "from absent import *\nx = one"), GOOD[1]], "imports absent, which is not"),
         ([graded("a", STUB, solution=True, checksum="0" * 32), GOOD[1]], "the students' version"),
         ([GOOD[0]], "carries points"),
         ([cell("x = 1"), GOOD[1]], "passes every test as it is"),

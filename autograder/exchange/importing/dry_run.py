@@ -1,5 +1,6 @@
 """Try every test of an incoming assignment, and settle where it runs."""
 
+import ast
 import math
 import re
 import shutil
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from autograder.child.notebook import names
 from autograder.course import Limits, Question, Week
 from autograder.errors import GraderError, InputError
 from autograder.exchange.importing.incoming import Book, Incoming, IncomingQuestion
@@ -168,7 +170,11 @@ class Draft:
         for book, question in self._all:
             if (why := tried.failures.get(question.name)) is None:
                 continue
-            if lacking := [name for name in self._missing if name in why or "not among" in why]:
+            named = why
+            if "NameError" in why:  # which does not say that a `from x import *` failed
+                imports = map(ast.unparse, names.imports_in(self._names[book.name].statements))
+                named += "".join(one for one in imports if one.endswith("*"))
+            if lacking := [name for name in self._missing if name in named or "not among" in why]:
                 raise InputError(
                     f"The assignment imports {listed(lacking)}, which is not installed here, and "
                     f"{question.place} fails. Install it with pip, and import again."
