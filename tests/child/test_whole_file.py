@@ -16,6 +16,7 @@ from autograder.kit.notebook import notebook as kit_notebook
 HIDDEN = "globals()['K'] = 1"
 SCALED = MSE.replace("** 2)", "** 2) * K")
 SLOW = "for i in range(10**9):\n    pass"
+ALIASES = "from typing import Callable\nPair = tuple[int, np.ndarray]\nFit = Callable[[Pair], int]"
 NATS = ENTROPY.replace("log2", "log")
 CLASS = {
     "after trouble": script(
@@ -160,10 +161,22 @@ def test_a_refused_library_is_named_where_it_is_used(cards, name):
         (script(after="if __name__ == '__main__':\n    print(mse(1, 2))"), False),
         (kit_notebook(load_course(SAMPLE_COURSE).week("1")).decode(), False),
         (script(before="from numpy.typing import NDArray\ndef f():\n    'Not entropy.'"), False),
+        (script(before=f"{ALIASES}\nclass Net:\n    'Not entropy.'"), False),
+        (script(before=f"{ALIASES}\nPair = make()\nK = Pair['new']"), True),
         (script(after="mse(1, 2)"), True),
         (notebook(script(), "if __name__ == '__main__':\n    np = 1"), True),
     ],
-    ids=["clean", "names alone", "script's main", "kit", "docstring", "call", "notebook's main"],
+    ids=[
+        "clean",
+        "names alone",
+        "script's main",
+        "kit",
+        "docstring",
+        "aliases",
+        "no alias",
+        "call",
+        "notebook's main",
+    ],
 )
 def test_it_runs_again_only_if_that_could_matter(text, left_out):
     plan = Plan.from_bytes(prepare({"week01.txt": text.encode()}, "week01", ["mse"]).plan)

@@ -8,7 +8,7 @@ from types import CodeType
 
 from autograder.child.loader.attempts import attempts
 from autograder.child.loader.bulk import without_bulk
-from autograder.child.loader.effects import Effects
+from autograder.child.loader.effects import Effects, run_now
 from autograder.child.loader.magics import CHANGES_FOLDER, PYLAB, RUN, as_python, file_run_by
 from autograder.child.loader.parsing import parse
 from autograder.child.loader.paths import FILE_NAME
@@ -16,6 +16,7 @@ from autograder.child.loader.plan import LoadProblem, Module, Statement
 from autograder.child.loader.sources import Cell, module_for
 from autograder.child.loader.statements import (
     DEFINITIONS,
+    IMPORTS,
     LAZY_ANNOTATIONS,
     UNCOMPILABLE,
     analyse,
@@ -32,6 +33,8 @@ _INDIRECT = (
     *("signature(", "__annotations__", "type_hints", "getattr(", "getsource", "jit.script"),
     "code_context",
 )
+_PLAIN_TYPES = ("bool", "int", "float", "str", "tuple", "list", "set", "dict")
+_PLAIN_MODULES = ("typing", "collections.abc", "numpy")
 
 
 class SourceFile:
@@ -89,7 +92,7 @@ class SourceFile:
                     if node is not whole:
                         statement = statement._replace(spare=True)
                     analysed.append((whole, statement))
-        analysed = _doubting_unnamed(analysed)
+        analysed = _doubting_unnamed(_sparing_aliases(analysed))
         statements = self._without_experiments(analysed)
         statements = _doubting_errors(statements) if self.is_notebook else statements
         cells = tuple(folder + cell.place for cell in self.cells)
@@ -195,6 +198,27 @@ class SourceFile:
                 statement = statement._replace(may_hide=may_hide, doubtful=doubtful)
             statements.append(statement)
         return statements
+
+
+def _sparing_aliases(
+    analysed: list[tuple[ast.stmt, Statement]],
+) -> list[tuple[ast.stmt, Statement]]:
+    """A stub's `Loss = Callable[[np.ndarray], float]` must not make every failure run twice."""
+    plain = set(_PLAIN_TYPES)  # names whose values are no different for being read
+    for index, (node, statement) in enumerate(analysed):
+        if isinstance(node, IMPORTS):
+            is_plain = all(name.startswith(_PLAIN_MODULES) for name in statement.imports)
+        elif is_plain := statement.reads_now <= plain and _only_names_a_value(node, statement):
+            analysed[index] = node, statement._replace(dispensable=True)
+        plain = (plain | statement.binds) if is_plain else (plain - statement.provides)
+    return analysed
+
+
+def _only_names_a_value(node: ast.stmt, statement: Statement) -> bool:
+    if not isinstance(node, ast.Assign) or statement.reads_later:
+        return False
+    named = all(isinstance(target, ast.Name) for target in node.targets)
+    return named and not any(isinstance(one, ast.Call) for one in run_now(node))
 
 
 def _doubting_unnamed(

@@ -103,8 +103,11 @@ def quoted_in(statements: list[Statement]) -> set[str]:
     """The words in functions' and classes' strings: `frame.query("age > @LIMIT")` reads LIMIT."""
     texts = []
     for code in with_inner(s.code for s in statements)[len(statements) :]:
-        has_docstring_first = code.co_flags & inspect.CO_OPTIMIZED and code.co_name[0] != "<"
-        texts += [c for c in code.co_consts[bool(has_docstring_first) :] if type(c) is str]
+        if code.co_flags & inspect.CO_OPTIMIZED:  # a function's docstring, or None, comes first
+            texts += [c for c in code.co_consts[code.co_name[0] != "<" :] if type(c) is str]
+        else:  # a class has its name first, and then its docstring
+            own = [c for c in code.co_consts if type(c) is str]
+            texts += own[1 + ("__doc__" in code.co_names) :]
     return set(_WORD.findall(" ".join(texts)))
 
 
