@@ -60,6 +60,9 @@ def extend(
     until: Annotated[
         str | None, typer.Option(metavar="TIME", help="Such as '2027-01-21 17:00'.")
     ] = None,
+    reopen: Annotated[
+        bool, typer.Option("--reopen", help="Take new work from those who have seen their grade.")
+    ] = False,
     reason: Reason = "",
     by: ByOption = None,
     course: CourseOption = None,
@@ -69,7 +72,7 @@ def extend(
 
     with desk_for(course, week, by, turn=False) as desk:
         moment = read_time(until, desk.course.zone, time(23, 59)) if until else None
-        record(desk, desk.extend(students, days, moment, reason))
+        record(desk, desk.extend(students, days, moment, reason, reopen))
 
 
 @commands.command()

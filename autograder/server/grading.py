@@ -109,7 +109,8 @@ class Grading:
             query = "SELECT count(*) FROM attempts WHERE week = ?"
             (count,) = book.db.execute(query, (week.id,)).fetchone()
             # A merge, an extension or a new last date can each make another attempt count.
-            held = count, book.last_edit(), week.deadlines
+            # A release that is taken back no longer keeps its tests in use.
+            held = count, book.last_edit(), week.deadlines, book.released_suite(week.id)
             if not count or self._settled.get(week.id) == (held, practice):
                 return
             for upload in uploads.faulty(book, week.id, practice):

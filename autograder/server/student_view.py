@@ -242,8 +242,12 @@ class WeekView:
         if not shown or not until or until < self.student.now:
             return []
         asked = {request.exercise for request in self.requests}
-        set_to = {made.exercise: made.points for made in self._rulings.overrides()}
-        scored = (replace(e, score=set_to.get(e.name, e.score)) for e in shown.card.exercises)
+        work = self.counted.attempt.work if self.counted else ""
+        scored = (
+            replace(one, score=made.over(one.score, work)) if made else one
+            for one in shown.card.exercises
+            for made in [self._rulings.get("override", one.name)]
+        )
         return [one for one in scored if (one.score or 0) < one.max_score and one.name not in asked]
 
     @cached_property

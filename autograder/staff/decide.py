@@ -110,26 +110,41 @@ class Desk:
         return Decision(kind, self.week.id, student, author, now(), reason, work=work, **facts)
 
     def extend(
-        self, wanted: Sequence[str], days: int | None, until: datetime | None, reason: str
+        self,
+        wanted: Sequence[str],
+        days: int | None,
+        until: datetime | None,
+        reason: str,
+        reopen: bool = False,
     ) -> list[Decision]:
+        """`reopen` agrees to take more work from those who may have seen their graded cases."""
         if self.week.due is None:
             raise InputError(f"{self.week.id} has no `due` date in course.yaml to extend.")
         if (days is None) == (until is None):
             raise InputError("Give either --days N or --until TIME.")
         students = self.students(wanted)
-        facts, losers = {"days": days or 0, "moment": until}, []
+        facts, losers, reopened = {"days": days or 0, "moment": until}, [], []
         drafts = [self.draft("extension", student, reason, **facts) for student in students]
         for student, draft in zip(students, drafts, strict=True):
             person = self.book.person(student) or Person(student)
-            due = deadline(self.week, person, self.attempt(student))
-            if until and due and until <= due:
+            due = deadline(self.week, person, self.attempt(student)) or self.week.due
+            if until and until <= due:
                 raise InputError(f"{self.week.id} is due at {clock(due)}. Give a later time.")
-            if due and Rulings([draft]).due(due) < self.rulings(student).due(due):
+            old, new = self.rulings(student).due(due), Rulings([draft]).due(due)
+            if new < old:
                 losers.append(student)
+            if draft.work and old < draft.at < new:
+                reopened.append(student)
         if losers and len(students) > 1:
             raise InputError(
                 f"That would shorten the extension of {listed(losers)}. Leave them out or, to "
                 "shorten it, extend each alone."
+            )
+        if reopened and not reopen and self.book.released_suite(self.week.id):
+            raise InputError(
+                f"The grades are released, so {listed(reopened)} may have seen cases that they "
+                "are graded on, and could hard-code those in new work. To only forgive lateness, "
+                "extend to a time that has passed. To take new work all the same, use --reopen."
             )
         return drafts
 
@@ -146,7 +161,13 @@ class Desk:
         most = outline.get(exercise, marks.most)
         check_points(points, exercise or self.week.id, most)
         facts = {"points": points, "exercise": exercise, "out_of": most}
-        return [self.draft("override", s, reason, **facts) for s in self.authors(wanted)]
+
+        def tested(student: str) -> float | None:
+            exercises = marks.result(self.attempt(student)).exercises
+            return next((one.score for one in exercises if one.name == exercise), None)
+
+        students = self.authors(wanted)
+        return [self.draft("override", s, reason, tested=tested(s), **facts) for s in students]
 
     def mark(self, wanted: str, question: str, points: float, comment: str) -> list[Decision]:
         marks, drafts = self.marks(), []

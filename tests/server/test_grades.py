@@ -4,7 +4,7 @@ import shutil
 from datetime import timedelta
 
 from classroom import ESSAYS, FOUR, SIX, TEN, Classroom, answer, rows
-from served import day
+from served import day, send
 
 from autograder.gradebook.stamps import now
 from autograder.server.student_view import StudentView
@@ -15,6 +15,8 @@ def test_any(compare, rng):
     """Any number."""
     compare(int(rng.integers(10**9)))
 '''
+SUITE = "tests/hidden/week01_sums/test_week01_sums.py"
+WEEK = "/staff/weeks/week01"
 
 
 def seen(served, student, week="week01"):
@@ -92,7 +94,7 @@ def test_nothing_of_a_grade_shows_before_its_release(served):
 
 
 def test_a_released_grade_moves_only_when_staff_say_so(served, no_waiting_for_quiet):
-    ta, suite = served.client("ta"), "tests/hidden/week01_sums/test_week01_sums.py"
+    ta, suite = served.client("ta"), SUITE
 
     def exported():
         served.ta.book("export", 1)
@@ -127,3 +129,47 @@ def test_a_released_grade_moves_only_when_staff_say_so(served, no_waiting_for_qu
     assert seen(served, "ada").score == 7
     served.ta.book("override", 1, "ada", 8, "--reason", "Effort")
     assert seen(served, "ada").score == 8
+
+
+def test_points_that_staff_gave_do_not_cap_a_regrade(served, no_waiting_for_quiet):
+    ta, instructor = served.client("ta"), served.client("instructor")
+    students = "ada", "bao", "cy"
+    served.configure(due=-0.5)  # late, which a free day pays for
+    for student in students:
+        served.client(student).upload(answer(double="6", square="x * x"))
+    served.release()
+    for ticket, (student, points) in enumerate((("ada", 1), ("bao", 0)), 1):
+        send(served.client(student), "/weeks/week01/requests", exercise="double", text="Why?")
+        send(ta, f"/staff/requests/{ticket}/reply", text="So.", points=points)
+    served.ta.book("override", 1, "cy", 2, "--exercise", "double", "--reason", "Near")
+    served.ta.book("override", 1, "cy", 1, "--exercise", "square", "--reason", "Copied")
+
+    def grades():
+        return [seen(served, student).score for student in students]
+
+    assert grades() == [7, 6, 3]
+    served.ta.edit(SUITE, "    compare(5)\n\n\n@", "\n\n@")
+    served.settle()
+    assert "3 grades would move" in ta.text(f"{WEEK}/grades")
+    served.release()
+    assert grades() == [10, 10, 5]
+    assert "the tests now give more" in served.client("ada").text("/weeks/week01")
+    assert "Ask for a regrade" in served.client("cy").text("/weeks/week01")
+    assert "<option>double" not in served.client("cy").get("/weeks/week01").text
+    send(instructor, f"{WEEK}/regrade/withdraw")
+    assert grades() == [7, 6, 3]
+
+    served.settle()
+    send(instructor, f"{WEEK}/withdraw")  # with no release, the latest tests are in use
+    served.settle()
+    assert "ada@example.edu,10" in ta.get(f"{WEEK}/report/scores.csv").text
+
+    served.release()
+    decide, extend = f"{WEEK}/decisions", {"what": "extend", "student": "ada", "days": 3}
+    assert "hard-code" in send(ta, decide, 422, **extend)
+    assert "--reopen" in served.ta.book("extend", 1, "ada", "--days", 3, expect=2)
+    send(ta, decide, what="extend", student="ada", time=day(-0.25))  # it only forgives lateness
+    assert served.client("ada").upload(TEN).status_code == 403
+    send(ta, decide, **extend, reopen="on")
+    served.ta.book("extend", 1, "ada", "--days", 4)  # it is open already
+    assert served.client("ada").upload(TEN).status_code == 201

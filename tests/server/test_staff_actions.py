@@ -40,7 +40,7 @@ def test_each_remedy_reaches_the_released_grade_and_can_be_taken_back(served):
     for what, kind, fields, then in [
         ("submitted", "time", {"time": day(-2).replace(" ", "T")}, "4"),
         ("excuse", "excusal", {}, "Excused"),
-        ("extend", "extension", {"time": day(1).replace(" ", "T")}, "Extended"),
+        ("extend", "extension", {"time": day(1).replace(" ", "T"), "reopen": "on"}, "Extended"),
         ("override", "override", {"points": "2,5", "exercise": "square", "reason": "Near"}, "5.5"),
     ]:
         send(ta, DECIDE, student="ada", what=what, **fields)

@@ -48,7 +48,7 @@ def adjust(
         elif exercise.score is None and whole:
             exercise = _scored(exercise, 0.0, "Staff set the score for the whole week instead.")
         if override:
-            adjustments.append(_override(override, exercise.name, exercise.score or 0.0))
+            adjustments.append(_override(override, exercise.name, exercise.score or 0.0, work))
         final.append(exercise)
 
     def total() -> float:
@@ -63,7 +63,7 @@ def adjust(
         lost = penalty(late.percent, total(), max_score)
         adjustments.append(Adjustment(_lateness(late), round(-lost, 6) + 0.0))
     if whole:
-        adjustments.append(_override(whole, "the week's score", total()))
+        adjustments.append(_override(whole, "the week's score", total(), work))
     broken = any(exercise.status == "grader_error" for exercise in final)
     return Adjusted(None if broken else total(), final, adjustments, attention)
 
@@ -107,9 +107,11 @@ def _scored(exercise: ExerciseResult, points: float, feedback: str) -> ExerciseR
     return replace(exercise, status=status, score=points, feedback=feedback, fault="")
 
 
-def _override(override: Decision, what: str, before: float) -> Adjustment:
-    reason = f"{override.author} set {what} to {override.points:g}: {override.reason}"
-    return Adjustment(reason, round(override.points - before, 6) + 0.0)
+def _override(override: Decision, what: str, before: float, work: str) -> Adjustment:
+    points = override.over(before, work)
+    passed = ", but the tests now give more" * (points > override.points)
+    reason = f"{override.author} set {what} to {override.points:g}{passed}: {override.reason}"
+    return Adjustment(reason, round(points - before, 6) + 0.0)
 
 
 def _doubts(rulings: Rulings, exercises: list[ExerciseResult], work: str) -> list[str]:

@@ -42,6 +42,12 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     ticks: tuple[int, ...] = ()  # the ids of a mark's rubric items
     by_rubric: bool = False  # its points follow its ticks; `points` is what they first were
     spot: Spot | None = None
+    tested: float | None = None  # what the tests gave the exercise when it was overridden
+
+    def over(self, score: float | None, work: str) -> float:
+        """An override's points, when `work` scores this. One that raised them caps no regrade."""
+        raised = self.tested is not None and self.tested < self.points and work == self.work
+        return max(self.points, score or 0.0) if raised else self.points
 
 
 def answer_digest(text: str) -> str:

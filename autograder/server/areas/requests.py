@@ -102,10 +102,11 @@ def reply(ticket: int) -> ResponseReturnValue:
                         f"The whole week is overridden for {key}, so new points here would change "
                         "nothing. Change that override on their page."
                     )
-                displaced += filter(None, [desk.rulings(key).get("override", asked.exercise)])
-                made += desk.override(
-                    key, points or 0.0, asked.exercise, "After a regrade request."
-                )
+                old = desk.rulings(key).get("override", asked.exercise)
+                new = desk.override(key, points or 0.0, asked.exercise, "After a regrade request.")
+                displaced += filter(None, [old])
+                # The tests' own points need no override, which would keep them through a regrade.
+                made += [one for one in new if old or one.points != one.tested]
         book.add_decisions(made)
         _add(book, asked, StaffReply(text, viewer().name, now(), made, displaced))
         following = requests.waiting(book, 1)

@@ -81,6 +81,8 @@ def students(week_id: str) -> ResponseReturnValue:
         pupils = sorted(pupils, key=lambda pupil: (pupil.score is None, pupil.score))
     emails = [email for pupil in pupils if (email := pupil.person.ids.get("email"))]
     facts = {"show": show, "emails": emails, "exercise": like and exercise, "paged": Paged(pupils)}
+    with site().service.reading() as book:
+        facts["released"] = releases.release_of(book, week.id)
     return page("staff_class.html", week=week, glance=glance, updating=latest.updating, **facts)
 
 

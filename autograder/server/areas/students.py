@@ -195,7 +195,8 @@ def _drafts(desk: Desk, keys: list[str]) -> list[Decision]:
     if what == "extend":
         if days is not None and days not in range(1, 1001):
             raise InputError("Give a whole number of days, from 1 to 1000.")
-        return desk.extend(keys, None if days is None else int(days), moment, reason)
+        whole = None if days is None else int(days)
+        return desk.extend(keys, whole, moment, reason, reopen="reopen" in request.form)
     if what == "excuse":
         return desk.excuse(keys, reason)
     if what == "override" and points is not None:

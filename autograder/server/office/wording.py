@@ -52,6 +52,7 @@ _PLACES = {
     "with --exercise": "by its name",
     "`grade` a new": "Take in a new",
     "either --days N or --until TIME": "either a number of days or a time",
+    "use --reopen": "tick “Reopen the week”",
     "--zero-missing": "“Give 0”",
     "--column": "“Column”",
     "--out-of": "“Out of”",
