@@ -32,8 +32,8 @@ def test_a_known_mistake_gets_its_hint(desk, portable):
     assert "Passed" in row(output, "entropy")
 
 
-def test_another_mistake_gets_no_hint(desk):
-    assert "Hint" not in desk.check(with_mse("return 17.5"))
+def test_another_mistake_gets_a_hint_from_its_code(desk):
+    assert "Your code never uses" in desk.check(with_mse("return 17.5"))
 
 
 @pytest.mark.parametrize(
