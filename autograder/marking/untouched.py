@@ -3,9 +3,11 @@
 import ast
 import re
 from collections.abc import Collection
+from pathlib import PurePosixPath
 
 from autograder.child.loader.sources import Unreadable, read_cells
 from autograder.course import Week
+from autograder.files import files_below
 from autograder.marking.data_files import find_data
 from autograder.marking.project import assemble
 from autograder.marking.stubs import definitions, original
@@ -41,14 +43,23 @@ def is_untouched(week: Week, files: Files, graded: str, names: Collection[str]) 
 def _only_handouts(week: Week, files: Files) -> bool:
     """In a week of whole notebooks, where a cell of any kind may hold an answer."""
 
-    def cells(name: str, content: bytes) -> list[str]:
-        return [_words(_text(name, content, code)) for code in (True, False)]
+    def lines(name: str, content: bytes) -> list[str]:
+        """With their indentation, which may be all that an answer changes."""
+        text = "\n".join(_text(name, content, code) for code in (True, False))
+        return [line.rstrip() for line in text.split("\n") if line.strip()]
 
-    given = [cells(name, original(week, name).read_bytes()) for name in week.notebooks]
+    notebooks = [name for name in files if name.endswith(".ipynb")]
+    given = [lines(name, original(week, name).read_bytes()) for name in week.notebooks]
     try:
-        return all(name.endswith(".ipynb") and cells(name, files[name]) in given for name in files)
+        if any(lines(name, files[name]) not in given for name in notebooks):
+            return False
     except Unreadable:
         return False
+    # Students often send back the whole folder, with the course's data and modules.
+    others = {(PurePosixPath(n).name, data) for n, data in files.items() if n not in notebooks}
+    names = {name for name, _ in others}
+    ours = (path for path in files_below(week.assignment) if path.name in names)
+    return others <= {(path.name, path.read_bytes()) for path in ours}
 
 
 def _differs(name: str, node: ast.stmt, ours: str, theirs: str) -> bool:

@@ -74,7 +74,8 @@ class Grader:
         result.exercises = [
             results.get(name) or self._cut_short(name, GraderError(faults[name])) for name in names
         ]
-        if not task.only and not any(one.score for one in result.exercises):
+        # A stub scores zero, but an imported handout may earn points.
+        if not task.only and (self._week.notebooks or not any(e.score for e in result.exercises)):
             result.untouched = is_untouched(self._week, task.files, result.file, names)
         return Outcome(result, {m.result.name: m.cpu_seconds for m in marks if task.timed})
 

@@ -39,3 +39,7 @@ def test_a_whole_notebook_is_touched_by_an_answer_in_any_cell(tmp_path):
     sent = [saved(nbformat=4), saved(code="x = 1"), saved(prose="Because."), b"{"]
     verdicts = [is_untouched(week, {"mine.ipynb": one}, "mine.ipynb", ["q1"]) for one in sent]
     assert verdicts == [True, False, False, False]
+    assert not is_untouched(week, {"hw.ipynb": saved(code="  x = ...")}, "hw.ipynb", ["q1"])
+    (week.assignment / "util.py").write_bytes(b"y = ...")
+    folders = [{"hw.ipynb": saved(), "util.py": util} for util in (b"y = ...", b"y = 1")]
+    assert [is_untouched(week, one, "hw.ipynb", ["q1"]) for one in folders] == [True, False]
