@@ -1,6 +1,7 @@
 """One mistake costs once, and where it was made: try a failed exercise with its helpers mended."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 
 from autograder.authoring.comparison import ATOL, RTOL
@@ -24,7 +25,8 @@ from autograder.wire.references import read
 
 #: A look earns no points, so it need not wait out the whole of an endless loop again.
 _LOOK_SHARE_OF_TIME = 0.25
-_UNUSABLE = "The reference could not use this"
+#: How a failure reads if a stand-in was handed an object, or handed one back.
+_ABOUT_OBJECTS = re.compile("The reference could not use this|'TestFunction'")
 _HELPER_TEST_NUMBER = 90_000
 
 
@@ -79,7 +81,7 @@ class Attempts:
             )
         # The stand-in may have been handed objects, which is no fault of the answer's.
         failure = helped.run.result.failure
-        if failure and _UNUSABLE in failure.message and passes_objects(self._answer.week):
+        if failure and _ABOUT_OBJECTS.search(failure.message) and passes_objects(self._answer.week):
             return max(own, helped, key=lambda attempt: attempt.score)
         return max(helped, own, key=lambda attempt: attempt.score)
 

@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+from imported import answer, bring, check, locked, new_course, save
+
 from autograder.course import Week, load_course
 from autograder.gradebook.results import is_blank
 from autograder.kit.notebook import notebook
@@ -43,3 +46,16 @@ def test_a_whole_notebook_is_touched_by_an_answer_in_any_cell(tmp_path):
     (week.assignment / "util.py").write_bytes(b"y = ...")
     folders = [{"hw.ipynb": saved(), "util.py": util} for util in (b"y = ...", b"y = 1")]
     assert [is_untouched(week, one, "hw.ipynb", ["q1"]) for one in folders] == [True, False]
+
+
+def test_a_handout_that_earns_points_is_still_blank(tmp_path):
+    pytest.importorskip("nbgrader")
+    solved = answer("a", "x = 0\n### BEGIN SOLUTION\nx = 1\n### END SOLUTION")
+    free = [locked("b", "y = 2"), check("free", "assert y == 2")]
+    source = save(tmp_path / "ps/hw.ipynb", [*free, solved, check("earned", "assert x == 1")])
+    bring(course := new_course(tmp_path / "course"), source.parent, "week01")
+    week = load_course(course).week("1")
+    with Pool(week, jobs=1) as pool:
+        results = [pool.grade({"hw.ipynb": p.read_bytes()}, "seed") for p in (week.stub, source)]
+    assert [[one.score for one in result.exercises] for result in results] == [[1, 0], [1, 1]]
+    assert [is_blank(result, week.id) for result in results] == [True, False]
