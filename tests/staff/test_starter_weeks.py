@@ -16,6 +16,7 @@ from autograder.errors import InputError
 from autograder.files import write_files
 from autograder.marking.tasks import solution_files
 from autograder.staff.scaffold import add_week, start_course
+from autograder.verify.empty_answers import stub_files
 
 ALWAYS_EQUAL = """
 class Yes(np.ndarray):
@@ -102,6 +103,8 @@ def taught(tmp_path_factory):
         packed = desk("submit", 1, "--student", "ann")
         work = {name: changed(right, *change) for name, change in WRONG[kind].items()}
         work["ann"] = {"week01-ann.zip": (desk.root / "week01-ann.zip").read_bytes()}
+        if kind in ("sklearn", "project"):
+            work["stub"] = stub_files(week)
         if kind == "sklearn":
             unscaled = right[SCRIPT].decode().replace("StandardScaler(), ", "")
             work["in Colab"] = {"Untitled3.ipynb": notebook(*unscaled.split("\n\n\n"))}
@@ -127,6 +130,11 @@ def test_a_forgery_or_a_mistake_costs_its_own_exercise(taught, kind, name):
     card, (exercise, score, words) = taught(kind).cards[name], WRONG[kind][name][3:]
     assert (list(lost(card)), card[exercise]["score"]) == ([exercise], score), lost(card)
     assert words in card[exercise]["feedback"]
+
+
+@pytest.mark.parametrize("kind", ["sklearn", "project"])
+def test_no_exercise_of_the_stub_is_started(taught, kind):
+    assert {e["status"] for e in taught(kind).cards["stub"]["exercises"]} == {"not_implemented"}
 
 
 def test_gradients_flow_through_what_the_reference_stands_in_for(taught):
