@@ -82,8 +82,8 @@ def students(week_id: str) -> ResponseReturnValue:
     emails = [email for pupil in pupils if (email := pupil.person.ids.get("email"))]
     facts = {"show": show, "emails": emails, "exercise": like and exercise, "paged": Paged(pupils)}
     with site().service.reading() as book:
-        facts["released"] = releases.release_of(book, week.id)
-    return page("staff_class.html", week=week, glance=glance, updating=latest.updating, **facts)
+        state = {"updating": latest.updating, "released": releases.release_of(book, week.id)}
+    return page("staff_class.html", week=week, glance=glance, **state, **facts)
 
 
 @area.get("/staff/weeks/<week_id>/report/", STAFF)
