@@ -16,7 +16,7 @@ from autograder.marking.substitution import ConfinedReference, Learnt, StandIn
 from autograder.marking.tasks import Task
 from autograder.marking.watching import start_watching
 from autograder.sandbox.connection import Connection
-from autograder.sandbox.faults import Stopped, StudentError
+from autograder.sandbox.faults import STOPPED_A_LINE, Stopped, StudentError, with_refusals
 from autograder.sandbox.host import Host
 from autograder.sandbox.scratch import data_files
 
@@ -117,8 +117,11 @@ class Answer:
             reusable = False
             stack.callback(lambda: self._done_with(connection, reusable))
             running = running or self._load(connection, name, how, stand_ins, share_of_time, rules)
-            # Staff hear of an experiment's refusals, but no failed test is blamed on them.
-            if how.whole:
+            # An experiment's refusals get a note, but no failed test is blamed on them.
+            if how.whole and connection.refused:
+                if running.loaded:
+                    note = with_refusals(STOPPED_A_LINE, connection.refused)
+                    running.loaded.if_failed.append(note)
                 self.refused += connection.refused
                 connection.refused = []
             if rules:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from autograder.child.loader.plan import Loaded, Loading
 from autograder.marking.collection import Exercise
 from autograder.marking.exercise import ExerciseRun
+from autograder.sandbox.faults import STOPPED_A_LINE
 
 
 class LoadedRun(NamedTuple):
@@ -45,7 +46,11 @@ class Retries:
             self._too_slow = tuple(whole.loaded.too_slow if whole.loaded else ())
             if whole.run.transcript != first.run.transcript:
                 unlike.append(whole)
-            return _better(best, whole)
+            best = _better(best, whole)
+            if best is not whole and best.loaded and whole.loaded:  # it may be why both failed
+                notes = whole.loaded.if_failed
+                best.loaded.if_failed.extend(n for n in notes if n.startswith(STOPPED_A_LINE))
+            return best
 
         best = or_whole(best, draws=False)
         if best.run.problem and any(_drawing_matters(one, exercise, attempt) for one in unlike):

@@ -60,6 +60,10 @@ def asleep_too_long(seconds: float, location: str = "") -> Stopped:
     return Stopped("timeout", Failure(message, location=location))
 
 
+#: How the note on what was refused while the whole file ran begins.
+STOPPED_A_LINE = "A line of your file was stopped"
+
+
 def with_refusals(message: str, refused: list[str]) -> str:
     """For an exercise that failed. A refusal is seldom plain from the error that it caused."""
     return (

@@ -49,6 +49,11 @@ CLASS = {
     "refused experiment": script(
         mse=SCALED.replace("* K", "* K + 1"), after=f"import os\nos.system('true')\n{HIDDEN}"
     ),
+    "refused setting up": script(
+        mse=SCALED, before="np.savetxt('table.csv', [1])\nK = float(open('table.csv').read())"
+    ),
+    "large array": with_mse("np.save('cache.npy', np.zeros(1_100_000))"),
+    "large text": with_mse("open('log.txt', 'w').write('x' * 9_000_000)"),
     "late constant": script(mse=SCALED, before="K = 1", after="K = 0.1"),
     "late entry": script(mse=SCALED.replace("K", "T[0]"), before="T = [1]", after="T[0] = 2"),
     "late, and harmless": script(mse=SCALED, before="K = 0", after="K = 1"),
@@ -133,6 +138,12 @@ def test_a_wrong_answer_is_shown_its_own_mistake(cards, name):
     assert scores(cards[name]) == [0, 3, 4]
     assert cards[name]["mse"]["status"] == "failed"
     assert "does not let" not in cards[name]["mse"]["feedback"]
+
+
+def test_a_refusal_that_may_have_cost_points_is_named(cards):
+    assert "change the week's own table.csv" in " ".join(cards["refused setting up"]["notes"])
+    for name in ("large array", "large text"):
+        assert "write a file of more than 8 MB" in cards[name]["mse"]["feedback"]
 
 
 def test_the_second_run_can_only_help(cards):

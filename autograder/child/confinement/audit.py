@@ -11,7 +11,9 @@ import gc
 import io
 import os
 import re
+import signal
 import socket
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -85,6 +87,7 @@ class Watcher:
         """In the warm process, for children whose files are made for them."""
         # A finaliser may run in the middle of a message, when nothing can be asked.
         gc.callbacks.append(lambda phase, _: setattr(self, "_collecting", phase == "start"))
+        signal.signal(signal.SIGXFSZ, self._hear_too_large)
         plain_open, plain_os_open, may_write = io.open, os.open, self._may_write
         # threadpoolctl finds libraries there. A rule for each child's own would be slow to make.
         with open(_MEMORY_MAP, "rb") as file:
@@ -113,6 +116,12 @@ class Watcher:
         os.supports_dir_fd.add(os_open)
         vars(os)["open"] = os_open
         vars(io)["open"] = vars(builtins)["open"] = Open()
+
+    def _hear_too_large(self, *_: object) -> None:
+        # This runs just after the write, perhaps once its error has left the answer. But if
+        # another thread wrote, this one may be in the middle of a message.
+        if not self._collecting and threading.active_count() == 1:
+            self.refuse(f"write a file of more than {MAX_FILE_BYTES >> 20} MB")
 
     def _hear_refused(self, event: str, args: tuple[Any, ...]) -> None:
         subject = _named(args[0]) if args else ""
