@@ -7,6 +7,7 @@ it: where the sheet puts the deadline, and how its times differ from those of th
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from autograder.course import Week
@@ -48,9 +49,7 @@ class SheetClock:
     def predates_the_files(self, listing: Listing) -> bool:
         """Whether the student changed their work after the sheet was downloaded."""
         saved = self._saved.get(listing.number)
-        if not saved or not listing.modified or self.ahead_of_zip is None:
-            return False
-        return saved + self.ahead_of_zip > listing.modified + _SLACK
+        return bool(saved and listing.modified and saved + self._lead > listing.modified + _SLACK)
 
     def follows_the_files(self, listing: Listing) -> bool:
         """Whether the student did something after saving the files that we have."""
@@ -58,15 +57,28 @@ class SheetClock:
         ahead = self.shift if self.ahead_of_zip is None else self.ahead_of_zip
         return bool(saved and listing.modified and listing.modified > saved + ahead + _SLACK)
 
+    @cached_property
+    def _lead(self) -> timedelta:
+        """The least that the sheet can be ahead of the zip. An early one fits few of the files."""
+        if self.ahead_of_zip is not None:
+            return self.ahead_of_zip
+        if any(abs(gap - self.shift) <= _SLACK for gap in self._gaps()):
+            return self.shift
+        offsets = (saved.replace(tzinfo=self._zone).utcoffset() for saved in self._saved.values())
+        return self.shift + min([timedelta(), *filter(None, offsets)])  # the zip may be in UTC
+
+    def _gaps(self) -> list[timedelta]:
+        return [
+            listing.modified - self._saved[listing.number]
+            for listing in self._listings
+            if listing.modified and listing.number in self._saved
+        ]
+
     def _wall(self, moment: datetime) -> datetime:
         return moment.astimezone(self._zone).replace(tzinfo=None)
 
     def _ahead_of_zip(self) -> timedelta | None:
-        steps = Counter(
-            (listing.modified - self._saved[listing.number] + _SLACK) // _STEP
-            for listing in self._listings
-            if listing.modified and listing.number in self._saved
-        )
+        steps = Counter((gap + _SLACK) // _STEP for gap in self._gaps())
         for step in sorted(steps, key=lambda step: (-steps[step], abs(step)))[:1]:
             # One student alone may just have taken an hour to press Submit.
             enough = 2 * steps[step] >= steps.total() and (steps[step] > 1 or not step)

@@ -33,8 +33,19 @@ def latest(history: Sequence[Attempt]) -> Attempt | None:
             current = _seen_again(current, new)
         elif _displaces(new, current, seen_before=new.work in seen and not new.upload):
             current = new
+        elif current.hold == "outdated" and not new.hold and saved_after(new, current):
+            current = replace(current, hold="")  # the change is here now, and holds no answers
         seen.add(new.work)
     return None if current.action == "removed" else current
+
+
+def replaced_by(work: str, history: Sequence[Attempt]) -> Attempt | None:
+    """What counted when this work first came, with all that has been learnt of it since."""
+    first = next(place for place, attempt in enumerate(history) if attempt.work == work)
+    new, old = history[first], latest(history[:first])
+    if not old or (new.action == "seen" and not _is_later(new, old, seen_before=False)):
+        return None
+    return latest([attempt for attempt in history if attempt.work == old.work])
 
 
 def unreadable_last(history: Sequence[Attempt]) -> Attempt | None:
@@ -67,8 +78,7 @@ def is_news(new: Attempt, history: Sequence[Attempt]) -> bool:
     last = next((old for old in seen if old.source == new.source), None)
     if last is None:
         return True
-    last = replace(last, downloaded_at=new.downloaded_at, after_late=new.after_late)
-    last = replace(last, predates=new.predates)
+    last = replace(last, downloaded_at=new.downloaded_at, predates=new.predates)
     return last.as_stored() != new.as_stored()
 
 
@@ -89,6 +99,10 @@ def _displaces(new: Attempt, current: Attempt, seen_before: bool) -> bool:
     if not new.work or not current.work:
         return not current.work
     return current.action == "removed" or _is_later(new, current, seen_before)
+
+
+def saved_after(new: Attempt, old: Attempt) -> bool:
+    return bool(new.saved_at and old.saved_at and new.saved_at > old.saved_at)
 
 
 def _is_later(new: Attempt, current: Attempt, seen_before: bool) -> bool:
@@ -119,7 +133,6 @@ def _seen_again(current: Attempt, new: Attempt) -> Attempt:
         hold="" if hold == "draft" and any(times) else hold,
         saved_at=min(filter(None, (current.saved_at, new.saved_at)), default=None),
         person=replace(new.person, section=current.person.section or new.person.section),
-        after_late=current.after_late,
         upload=current.upload or new.upload,
         submitted_at=min(filter(None, times), default=None),
         late_unknown=all(flags) if new.layout == current.layout else any(flags),

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import InputError
 from autograder.gradebook.database import connect, make_private, plain_errors
-from autograder.gradebook.last_date import with_missed
+from autograder.gradebook.late_attempts import reviewed
 from autograder.gradebook.migration import earlier_material
 from autograder.gradebook.store import Gradebook
 
@@ -42,7 +42,7 @@ class Connections:
                 db = self._idle.pop()
             except IndexError:
                 db = connect(self.path)
-            self._thread.book = Gradebook(db, self.path, partial(with_missed, self.course))
+            self._thread.book = Gradebook(db, self.path, partial(reviewed, self.course))
             try:
                 yield self._thread.book
             finally:

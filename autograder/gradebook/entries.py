@@ -37,7 +37,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     no_code: bool = False  # it was read, but holds only a PDF or the like
     saved_at: datetime | None = None  # when its files reached Moodle: it was handed in no earlier
     hold: Hold = ""
-    after_late: bool = False  # it has no time, but replaced work that was late
+    after_late: bool = False  # it has no time, but replaced work that was late; never stored
     predates: list[str] = []  # works that staff entered a later time for
     upload: str = ""  # the id of an upload to the server, which a group's members share
     blank: bool = False  # running it found no answer; read from the results, and never stored
@@ -55,7 +55,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
     def as_stored(self) -> "Attempt":
         person = replace(self.person, former=()) if self.person.former else self.person
-        return replace(self, person=person, blank=False, missed=False)
+        return replace(self, person=person, blank=False, missed=False, after_late=False)
 
     def handed_in(self, rulings: Rulings) -> datetime | None:
         """The time that staff entered, or else the source's."""

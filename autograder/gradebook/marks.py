@@ -1,6 +1,7 @@
 """A week's marks, derived afresh from the stored results, the decisions and today's policy."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import cached_property
 
 from msgspec import Struct
@@ -187,9 +188,12 @@ class WeekMarks:
             return Mark(person, "unmatched", attention=[advice])
         if person.id in self.loose_ends.awaited:
             return Mark(person, "outdated", attention=[_NOT_DOWNLOADED])
-        due = deadline(self._week, person)
-        own = due and (rulings.get("extension") or due != self._week.due)  # a section's
-        return Mark(person, "extended" if due and own and rulings.due(due) > now() else "missing")
+        has_time = self._has_more_time(deadline(self._week, person), rulings)
+        return Mark(person, "extended" if has_time else "missing")
+
+    def _has_more_time(self, due: datetime | None, rulings: Rulings) -> bool:
+        own = rulings.get("extension") or due != self._week.due  # a section's
+        return bool(due and own and rulings.due(due) > now())
 
     def rulings(self, student: str) -> Rulings:
         return self._book.rulings(self._week.id, student)
@@ -270,6 +274,9 @@ class WeekMarks:
         elif state == "graded" and undated and self._has_drafts:
             attention.append(_MAY_BE_DRAFT)
             state = "draft"
+        if attempt and state in ("graded", "unreadable") and self._has_more_time(due, rulings):
+            empty = self._book.earns_nothing(self._week.id, attempt)
+            state = "extended" if empty and not rulings.get("override") else state
         rivals = self.loose_ends.rivals(attempt) if attempt and not rulings.get("override") else []
         if rivals and state != "excused":
             attention += map(_RIVAL.format, rivals)

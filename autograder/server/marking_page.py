@@ -12,9 +12,10 @@ from autograder.errors import InputError
 from autograder.gradebook.policy.decisions import Decision
 from autograder.gradebook.policy.rubrics import Rubric, signed
 from autograder.gradebook.store import Gradebook
+from autograder.marking.written import pictures_in
 from autograder.server.access import named_week, site, viewer
 from autograder.server.pages import render
-from autograder.server.rich_text import pictures_in, rich_text
+from autograder.server.rich_text import rich_text
 from autograder.server.site import Site
 from autograder.staff.marking import Judgement, MarkingRoom
 from autograder.staff.piles import Pile, Piles
@@ -124,7 +125,7 @@ def _as_written(book: Gradebook, week: Week, pile: Pile) -> tuple[Markup, str]:
     figure = next(own, "")
     text = answer.text.rpartition("[Figure: ")[0] if figure else answer.text
     pictures = pictures_in(text, book.files(answer.work)) if "![" in text else {}
-    return rich_text(text, pictures), figure
+    return rich_text(text.rsplit("[Pictures: ", 1)[0] if pictures else text, pictures), figure
 
 
 def _guide(week: Week, question: str) -> tuple[Markup, ...]:

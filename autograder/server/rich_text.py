@@ -1,9 +1,7 @@
 """What a student wrote, as HTML that can run nothing and fetch nothing."""
 
-import base64
 import contextlib
 import html
-import json
 import posixpath
 import re
 import textwrap
@@ -24,8 +22,6 @@ from pygments import format as formatted
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from autograder.marking.written import as_address
-from autograder.records import Files
 from autograder.text import printable
 
 _TAGS = re.compile(
@@ -51,7 +47,6 @@ _ESCAPES = {
 _LOST_BACKSLASH = re.compile(
     r"\\x0[78bc]|\t(?=heta|au|imes|ext|op|ilde|an|o\b)|\n(?=abla|eq\b|otin)"
 )
-_MOST_PICTURES = 10
 _LONGEST_COLOURED = 500  # the lexer can take long over a long line
 
 
@@ -71,26 +66,6 @@ def rich_text(text: str, pictures: Mapping[str, str] = {}) -> Markup:
     if rest.startswith("    "):  # indented to match the code around its quotes
         text = f"{first}\n{textwrap.dedent(rest)}"
     return Markup(_markdown().render(text, {"pictures": dict(pictures)}))
-
-
-def pictures_in(text: str, files: Files) -> dict[str, str]:
-    """The images that this Markdown may name: files, and those pasted into its notebook cell."""
-    found = {
-        posixpath.basename(n): data
-        for n, data in files.items()
-        if posixpath.basename(n) in unquote(text)
-    }
-    for name in (name for name in files if name.lower().endswith(".ipynb")):
-        with contextlib.suppress(
-            ValueError, LookupError, TypeError, AttributeError, RecursionError
-        ):
-            for cell in json.loads(files[name])["cells"]:
-                if cell.get("attachments") and "".join(cell["source"]).strip() in text:
-                    for title, forms in cell["attachments"].items():
-                        data = "".join(forms.get("image/png") or forms.get("image/jpeg", ""))
-                        found[f"attachment:{title}"] = base64.b64decode(data)
-    addresses = ((name, as_address(data)) for name, data in found.items())
-    return dict([pair for pair in addresses if pair[1]][:_MOST_PICTURES])
 
 
 @cache

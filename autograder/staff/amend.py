@@ -115,7 +115,10 @@ def remove(desk: Desk, wanted: str) -> str:
 def assign(desk: Desk, graded_as: str, owner: str) -> str:
     """Move one week's work to its student or group, with what was decided about it."""
     holders = _holders(desk, graded_as)
-    people = find_students(known_people(desk.book), owner, or_none=True)  # a team as it is now
+    today = known_people(desk.book)  # a team as it is now
+    if owner in today and not desk.book.is_enrolled(owner) and desk.book.team(owner):
+        del today[owner]  # the team's name was taken for a student's before the roster had it
+    people = find_students(today, owner, or_none=True)
     people = people or find_students(desk.people, owner)
     owners = [desk.people[person.id] for person in people]
     if {a.person.id for a in holders} == {person.id for person in owners}:
@@ -161,7 +164,7 @@ def hand_over(
         if outsider if group else is_student or names_disagree(work.person, person):
             moved = replace(moved, feedback_name="")  # the LMS would show the page to the uploader
         if not moved.submitted_at and (before := desk.attempt(person.id)):
-            moved = following(desk.book, desk.course, desk.week, moved, before, decisions)
+            moved = following(desk.book, desk.week, moved, before, decisions)
         attempts.append(moved)
         rulings = desk.rulings(person.id)
         for made in carried:

@@ -192,13 +192,13 @@ def export_feedback(desk: Desk, sent: Sent) -> None:
 
 
 def _feedback_names(desk: Desk) -> dict[str, str]:
-    """A file that came by email goes back under the name of its student's own earlier upload."""
+    """A file that came by email goes back under the name of its owners' own earlier upload."""
     names = {}
     for student, history in desk.book.histories(desk.week.id):
         if attempt := desk.attempts.get(student):
             gone = {old.work for old in history if old.action == "removed"}  # maybe a namesake's
-            kept = (old for old in reversed(history) if not old.group and old.work not in gone)
-            own = map(_feedback_name, kept)
+            kept = (old for old in reversed(history) if old.feedback_name and old.work not in gone)
+            own = (_feedback_name(old) for old in kept if old.group in ("", attempt.group))
             names[student] = _feedback_name(attempt) or next(filter(None, own), "")
     return {student: name for student, name in names.items() if name}
 

@@ -120,13 +120,11 @@ def receive(
                 # With these, a grade does not depend on how often the TA downloaded.
                 for old in chain.from_iterable(earlier):
                     if old.person.id == student and not was_seen(old, history):
-                        news.append(
-                            following(book, course, week, old, before, times) if before else old
-                        )
+                        news.append(following(book, week, old, before, times) if before else old)
                         history.append(news[-1])
                 if is_news(attempt, history):
                     if before and before.work != attempt.work:
-                        attempt = following(book, course, week, attempt, before, times)
+                        attempt = following(book, week, attempt, before, times)
                     news.append(attempt)
                     history.append(attempt)
                 received.students += 1

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from autograder.course import Course
 from autograder.errors import InputError
-from autograder.gradebook.ledger import late_ledger
+from autograder.gradebook.ledger import deadline, late_ledger
 from autograder.gradebook.marks import WeekMarks, graded_weeks
 from autograder.gradebook.policy.adjusting import clock
 from autograder.gradebook.policy.term import Total, term_total
@@ -36,16 +36,18 @@ def student_total(course: Course, weeks: Mapping[str, WeekScore]) -> Total:
 
 def term_table(book: Gradebook, course: Course) -> Rows:
     """Over the weeks graded so far. One that is still open on the server is left out."""
+    today = now()
     weeks = [
         week
         for week in graded_weeks(book, course)
-        if not week.due or week.due < now() or book.runs(week.id)
+        if not week.due or week.due < today or book.runs(week.id)
     ]
     if not weeks:
         raise InputError("No week has been graded yet. Run `autograder grade WEEK SOURCE` first.")
     people, ledger = known_people(book), late_ledger(book, course)
     scores: dict[str, dict[str, WeekScore]] = defaultdict(dict, {s: {} for s in book.enrolled()})
     nothing: dict[str, WeekScore] = {}
+    begun: set[tuple[str, str]] = set()  # each student and week that counts even before it is due
     for week in weeks:
         marks = WeekMarks(book, course, week, ledger, final=True)
         nothing[week.id] = (
@@ -57,16 +59,26 @@ def term_table(book: Gradebook, course: Course) -> Rows:
             if mark.person.id in people and not mark.person.anonymous:
                 state = marks.in_a_total(mark.state)
                 scores[mark.person.id][week.id] = (state, mark.score or 0.0, marks.max_score)
+                if mark.score or state == "excused" or (mark.attempt and mark.attempt.has_answers):
+                    begun.add((mark.person.id, week.id))
     columns = [f"{week} (of {most:g})" for week, (_, _, most) in nothing.items()]
     table: Rows = [["student", "name", *columns, "percent", "dropped", "late_days_used"]]
     for student in sorted(scores, key=lambda student: (student.casefold(), student)):
         own = nothing | scores[student]
+        cells: dict[str, float | str] = {
+            week: score if state == "graded" else state for week, (state, score, _) in own.items()
+        }
+        for week in weeks:
+            dues = week.due, deadline(week, people[student])
+            if (student, week.id) not in begun and all(due and due > today for due in dues):
+                cells[week.id] = "not_due"
+                del own[week.id]
         total = student_total(course, own)
         table.append(
             [
                 student,
                 people[student].name,
-                *(score if state == "graded" else state for state, score, _ in own.values()),
+                *cells.values(),
                 None if total.percent is None else round(total.percent, 2),
                 " ".join(total.dropped),
                 sum(late[student].free for late in ledger.values() if student in late),

@@ -16,7 +16,7 @@ from autograder.errors import InputError
 from autograder.formats.assignment_names import week_numbers
 from autograder.formats.people import Person
 from autograder.formats.worksheets import Worksheet
-from autograder.gradebook.attempts import latest
+from autograder.gradebook.attempts import latest, saved_after
 from autograder.gradebook.entries import Attempt, Run
 from autograder.gradebook.ledger import deadline
 from autograder.gradebook.loose_ends import LooseEnds
@@ -49,7 +49,9 @@ def take_worksheet(desk: Desk, sheet: Worksheet, *, named_for_it: bool = True) -
     """
     held = _from_moodle(desk)
     named = moodle.named_in(own[0].entry for own in held)
-    download = Download("Moodle", list(map(_upload, (own[0] for own in held), named)))
+    download = Download(
+        "Moodle", list(map(_upload, (_last_saved(desk, own[0]) for own in held), named))
+    )
     if not held:
         if not named_for_it or not _may_be_for(desk, sheet):
             return None
@@ -93,6 +95,16 @@ def _from_moodle(desk: Desk) -> list[list[Attempt]]:
         if attempt := latest(own):
             entries[attempt.entry, attempt.work].append(attempt)
     return list(entries.values())
+
+
+def _last_saved(desk: Desk, attempt: Attempt) -> Attempt:
+    """What the sheet speaks of: this work, unless files with no answers were saved after it."""
+    since = [
+        other
+        for other in desk.book.history(desk.week.id, attempt.person.id)
+        if not other.has_answers and other.work != attempt.work and saved_after(other, attempt)
+    ]
+    return latest(since) or attempt
 
 
 def _upload(attempt: Attempt, person: Person) -> Upload:
@@ -178,6 +190,8 @@ class _Taking:
 
     def _dated(self, attempt: Attempt, upload: Upload) -> Attempt:
         """With what the sheet says of it. Only a new download brings work that has changed."""
+        if upload.saved_at != attempt.saved_at and upload.hold != "outdated":
+            return attempt  # the row is of a later attempt, with no answers
         zone = self.desk.course.settings.time_zone if upload.at else ""
         new = replace(attempt, submitted_at=upload.at, zone=zone, hold=upload.hold, action="seen")
         after = latest([attempt, new]) or attempt

@@ -5,10 +5,12 @@ import csv
 import io
 import json
 import sys
+from datetime import datetime, timezone
 from unittest import mock
 
 from autograder.cli import main
 
+AFTER_TERM = datetime(2028, 1, 1, tzinfo=timezone.utc)
 COURSE = """\
 title: Tiny
 seed: tiny
@@ -93,7 +95,9 @@ class Classroom:
         return text
 
     def book(self, *arguments, expect=0):
-        return self("gradebook", *arguments, expect=expect)
+        """The term is summed up after its deadlines, whatever today is."""
+        with mock.patch("autograder.staff.term.now", lambda: AFTER_TERM):
+            return self("gradebook", *arguments, expect=expect)
 
     def write(self, name, text):
         path = self.root / name

@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.server.rich_text import highlight_lines, pictures_in, rich_text
+from autograder.marking.written import pictures_in
+from autograder.server.rich_text import highlight_lines, rich_text
 from autograder.text import printable
 
 PIECES = [

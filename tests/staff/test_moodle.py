@@ -359,3 +359,40 @@ def test_a_workbook_goes_back_as_csv(ta, lms):
     said = ta.book("export", 1, ta.root / "export.xlsx", "--out-of", 20)
     assert grades_in(lms, ta.out() / "upload.csv", students) == {"u_0000": "12.00"}
     assert ("late policy" in said) == (lms == "canvas")
+
+
+@pytest.mark.parametrize("way", ["--roster", "export"])
+def test_an_early_worksheet_does_not_date_later_work(ta, way):
+    early = [hands_in(ZOE, SIX, ON_TIME - DAY), hands_in(PAT, SIX), hands_in(LARS, SIX)]
+    final = [*early, hands_in(ZOE, TEN), hands_in(LARS, TEN, DUE + 60 * HOUR)]
+    for name, uploads, how in (("early", early, way), ("final", final, "export")):
+        sheet = worksheet(CLASS, uploads, ta.root / f"{name}.csv", maximum=10)
+        take_in(ta, how, moodle_download(uploads, ta.root / f"{name}.zip"), sheet)
+    assert uploaded(ta) == {ZOE.login: 10, PAT.login: 6, LARS.login: 7}
+
+
+def test_an_emailed_file_is_as_late_as_the_worksheet_shows_the_work_before_it_to_be(ta):
+    ta.book("roster", roster(CLASS, ta.root / "r.csv"))
+    saved = [hands_in(student, SIX) for student in (ZOE, PAT, LARS)]
+    ta("grade", 1, moodle_download(saved, ta.root / "in.zip"))
+    ta("grade", 1, ta.folder("emailed", **{LARS.login: TEN}))
+    submitted = [*saved, hands_in(LARS, SIX, DUE + HOUR)]
+    sheet = worksheet(CLASS, submitted, ta.root / "s.csv", maximum=10)
+    ta.book("export", 1, sheet)
+    assert uploaded(ta) == {ZOE.login: 6, PAT.login: 6}
+
+
+@pytest.mark.parametrize("sheet_first", [False, True])
+def test_a_last_upload_with_no_answers_does_not_hold_the_work_before_it_for_good(ta, sheet_first):
+    ta.edit("course.yaml", "2027-01-18", "2026-01-18")
+    at, due = ON_TIME - 365 * DAY, DUE - 365 * DAY
+    first = [hands_in(student, SIX, at) for student in (ZOE, PAT, LARS)]
+    second = [*first, Upload(LARS, {"report.pdf": b"%PDF"}, due + DAY)]
+    sheet = worksheet(CLASS, second, ta.root / "s.csv", maximum=10, due=due)
+    for name, uploads, when in (("one", first, due), ("two", second, due + 2 * DAY)):
+        source = moodle_download(uploads, ta.root / f"{name}.zip")
+        os.utime(source, (when.timestamp(),) * 2)
+        ta("grade", 1, source)
+        if sheet_first or name == "two":
+            ta.book("export", 1, sheet)
+    assert uploaded(ta) == {ZOE.login: 6, PAT.login: 6, LARS.login: 6}

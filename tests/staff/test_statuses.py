@@ -4,7 +4,7 @@ import shutil
 from datetime import datetime, timezone
 
 import pytest
-from classroom import ESSAYS, SIX, TEN, rows
+from classroom import ESSAYS, FOUR, SIX, TEN, essay, rows
 from lms_downloads import Upload, download, gradebook, make_class
 
 
@@ -128,3 +128,42 @@ def test_a_roster_with_name_and_surname_may_lie_among_the_work(ta):
     source = ta.folder("in", **{"Ada Quill": TEN, "Ada Marsh": SIX, "Bo Tam": SIX})
     ta("grade", 1, source, "--roster", people)
     assert ta.exported() == {"Ada Quill": 10, "Ada Marsh": 6, "Bo Tam": 6}
+
+
+def test_work_with_no_time_follows_todays_deadline_for_the_work_that_it_replaced(ta):
+    ta("grade", 1, ta.timed("in", ada=(SIX, "2027-01-20 12:00")))
+    ta("grade", 1, ta.folder("emailed", ada=FOUR))
+    ta.book("extend", 1, "ada", "--days", 2)
+    assert ta.exported() == {"ada": 4}
+    ta("grade", 1, ta.folder("emailed again", ada=TEN))
+    ta.book("withdraw", 1, "ada", "extension")
+    assert ta.exported() == {"ada": "late_unknown"}
+
+
+def test_a_stub_or_a_pdf_gets_no_zero_while_an_extension_runs(ta):
+    stub = (ta.root / "assignments/week01_sums/week01.py").read_text()
+    ta.write("in/bo/notes.pdf", "%PDF")
+    ta("grade", 1, ta.folder("in", ada=stub, cy=stub, dee=SIX))
+    ta.book("extend", 1, "ada", "bo", "dee", "--until", "2099-01-01")
+    sent = ta.exported(1, "--zero-missing")
+    assert sent == {"ada": "extended", "bo": "extended", "cy": 0, "dee": 6}
+
+
+def test_a_total_has_no_zero_for_a_week_that_is_not_due(ta):
+    ta.edit("course.yaml", "2027-01-25", "2999-01-25")
+    ta("grade", 1, ta.folder("in", ada=TEN, bo=SIX))
+    ta("grade", 2, ta.folder("early", 2, ada=TEN))
+    assert ["bo", "6", "not_due", "60", "0"] in map(str.split, ta.book("term").splitlines())
+
+
+def test_a_mark_does_not_outlast_a_picture_in_its_answer(ta):
+    def hand_in(picture, more=""):
+        source = ta.folder("in", 2, ada=essay("See ![this](plot.png)") + more)
+        (source / "ada/plot.png").write_bytes(b"\x89PNG\r\n\x1a\n" + picture)
+        ta("grade", 2, source)
+        return ta.exported(2)["ada"]
+
+    hand_in(b"one")
+    ta.book("mark", 2, "ada", "why", 5)
+    assert hand_in(b"one", "# Tidied.\n") == 15
+    assert hand_in(b"another") == "needs_marking"

@@ -4,9 +4,10 @@ import os
 import random
 import shutil
 from datetime import timedelta
+from unittest import mock
 
 import pytest
-from classroom import FOUR, SIX, SUITE, TEN, Classroom, answer
+from classroom import AFTER_TERM, FOUR, SIX, SUITE, TEN, Classroom, answer
 from term_model import DUE, FREE_DAYS, Model, Student, Work
 
 from autograder.course import load_course
@@ -184,7 +185,8 @@ class Term:
     def _check(self):
         if not self.has_roster or not any(self.model.taken.values()):
             return
-        with open_gradebook(self.course) as book:
+        after_term = mock.patch("autograder.staff.term.now", lambda: AFTER_TERM)
+        with after_term, open_gradebook(self.course) as book:
             headings, *table = term_table(book, self.course)
             history = history_table(book, self.course, None)
         keys = {}

@@ -174,3 +174,28 @@ def test_a_grade_waits_for_what_may_be_a_second_download(ta):
     assert ta.exported()["fay"] == "unmatched"
     ta.book("assign", 1, "fay (1)", "fay")
     assert ta.exported() == {"fay": 10}
+
+
+def test_work_under_a_teams_name_can_be_given_to_a_team_that_was_listed_later(ta):
+    enrol(ta, "ada,,", "bo,,")
+    ta("grade", 1, ta.folder("in", Heron=TEN))
+    enrol(ta, "ada,,Heron", "bo,,Heron")
+    ta.book("assign", 1, "Heron", "Heron")
+    assert ta.exported() == {"ada": 10, "bo": 10}
+
+
+def test_a_teams_emailed_work_goes_back_under_its_own_upload(ta):
+    enrol(ta, "40117,Ada Quill,Heron", "40118,Bo Tam,Heron")
+    ta("grade", 1, ta.write("in/heron_40117_9900555_week01.py", SIX).parent)
+    ta("grade", 1, ta.folder("emailed", Heron=TEN))
+    assert "Score: 10 / 10" in feedback(ta, 1)["heron_40117_9900555_scorecard.py"]
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
+def test_a_download_of_older_work_does_not_replace_an_emailed_file_that_has_a_time(ta, lms):
+    [ada] = students = make_class(1)
+    ta.book("roster", gradebook("canvas", students, ta.root / "export.csv"))
+    ta("grade", 1, ta.folder("emailed", **{ada.login: TEN}))
+    ta.book("submitted", 1, ada.login, "2027-01-19 09:00")
+    ta("grade", 1, download(lms, [Upload(ada, {"week01.py": SIX.encode()})], ta.root / "in.zip"))
+    assert ta.exported() == {ada.canvas: 9}

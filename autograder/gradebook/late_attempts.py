@@ -1,26 +1,47 @@
-"""Work that came after the last date for late work does not displace work that came before it."""
+"""What today's deadlines make of a student's several attempts. None of it is stored."""
 
 from datetime import datetime
 
 from msgspec.structs import replace
 
-from autograder.course import Course
-from autograder.gradebook.attempts import latest
+from autograder.course import Course, Week
+from autograder.gradebook.attempts import latest, replaced_by
 from autograder.gradebook.entries import Attempt
-from autograder.gradebook.ledger import dates_for
+from autograder.gradebook.ledger import charge_for, dates_for
 from autograder.gradebook.policy.lateness import days_late
 from autograder.gradebook.store import Gradebook
 
 
-def with_missed(
+def reviewed(
     course: Course, book: Gradebook, week_id: str, history: list[Attempt]
 ) -> list[Attempt]:
-    """One student's history, with the attempts marked that give way to an earlier one."""
     week = next((one for one in course.weeks if one.id == week_id), None)
-    if not week or "" not in week.deadlines or not (newest := latest(history)):
+    if not week or not week.due:
+        return history
+    return _with_missed(course, book, week, _with_after_late(course, book, week, history))
+
+
+def _with_after_late(
+    course: Course, book: Gradebook, week: Week, history: list[Attempt]
+) -> list[Attempt]:
+    """Work with no time of its own is as late as the work that it replaced, or later."""
+    timed = {"", *(attempt.work for attempt in history if attempt.submitted_at)}
+    for work in dict.fromkeys(a.work for a in history if a.work not in timed):
+        if (old := replaced_by(work, history)) and (dates := dates_for(book, week, old)):
+            rulings = book.rulings(week.id, old.person.id)
+            if charge_for(old, dates.due, rulings, 0, course.settings.late):
+                history = [replace(a, after_late=True) if a.work == work else a for a in history]
+    return history
+
+
+def _with_missed(
+    course: Course, book: Gradebook, week: Week, history: list[Attempt]
+) -> list[Attempt]:
+    """Work that came after the last date does not displace work that came before it."""
+    if "" not in week.deadlines or not (newest := latest(history)):
         return history
     student, dates = newest.person.id, dates_for(book, week, newest)
-    rulings = book.rulings(week_id, student)
+    rulings = book.rulings(week.id, student)
     last = rulings.late_until(dates) if dates else None
 
     def is_past(at: datetime | None) -> bool:
@@ -35,6 +56,8 @@ def with_missed(
     marked = [
         replace(a, missed=True)
         if a.action == "seen" and (a.work in too_late or is_past(a.handed_in(rulings)))
+        else replace(a, hold="")  # the change that it waited for is here
+        if a.hold == "outdated" and not newest.hold
         else a
         for a in history
     ]
