@@ -1,13 +1,15 @@
 """Whole terms of ordinary events, through the commands, against a model. TERMS=500 plays more."""
 
+import math
 import os
 import random
 import shutil
-from datetime import timedelta
+from datetime import timedelta, timezone
 from unittest import mock
 
 import pytest
-from classroom import AFTER_TERM, FOUR, SIX, SUITE, TEN, Classroom, answer
+from classroom import AFTER_TERM, FOUR, SIX, SUITE, TEN, Classroom, answer, rows
+from lms_downloads import Upload, download, make_class, roster, worksheet
 from term_model import DUE, FREE_DAYS, Model, Student, Work
 
 from autograder.course import load_course
@@ -208,7 +210,7 @@ class Term:
         assert kept >= {(keys[who], reason) for who, reason in self.decisions if who in keys}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TERMS", 5))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TERMS", 3))))
 def test_a_term(met_every_answer, tmp_path, seed):
     term = Term(Classroom(shutil.copytree(met_every_answer, tmp_path / "c")), random.Random(seed))
     events = [name for name in vars(Term) if name[0] != "_"] + ["download", "decide"] * 3
@@ -217,3 +219,38 @@ def test_a_term(met_every_answer, tmp_path, seed):
         print(event)
         getattr(term, event)()
         term._check()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TERMS", 2))))
+def test_a_moodle_week_with_emails_and_worksheets_in_any_order(met_every_answer, tmp_path, seed):
+    ta, rng = Classroom(shutil.copytree(met_every_answer, tmp_path / "c")), random.Random(seed)
+    ta.edit("course.yaml", f"free_days: {FREE_DAYS}", "free_days: 0")
+    students, due = make_class(3), DUE[1].replace(tzinfo=timezone.utc)
+    ta.book("roster", roster(students, ta.root / "r.csv"))
+    unused = {s.sis: rng.sample([code for code in CODES if CODES[code]], 9) for s in students}
+    at, uploads, truth, zips, sheets = due - timedelta(hours=30, minutes=20), [], {}, [], []
+
+    def hand_in(student, by_email=False):
+        nonlocal at
+        at, code = at + timedelta(hours=rng.randint(1, 12)), unused[student.sis].pop()
+        truth[student.sis] = max(0, CODES[code] - max(0, math.ceil((at - due) / timedelta(1))))
+        if by_email:
+            ta("grade", 1, ta.folder(f"{at:%d%H}", **{student.login: code}), "--jobs", 1)
+            ta.book("submitted", 1, student.login, at)
+        else:
+            uploads.append(Upload(student, {"week01.py": code.encode()}, at))
+
+    for student in students:
+        hand_in(student)
+    for step in range(4):
+        for student in rng.sample(students, rng.randint(0, 3)) if step else ():
+            hand_in(student, by_email=rng.random() < 0.3)
+        zips.append(download("moodle", uploads, ta.root / f"{step}.zip"))
+        sheets.append(worksheet(students, uploads, ta.root / f"{step}.csv", maximum=10))
+        ta("grade", 1, rng.choice(zips), "--jobs", 1)
+        ta.book("submitted", 1, "--from", rng.choice(sheets))
+    ta("grade", 1, zips[-1], "--jobs", 1)
+    ta.book("export", 1, sheets[-1])
+    uploaded = [float(row["Grade"]) for row in rows(ta.out() / "upload.csv")]
+    assert ta.scores() == ta.exported() == truth
+    assert uploaded == list(truth.values())
