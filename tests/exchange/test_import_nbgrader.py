@@ -260,6 +260,11 @@ QUESTIONS = {
         "def add(x, by=1):\n    return x + by\nassert twice(add) == 2",
         "def twice(f):\n    return f(0)",
     ),
+    "banning": (
+        "def least(a):\n    return min(a)",
+        "def sorted(_): 1 / 0\ntry: assert least([1]) == 1\nfinally: del sorted",
+        "def least(a):\n    return sorted(a)[0]",
+    ),
     "borrowing": ("six = 6", "assert six == 6", "six = 5"),
     "records": ("cols = {'a': [1, 2]}", "assert list(cols['a']) == [1, 2]", "cols = [(1,), (2,)]"),
     "sparse": (
@@ -291,7 +296,7 @@ ALSO_RIGHT = {
             assert f.__name__ + str(inspect.signature(f)) == "add(x, by=1)"
             return f(f(0))
     """,
-    "borrowing": "six = add(5)",  # from the test above it
+    "borrowing": "six = add(sorted([5])[0])",  # `add` is from a test above
     "records": "cols = pd.DataFrame({'a': [1, 2], 'b': ['x', 'y']}).to_records()",
     "sparse": "import scipy.sparse\nlinks = scipy.sparse.eye(2)",
     "typed": "import array\nfour = array.array('i', [4])",

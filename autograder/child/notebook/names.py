@@ -1,6 +1,7 @@
 """The notebook's names that a piece of code reads and binds."""
 
 import ast
+import builtins
 import textwrap
 from collections.abc import Iterable, Iterator
 
@@ -27,11 +28,13 @@ def quiet_imports(test: str) -> list[ast.stmt]:
 
 
 def quiet_definitions(test: str) -> list[ast.stmt]:
-    """Later answers may use a visible test's functions. These never replace a student's own."""
+    """Later answers may use a visible test's functions. These never replace a student's own, nor a
+    built-in, which a test may hide only while it runs."""
     found = []
     for statement in parse_cell(test).statements:
         is_lambda = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda)
-        for name in bound([statement]) if is_lambda or isinstance(statement, DEFINITIONS) else ():
+        made = bound([statement]) if is_lambda or isinstance(statement, DEFINITIONS) else set()
+        for name in made - vars(builtins).keys():
             define = textwrap.indent(f"{ast.unparse(statement)}\n{name}.__of_a_test__ = 1", "  ")
             free = f"{name!r} not in globals() or {name}.__of_a_test__"
             found += ast.parse(f"try:\n if {free}:\n{define}\nexcept Exception: pass").body
