@@ -212,7 +212,7 @@ def test_time_that_a_second_attempt_takes_is_not_blamed_on_the_answer(tmp_path):
 def test_a_caller_too_busy_for_its_time_is_tried_test_by_test(tmp_path):
     """Each call takes the reference 0.06 s, so five tests together outlast the limit."""
     right = code("""
-        import time
+        import random, time  # a reference that may draw is asked again each time
         def double(x):
             began = time.process_time()
             while x > 3 and time.process_time() < began + 0.06:
