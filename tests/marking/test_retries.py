@@ -228,9 +228,12 @@ def test_a_caller_too_busy_for_its_time_is_tried_test_by_test(tmp_path):
         @exercise("double")
         def test_double(compare): compare(3)
 
-        @exercise("quadruple", points=6)
-        @pytest.mark.parametrize("x", [4, 5, 6, 7, 8, 0])
+        @exercise("quadruple", points=1)
+        @pytest.mark.parametrize("x", [4, 5, 6, 7, 8])
         def test_quadruple(student, x): assert student.quadruple(x) == 4 * x
+
+        @exercise("quadruple", points=5)
+        def test_that_the_wrong_helper_passes(compare): compare(0)
     """
     course = one_week(tmp_path, "limits: {cpu_seconds: 0.25}", right, suite)
     answers = {"ada": "def double(x): return x\ndef quadruple(x): return 2 * double(x)\n"}
