@@ -235,11 +235,11 @@ def test_many_labels(student, reference, rng):
 @exercise("Network.predict", points=1)
 def test_labels_beside_numbers(student, reference, rng):
     """Number tasks keep their scores, in whichever columns they are."""
+    for tasks in (["label", "number"], ["number", "label"]):
+        check_method(student, reference, "predict", (*STEEP, tasks), STEEP_ROWS)
     for n, tasks in ((1, ["number"]), (2, ["label", "number"]), (8, [*MIXED, "number"])):
         arguments = parameters(rng, [2, 3, len(tasks)], tasks)
         check_method(student, reference, "predict", arguments, clear_rows(rng, n, arguments))
-    for tasks in (["label", "number"], ["number", "label"]):
-        check_method(student, reference, "predict", (*STEEP, tasks), STEEP_ROWS)
 
 
 @exercise("Network.loss", points=1)
