@@ -164,6 +164,11 @@ def meaning(failure: Failure | None) -> str:
             "Your own check raises this error. Compare the condition that leads to it, and the "
             "kind of error, with what the docstring says of this call."
         )
+    if "truth value of an array" in failure.message and "sort" in failure.source_line:
+        return (
+            "Sorting compares whole arrays there. Pairs that tie on their first item are compared "
+            "by their second: give a `key`, or use `np.argsort`."
+        )
     for pattern, text in _MEANINGS.items():
         if found := re.search(pattern, failure.message):
             return text.format(*found.groups())

@@ -187,7 +187,10 @@ def _not_finite(wrong: list[Compared]) -> str:
         return ""
     if np.isinf(joined(lost)).all():
         return "holds inf, which comes from an overflow, a division by 0, or the log of 0"
-    return "holds nan, which comes from 0 / 0, 0 * log(0), inf - inf or inf / inf"
+    return (
+        "holds nan, which comes from 0 / 0, 0 * log(0), inf - inf or inf / inf, or from working "
+        "with a value that is missing"
+    )
 
 
 def _truncated(wrong: list[Compared]) -> str:

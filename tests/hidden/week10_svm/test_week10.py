@@ -155,7 +155,11 @@ def shortfall(X, y, w, b, C, bar):
     moved = min(objective(X, y, w, bias, C) for bias in y - X @ w) <= bar
     return cause(
         (moved, f"Your w would do, with another b than {b:.3g}. Look at how b is updated."),
-        (not (w.any() or b), "Your w and b never leave 0. Do you keep and return each update?"),
+        (
+            not (w.any() or b),
+            "Your w and b end at 0. Either the updates are lost, or steps of one length undo each "
+            "other.",
+        ),
         (objective(X, y, -w, -b, C) <= bar, "Your w and b would do with the opposite signs."),
         (
             objective(X, y, w, b, C) > C * len(y),
@@ -169,8 +173,8 @@ def shortfall(X, y, w, b, C, bar):
         ),
         (
             rescaled,
-            "Your boundary is in the right place, but w and b are too large. Do your steps shrink "
-            "enough to settle, and does the penalty on w have its full weight?",
+            "Your boundary is in the right place, but w and b are too large. Do you stop too soon, "
+            "take steps that never shrink, or give the penalty on w less than its full weight?",
         ),
     )
 
