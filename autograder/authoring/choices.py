@@ -46,6 +46,8 @@ def as_choices(value: Any, options: Iterable[Any], what: str = "your answer") ->
 
 def _meanings(value: Any, options: list[Any]) -> list[Any]:
     """Case and brackets count only where they tell options apart, as in (0, 1) and [0, 1]."""
+    if value is None:  # as a stub leaves a variable, so it must not choose the word "none"
+        return [option for option in options if option is None]
     for spelling in (_exactly, _loosely):
         if found := [option for option in options if spelling(option) == spelling(value)]:
             return found

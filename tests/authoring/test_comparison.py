@@ -174,3 +174,10 @@ def test_a_wrong_gradient_is_named_by_argument_and_position():
     expect_gradient(lambda W: (W**2).sum(), at, 2 * at, "W")
     with pytest.raises(Mismatch, match=r"W\[1, 0\] is 3.0, .* rate of 6.0"):
         expect_gradient(lambda W: (W**2).sum(), at, [[2, 4], [3, 8]], "W")
+
+
+@pytest.mark.parametrize("word", ["none", "None"])
+def test_a_variable_that_is_still_none_does_not_choose_the_word_none(word):
+    assert as_choice("NONE", ["l1", "l2", word]) == word
+    with pytest.raises(Mismatch, match="the choices are"):
+        as_choice(None, ["l1", "l2", word])
