@@ -44,6 +44,10 @@ class Retries:
             whole = attempt(exercise, Loading(True, draws, self._too_slow))
             self._whole = whole.loaded is not None
             self._too_slow = tuple(whole.loaded.too_slow if whole.loaded else ())
+            if whole.run.problem and whole.loaded and whole.loaded.respelled:
+                # The text may have been a dictionary's key, or the name of a new file.
+                as_typed = attempt(exercise, Loading(True, draws, self._too_slow, respells=False))
+                whole = max(whole, as_typed, key=lambda one: (not one.run.problem, one.score))
             if whole.run.transcript != first.run.transcript:
                 unlike.append(whole)
             best = _better(best, whole)

@@ -44,6 +44,12 @@ CLASS = {
         "with warnings.catch_warnings(record=True) as seen:\n    np.log(0)\nassert seen",
         before="import warnings",
     ),
+    "key like a file": script(
+        mse=SCALED, after="globals()['K'] = {'Table.csv': 1}['table'.title() + '.csv']"
+    ),
+    "new file like a given one": script(
+        mse=SCALED, after="np.savetxt('Table.csv', [1])\nglobals()['K'] = np.loadtxt('Table.csv')"
+    ),
     "wrong both ways": script(mse=SCALED.replace("* K", "* K + 1"), after=HIDDEN),
     "fatal experiment": with_mse("if len(y_true) > 1: return -1", after="import os\nos._exit(0)"),
     "refused experiment": script(
@@ -121,6 +127,11 @@ def test_an_experiment_that_fails_or_hangs_does_not_stop_the_rest(cards):
 @pytest.mark.parametrize("name", ["new built-in", "patched built-in"])
 def test_changes_to_the_builtins_module_take_effect(cards, name):
     assert scores(cards[name]) == [3, 3, 4]
+
+
+@pytest.mark.parametrize("name", ["key like a file", "new file like a given one"])
+def test_a_text_that_only_looks_like_a_given_files_name_is_also_tried_as_typed(cards, name):
+    assert scores(cards[name]) == [3, 3, 4], cards[name]["mse"]["feedback"]
 
 
 def test_a_warning_can_be_recorded(cards):

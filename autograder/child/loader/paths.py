@@ -10,12 +10,15 @@ _AT_HOME = re.compile(r"(?:[A-Za-z]:|~|/content|/kaggle|/Users|/home)/")
 _LONGEST = 300
 
 
-def respell_paths(statements: list[ast.stmt]) -> None:
-    """Only those that lead to a file in the working folder are changed."""
+def respell_paths(statements: list[ast.stmt]) -> bool:
+    """Only those that lead to a file in the working folder are changed. True if any was."""
+    changed = False
     for node in (node for statement in statements for node in ast.walk(statement)):
         if isinstance(node, ast.Constant) and type(text := node.value) is str:
             is_name = len(text) < _LONGEST and FILE_NAME.search(f"{text[-6:]}'")
             node.value = (is_name and _as_it_is_here(text.replace("\\", "/"))) or text
+            changed |= node.value != text
+    return changed
 
 
 def _as_it_is_here(path: str) -> str | None:

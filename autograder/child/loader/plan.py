@@ -134,6 +134,7 @@ class Loading(NamedTuple):
     whole: bool = False  # run the whole file, not only what the exercise seems to need
     draws: bool = True  # or else matplotlib does nothing
     too_slow: tuple[str, ...] = ()  # statements that an earlier loading gave up on
+    respells: bool = True  # in the whole file, the paths that work only on the student's computer
 
 
 class Loaded(NamedTuple):
@@ -144,3 +145,4 @@ class Loaded(NamedTuple):
     too_slow: list[str]
     left_out: bool  # whether the whole file might give another result
     draws: bool  # whether the answer uses matplotlib
+    respelled: bool = False  # whether a text was taken for such a path, and changed

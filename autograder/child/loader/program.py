@@ -40,6 +40,7 @@ class Program(Importer):
         self._substitutes = substitutes
         self._clock = clock
         self._too_slow = list(how.too_slow)
+        self._respells = how.respells
         self._problems = {k: v for m in plan.modules.values() for k, v in m.problems.items()}
         self._wanted: set[str] = set()
         self._loaded: list[int] = []

@@ -41,7 +41,7 @@ _MOST_CALLS_LENT = 200
 class WholeProgram(Program):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._started = False
+        self._started = self._respelled = False
         self._lazy = 0
         self._unlike_home = False  # so that an error may only follow from what is missing here
         self._of_jupyter: set[str] = set()
@@ -65,7 +65,8 @@ class WholeProgram(Program):
         loaded = super().load(name, seconds)
         statements = (s for module in self.plan.modules.values() for s in module.statements)
         draws = any(n.partition(".")[0] in DRAWING_LIBRARIES for s in statements for n in s.imports)
-        return loaded._replace(notes=[], if_failed=[*loaded.if_failed, *loaded.notes], draws=draws)
+        notes = [*loaded.if_failed, *loaded.notes]
+        return loaded._replace(notes=[], if_failed=notes, draws=draws, respelled=self._respelled)
 
     def close(self) -> None:
         if self._finder in sys.meta_path:
@@ -178,8 +179,8 @@ class WholeProgram(Program):
             mode = "a" if written.appends else "w"
             text = f"open({written.name!r}, {mode!r}, encoding='utf-8').write({written.text!r})"
         nodes, broken, _ = parse(as_python(text, notebook, with_cd=True))
-        if FILE_NAME.search(text) and not written:
-            respell_paths(nodes)
+        if self._respells and FILE_NAME.search(text) and not written:
+            self._respelled |= respell_paths(nodes)
         if notebook and nodes and isinstance(last := nodes[-1], ast.Expr):
             nodes[-1] = _remembered(last)
         if nodes and not notebook and ast.get_docstring(ast.Module(nodes, [])):
