@@ -20,6 +20,7 @@ Standing = Literal[
     "draft",  # saved in the LMS, but never handed in
     "outdated",  # the student has changed it in the LMS since it was downloaded
     "anonymous",  # late, and the student's free days and extension are hidden with their name
+    "unordered",  # an upload replaced an emailed file, which may be the later of the two
     "old_override",  # of something that is now worth more or less
     "stale",  # graded with tests or a seed that are not the course's now
     "needs_marking",

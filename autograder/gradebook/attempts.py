@@ -48,6 +48,19 @@ def replaced_by(work: str, history: Sequence[Attempt]) -> Attempt | None:
     return latest([attempt for attempt in history if attempt.work == old.work])
 
 
+def replaced_file(counted: Attempt, history: Sequence[Attempt]) -> Attempt | None:
+    """The answers that came by hand, if downloads took their place and staff have not chosen."""
+    if counted.action != "seen" or counted.upload or not any(a.by_hand for a in history):
+        return None
+    first = next(place for place, attempt in enumerate(history) if attempt.work == counted.work)
+    if history[first].by_hand:
+        return None
+    before = (latest(history[:place]) for place in range(first, 0, -1))
+    old = next((a for a in before if not a or a.by_hand or a.action != "seen"), None)
+    old = old and latest([attempt for attempt in history if attempt.work == old.work])
+    return old if old and old.by_hand and old.has_answers else None
+
+
 def unreadable_last(history: Sequence[Attempt]) -> Attempt | None:
     """The student's last attempt, if it holds no answers and staff have made no choice since."""
     last, seen = history[0], {history[0].work}

@@ -53,6 +53,11 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
         """As far as is known: work that has not been run is taken to have some."""
         return self.readable and not self.blank
 
+    @property
+    def by_hand(self) -> bool:
+        """Its source neither dates nor numbers it, as with a file that came by email."""
+        return not (self.submitted_at or self.saved_at or self.sequence)
+
     def as_stored(self) -> "Attempt":
         person = replace(self.person, former=()) if self.person.former else self.person
         return replace(self, person=person, blank=False, missed=False, after_late=False)

@@ -1,11 +1,11 @@
 """What a week's sources left open: work that matched nobody, and students who may own it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from autograder.formats.people import Person, clues, may_be_one
-from autograder.gradebook.attempts import standing
+from autograder.gradebook.attempts import replaced_file, standing
 from autograder.gradebook.entries import Attempt, Run, Stray
 from autograder.gradebook.store import Gradebook
 
@@ -93,6 +93,19 @@ class LooseEnds:
                 for clue in (*map(self._book.key, stray.candidates), *moved):
                     found[clue].append(attempt)
         return found
+
+    def may_be_later(self, counted: Attempt, history: Sequence[Attempt]) -> Attempt | None:
+        """An emailed file that this upload replaced, though nothing shows which came first."""
+        if not (old := replaced_file(counted, history)):
+            return None
+        rulings = self._book.rulings(self._week, counted.person.id)
+        graded = (run.at for run in self._runs if run.source == old.source)
+        sent_by = old.handed_in(rulings) or next(graded, None)
+        uploaded = counted.handed_in(rulings) or counted.saved_at
+        if sent_by and uploaded and sent_by <= uploaded:
+            return None
+        sent, kept = (set(self._book.files(one.work).values()) for one in (old, counted))
+        return None if sent <= kept else old
 
     def other_record(self, person: Person) -> str:
         """What to do, if a record that has work and is off the roster may also be this person's."""

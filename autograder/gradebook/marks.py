@@ -30,6 +30,7 @@ _FREE_DAYS_UNKNOWN = (
 )
 _NOT_DOWNLOADED = "Moodle lists work that is not here. `grade` a new download, or `override`."
 _RIVAL = "{} may be their work too. Use `gradebook assign` or `gradebook remove` on it."
+_UNORDERED = "This upload may be older than {}, which it replaced. Choose with `gradebook use`."
 _SAVED_LATE = (
     "Saved after the deadline, but Moodle's zip shows no extensions. Give the worksheet to "
     "`gradebook export`."
@@ -155,8 +156,8 @@ class WeekMarks:
             if attempt := standing(history):
                 done.add(student)
                 person, rulings = book.person(student), Rulings(decisions.get(student, ()))
-                late, urgent = ledger[week].get(student), _passed_over(attempt, history)
-                yield self._mark(person or attempt.person, rulings, attempt, late, urgent)
+                late = ledger[week].get(student)
+                yield self._mark(person or attempt.person, rulings, attempt, late, history)
         if only in done:
             return
         others = [only] if only else [*decisions, *self.loose_ends.absent, *book.enrolled()]
@@ -224,7 +225,7 @@ class WeekMarks:
         rulings: Rulings,
         attempt: Attempt | None = None,
         late: Charge | None = None,
-        urgent: Sequence[str] = (),
+        history: Sequence[Attempt] = (),
     ) -> Mark:
         result = Result([]) if rulings.get("excusal") and not attempt else self.result(attempt)
         work, due = attempt.work if attempt else "", deadline(self._week, person, attempt)
@@ -235,7 +236,8 @@ class WeekMarks:
             owners = [person, attempt.person, *filter(None, map(self._book.person, team))]
             exercises, doubts = held_unless_own(exercises, owners, rulings)
         final = adjust(exercises, self.max_score, work, due, rulings, late, self._rubrics)
-        urgent = [*urgent, *result.attention]  # for the student and for staff
+        passed_over = _passed_over(attempt, history) if attempt else []
+        urgent = [*passed_over, *result.attention]  # for the student and for staff
         notes = [*urgent, *(attempt.notes if attempt else ()), *result.notes]
         card = Scorecard(
             student=person.id,
@@ -281,6 +283,10 @@ class WeekMarks:
         if rivals and state != "excused":
             attention += map(_RIVAL.format, rivals)
             state = "unmatched" if state in ("graded", "unreadable") else state
+        undecided = state != "excused" and not rulings.get("override")
+        if attempt and undecided and (other := self.loose_ends.may_be_later(attempt, history)):
+            attention.append(_UNORDERED.format(other.entry))
+            state = "unordered" if state == "graded" else state
         if state != "excused" and (outgrown := self._outgrown(rulings)):
             attention += outgrown
             state = "old_override" if state == "graded" else state

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from autograder.formats.assignment_names import WORK
 from autograder.formats.submit_archive import MANIFEST
@@ -22,10 +23,12 @@ _FEW = 12  # one student has no more scripts than this beside the answer
 
 
 def is_answer(node: Node, context: Context) -> bool:
-    """Named as we name the week's file or folder, with nothing in the name that says whose."""
+    """Named as we name the week's files or folders, with nothing in the name that says whose."""
     name = re.sub(r"( ?\(\d+\)|-\d)$", "", plain.stem(node).lower())
-    is_work = node.kind == "folder" or bool(_CODE.search(node.name))
-    return is_work and name in (context.week.id, context.week.name)
+    names = {context.week.id, context.week.name}
+    for path in (PurePosixPath(file.lower()) for file in context.week.answer_files):
+        names.update(path.parent.parts if node.kind == "folder" else [path.stem])
+    return name in names and (node.kind == "folder" or bool(_CODE.search(node.name)))
 
 
 def is_class(

@@ -26,7 +26,7 @@ def following(
     if not new.work or rulings.get("time", new.work):
         return new
     entered = rulings.get("time", old.work) if old.work else None
-    if entered and entered.moment and not (old.saved_at or old.sequence):  # it came by email, say
+    if entered and entered.moment and old.by_hand:
         due = deadline(week, new.person, old)
         punctual = new.layout == "Canvas" and not new.late_unknown
         by = rulings.due(due) if due and punctual else new.saved_at

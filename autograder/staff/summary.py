@@ -20,6 +20,8 @@ _HELD = {
     "extended": "their own deadline has not passed",
     "unreadable": "no code could be read from the submission; --zero-missing gives 0",
     "unmatched": "unmatched work may be theirs; see `gradebook assign`",
+    "unordered": "their upload may be older than a file that you graded before; see `gradebook "
+    "attempts`, and choose with `gradebook use`",
     "late_unknown": "late by an unknown time, in this week or an earlier one; use `gradebook "
     "submitted`, or --late-as-is",
     "draft": "a draft, or only Moodle's worksheet can tell; give `gradebook submitted` "

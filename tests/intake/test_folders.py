@@ -8,6 +8,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from lms_downloads import ZONE, save, zipped
 
+from autograder.course import Week
 from autograder.errors import InputError
 from autograder.formats import submit_archive
 from autograder.formats.people import Person, Roster
@@ -73,6 +74,26 @@ def test_an_entry_for_each_student(name, outer, take, tmp_path):
 )
 def test_one_student_is_told_from_a_class(name, files, students, take, tmp_path):
     assert list(take(save(files, tmp_path / name)).work) == students
+
+
+@pytest.mark.parametrize(
+    ("name", "folders", "students"),
+    [
+        ("class", ["ada/mini"], ["ada"]),
+        ("class", ["ada"], ["ada"]),
+        ("class", ["ada/mini", "bo/mini"], ["ada", "bo"]),
+        ("batch.zip", ["ada/mini", "bo"], ["ada", "bo"]),
+        ("ada", ["mini"], ["ada"]),
+        ("ada.zip", ["mini"], ["ada"]),
+        ("ada.zip", ["project/mini"], ["ada"]),
+    ],
+)
+def test_a_projects_files_are_not_a_class(name, folders, students, tmp_path):
+    week = Week("", "week01", "", [], files=["mini/operators.py", "mini/module.py"])
+    scripts = ("__init__.py", "operators.py", "module.py", "testing.py")
+    files = {f"{folder}/{script}": b"" for folder in folders for script in scripts}
+    with collect(save(files, tmp_path / name), week, ZONE) as intake:
+        assert [one.people[0].id for one in intake.submissions] == students
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """A grade or a decision reaches those whose work it is about, and waits while that is in doubt."""
 
 import zipfile
+from datetime import timedelta
+from unittest import mock
 
 import pytest
 from classroom import ESSAYS, FOUR, SIX, TEN, rows
@@ -199,3 +201,30 @@ def test_a_download_of_older_work_does_not_replace_an_emailed_file_that_has_a_ti
     ta.book("submitted", 1, ada.login, "2027-01-19 09:00")
     ta("grade", 1, download(lms, [Upload(ada, {"week01.py": SIX.encode()})], ta.root / "in.zip"))
     assert ta.exported() == {ada.canvas: 9}
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard"])
+def test_an_upload_that_may_be_older_than_an_emailed_file_waits_for_a_choice(ta, lms):
+    ada, bo, cy, di, ed = students = make_class(5)
+    ta.book("roster", gradebook("canvas", students, ta.root / "export.csv"))
+    hour = timedelta(hours=1)
+    for at, senders in ((ON_TIME - hour, [di]), (ON_TIME + hour, [ada, bo, cy, ed])):
+        for student in senders:
+            ta.write(f"{at:%H}/{student.login}.py", TEN)
+        with mock.patch("autograder.staff.receive.now", return_value=at):
+            ta("grade", 1, ta.root / f"{at:%H}", "--jobs", 1)
+    uploads = [Upload(s, {"week01.py": (TEN if s is cy else SIX).encode()}) for s in students[:4]]
+    uploads += [Upload(ed, {"week01.py": FOUR.encode()}, ON_TIME - hour)] * (lms == "blackboard")
+    uploads += [Upload(ed, {"week01.py": SIX.encode()})]
+    source = download(lms, uploads, ta.root / "in.zip")
+    assert "`gradebook use`" in ta("grade", 1, source, "--jobs", 1)
+    # cy uploaded the same file. di uploaded after hers was graded, which Canvas does not show.
+    held, later = "unordered", "unordered" if lms == "canvas" else 6
+    sent = ta.exported()
+    assert [sent[s.canvas] for s in students] == [held, held, 10, later, held]
+    ta.book("use", 1, ada.login, 1)
+    ta.book("use", 1, bo.login, 2)
+    ta("grade", 1, ta.write(f"{ed.login}.py", FOUR), "--jobs", 1)
+    ta("grade", 1, source, "--jobs", 1)
+    sent = ta.exported()
+    assert [sent[s.canvas] for s in students] == [10, 6, 10, later, 4]

@@ -15,7 +15,9 @@ from autograder.server.office.wording import CAPTIONS
 from autograder.text import counted
 
 _SOON = timedelta(days=2)  # before the deadline, from when silence is a worry
-_IN_DOUBT = "grader_error unmatched late_unknown draft outdated anonymous old_override unreadable"
+_IN_DOUBT = (
+    "grader_error unmatched unordered late_unknown draft outdated anonymous old_override unreadable"
+)
 
 
 class Need(NamedTuple):

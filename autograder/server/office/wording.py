@@ -29,6 +29,7 @@ CAPTIONS = {
     "needs_marking": Caption("To mark", "info", "A written answer is waiting for a marker."),
     "grader_error": Caption("Grader fault", "bad", "Mend the cause, then run their work again."),
     "unmatched": Caption("Unmatched", "bad", "Work that matched nobody may be theirs."),
+    "unordered": Caption("Two attempts", "warn", "Either may be the later. Choose which counts."),
     "late_unknown": Caption("Late, time unknown", "warn", "Set the hand-in time."),
     "draft": Caption("Draft", "warn", "It was never handed in. Set a hand-in time to count it."),
     "outdated": Caption("Changed in the LMS", "warn", "Take in a new download."),
