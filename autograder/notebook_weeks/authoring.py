@@ -15,6 +15,7 @@ from autograder.child.notebook.formats import CaseRunner
 from autograder.course import Week
 from autograder.errors import GraderError
 from autograder.notebook_weeks.bridge import Bridge
+from autograder.notebook_weeks.file_guard import guarded_by
 from autograder.notebook_weeks.proxies import Proxy, type_of
 from autograder.notebook_weeks.scope import Scope, Sharing
 from autograder.notebook_weeks.snippets import Snippet, give_credit
@@ -122,7 +123,9 @@ class Notebook:
         student.listening = kind == "doctest" or "stdout" in snippet.text
         runner = CaseRunner(snippet.text, snippet.file, snippet.offset, scope, _shown, type_of)
         try:
-            earned, printed = runner.run(kind, scope.sibling() if kind == "function" else scope)
+            notebook = scope.sibling() if kind == "function" else scope
+            with guarded_by(student.guard):
+                earned, printed = runner.run(kind, notebook)
         except GraderError:
             raise
         except Exception as error:

@@ -19,9 +19,11 @@ from autograder.authoring.comparison import Mismatch
 from autograder.child.notebook import names
 from autograder.child.notebook.formats import Fall
 from autograder.notebook_weeks.errors import rebuilt
+from autograder.notebook_weeks.file_guard import FileGuard, guarded_by
 from autograder.notebook_weeks.proxies import Origin, Proxy
 from autograder.sandbox.connection import Connection, Link
 from autograder.sandbox.stream import StreamLink
+from autograder.text import printable
 from autograder.wire import WireError, protocol
 from autograder.wire.notebook.exact import unwrap, wrap
 from autograder.wire.notebook.shared_objects import SharedObjects, overwrite, snapshot
@@ -57,6 +59,8 @@ class Bridge(Connection):
         self.allowed: set[str] | None = None
         self.needed: set[str] = set()
         self.rehearsing = False  # whether this is the reference
+        #: In one process, there is nothing to protect.
+        self.guard = FileGuard(folder, self._may_open) if isinstance(link, StreamLink) else None
         self._shared = SharedObjects(1, self._lend, self._borrow)
         self._shared.may_change = self._may_change
         self._proxies: dict[int, Proxy] = {}
@@ -74,6 +78,10 @@ class Bridge(Connection):
         if isinstance(self.link, StreamLink):
             self.link.slept = 0.0
         self.request(protocol.ALLOW, seconds)
+
+    def exchange(self, message: bytes) -> bytes:
+        with guarded_by(None):  # the link looks after the child's own files
+            return super().exchange(message)
 
     def borrow(self, number: int, name: str, summary: str) -> Proxy:
         """Every object of the child's is one, even inside an array."""
@@ -209,6 +217,13 @@ class Bridge(Connection):
             self._undo.append((value, snapshot(value)))
         return not self._ignoring_changes
 
+    def _may_open(self, habit: str, as_named: str) -> bool:
+        """Only what the test also opens for the solution."""
+        if self.permits(habit) and (self.rehearsing or self.allowed is not None):
+            return True
+        self.refused = [*dict.fromkeys([*self.refused, printable(as_named[:200])])][:10]
+        return False
+
     def _lend(self, value: Any) -> Any:
         if type(value) is Proxy:
             return "object", value
@@ -222,7 +237,8 @@ class Bridge(Connection):
 
         def relay(args: Any, kwargs: Any) -> Any:
             self._read.clear()
-            result = value(*unwrap(args, self._borrow), **unwrap(kwargs, self._borrow))
+            with guarded_by(self.guard):
+                result = value(*unwrap(args, self._borrow), **unwrap(kwargs, self._borrow))
             return wrap(result, self._lend)
 
         vars(relay)["original"] = value

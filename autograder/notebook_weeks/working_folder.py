@@ -13,12 +13,13 @@ from autograder.wire.protocol import ABOVE
 
 _LARGEST_COPY = 1 << 20
 _MOST_COPIES = 50
+_PREFIX = "autograder-"
 
 
 @contextlib.contextmanager
 def working_folder(week: Week) -> Iterator[Path]:
     """The week's files, and the tests' own, where a test that writes cannot harm the course."""
-    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
+    with tempfile.TemporaryDirectory(prefix=_PREFIX) as folder:
         top, own = Path(folder), (week.assignment, week.hidden / "files")
         if above := [one / ABOVE for one in own if (one / ABOVE).exists()]:
             _place(above, top / ABOVE)
@@ -26,6 +27,11 @@ def working_folder(week: Week) -> Iterator[Path]:
         for name in names - {*week.notebooks, week.public_tests.name, "__pycache__", ABOVE}:
             _place([one / name for one in own if (one / name).exists()], work / name)
         yield work
+
+
+def top_of(work: Path) -> Path:
+    """What holds a working folder, and all that `..` is meant to reach from it."""
+    return next(up for up in work.parents if up.name.startswith(_PREFIX))
 
 
 def _place(sources: list[Path], target: Path) -> None:

@@ -83,6 +83,7 @@ INSIDE = {
     ),
     "named_file": ("file = 'checks.py'", "path = file\nassert open(path).read()", "file = 'none'"),
     "unpickled": ("blob = b'K\\3.'", "import pickle\nassert pickle.loads(blob) == 3", "blob = b''"),
+    "thawed": ("frozen = b'K\\3.'", "assert thaw(frozen) == 3", "frozen = b'K\\4.'"),
     "imports": ("import numpy as numbers", "assert numbers.pi > 3", "pass"),
     "gives": ("a = 1", "wanted = a + 30\nassert a == 1", "a = 2"),
     "takes": (
@@ -139,7 +140,7 @@ FAILED = {"mistaken": ("d = 4", "assert d == 5", "d = 5")}
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inside")
     course, everything = new_course(folder / "course"), OUTSIDE | INSIDE | FAILED
-    cells = [cell("import numpy as np")]
+    cells = [cell("import pickle\nimport numpy as np\ndef thaw(blob): return pickle.loads(blob)")]
     for name, (right, test, _) in everything.items():
         cells += [answer(f"{name}_answer", right), check(name, test)]
     source = save(folder / "source/lab/lab.ipynb", cells).parent

@@ -31,6 +31,8 @@ def place_by_reading(incoming: Incoming, book: Book, known: Names) -> dict[str, 
             called = _called(code, modules)
             obstacle = obstacle_in([*code, *called], imports, found.theirs)
             obstacle = obstacle or _tally_in(statements, called, modules)
+            provided = [*found.given.values()]  # the grader's copies run wherever the test does
+            obstacle = obstacle or obstacle_in([*provided, *_called(provided, modules)], imports)
             if not obstacle and not book.solution:
                 obstacle = doubt_in(code, found.theirs, files)
             case.inside = obstacle and f"it uses `{obstacle}`"
