@@ -83,6 +83,11 @@ INSIDE = {
     ),
     "named_file": ("file = 'checks.py'", "path = file\nassert open(path).read()", "file = 'none'"),
     "unpickled": ("blob = b'K\\3.'", "import pickle\nassert pickle.loads(blob) == 3", "blob = b''"),
+    "loaded": (
+        "packed = b'K\\3.'",
+        "import io\nassert np.load(io.BytesIO(packed), allow_pickle=True) == 3",
+        "packed = b'K\\4.'",
+    ),
     "thawed": ("frozen = b'K\\3.'", "assert thaw(frozen) == 3", "frozen = b'K\\4.'"),
     "imports": ("import numpy as numbers", "assert numbers.pi > 3", "pass"),
     "gives": ("a = 1", "wanted = a + 30\nassert a == 1", "a = 2"),

@@ -18,7 +18,7 @@ _FUNCTIONS = "eval exec compile __builtins__ patch"
 _ANYWHERE = (
     "sympify parse_expr popen __code__ __globals__ getsource MonkeyPatch shares_memory "
     "may_share_memory catch_warnings warns assert_no_warnings gca gcf get_fignums "
-    "setrecursionlimit settrace setprofile stdin owndata c_contiguous"
+    "setrecursionlimit settrace setprofile stdin owndata c_contiguous unsafe_load UnsafeLoader"
 )
 _OF_A_LIBRARY = re.compile(r"sys\.modules|os\.system|(?:\w+\.)?(?:mock\.patch|random\.get_?state)")
 _MAKES_WARNINGS_FAIL = re.compile(
@@ -112,6 +112,9 @@ def _unpickling(nodes: list[ast.AST], libraries: set[str]) -> str:
         match node:
             case ast.Attribute(attr="read_pickle" as name):
                 return name
+            case ast.Call(args=[source, *_]) if "allow_pickle=True" in ast.unparse(node):
+                if "IO(" in ast.unparse(source):  # a file is checked as it is opened
+                    return "allow_pickle"
             case ast.Name(name) if name in libraries & _UNPICKLERS:
                 return name
             case ast.ImportFrom(name) | ast.alias(name, str()) if name in _UNPICKLERS:

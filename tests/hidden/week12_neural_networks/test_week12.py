@@ -235,7 +235,7 @@ def test_many_labels(student, reference, rng):
 @exercise("Network.predict", points=1)
 def test_labels_beside_numbers(student, reference, rng):
     """Number tasks keep their scores, in whichever columns they are."""
-    for tasks in (["label", "number"], ["number", "label"]):
+    for tasks in (["number", "label"], ["label", "number"]):
         check_method(student, reference, "predict", (*STEEP, tasks), STEEP_ROWS)
     for n, tasks in ((1, ["number"]), (2, ["label", "number"]), (8, [*MIXED, "number"])):
         arguments = parameters(rng, [2, 3, len(tasks)], tasks)
@@ -491,6 +491,9 @@ def test_losses(student, reference, rng):
     for target, rate, epochs in ((1.5, 0.1, 3), (4.0, 1e-9, 22), (4.0, 1.25, 12)):
         X, Y = np.array([[1.0]]), np.array([[target]])
         check_method(student, reference, "train", LINE, X, Y, rate, epochs, 1, rng)
+    # The weights hardly move, so the order is of no account. No batch has the loss of all three.
+    X, Y = np.array([[1.0], [2.0], [3.0]]), np.array([[0.0], [10.0], [40.0]])
+    check_method(student, reference, "train", LINE, X, Y, 1e-9, 2, 2, rng)
     (weights, biases, tasks), X, Y = problem(rng, 7, [2, 3, 3], MIXED)
     net = student.Network(weights, biases, tasks)
     losses = as_list(net.train(X, Y, 0.1, 2, 3, rng), 2, what="your list of losses")
