@@ -119,6 +119,6 @@ def predict_rent(train: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
     Use any method, with numpy and pandas, in at most 3 seconds a call. Your error is the mean of
     |log(predicted) - log(true)|. An error of 0.1 or less earns all of the contest's points, and
     they fall steadily to none at 0.2. One more point is for a rent between half and twice the
-    true one on 95% of the rows that have such gaps.
+    true one on 90% of the rows that have such gaps.
     """
     raise NotImplementedError

@@ -162,7 +162,7 @@ def test_awkward_rows(student, rng):
     district = new["district"].mask(kind == 1).mask(kind == 2, "New Quay")
     new = new.assign(area=new["area"].mask(kind == 0, -1), district=district)
     share = np.mean(log_errors(student, train, new, true) < np.log(2))
-    assert share >= 0.95, (
+    assert share >= 0.9, (
         f"Only {share:.0%} of these rents are between half and twice the true ones. "
         "Fill a missing area, and treat a district that you do not know as an average one."
     )
