@@ -49,7 +49,9 @@ class SheetClock:
     def predates_the_files(self, listing: Listing) -> bool:
         """Whether the student changed their work after the sheet was downloaded."""
         saved = self._saved.get(listing.number)
-        return bool(saved and listing.modified and saved + self._lead > listing.modified + _SLACK)
+        if not saved or not listing.modified or self._lead is None:
+            return False
+        return saved + self._lead > listing.modified + _SLACK
 
     def follows_the_files(self, listing: Listing) -> bool:
         """Whether the student did something after saving the files that we have."""
@@ -58,12 +60,14 @@ class SheetClock:
         return bool(saved and listing.modified and listing.modified > saved + ahead + _SLACK)
 
     @cached_property
-    def _lead(self) -> timedelta:
+    def _lead(self) -> timedelta | None:
         """The least that the sheet can be ahead of the zip. An early one fits few of the files."""
         if self.ahead_of_zip is not None:
             return self.ahead_of_zip
         if any(abs(gap - self.shift) <= _SLACK for gap in self._gaps()):
             return self.shift
+        if max(self._saved.values()) - min(self._saved.values()) <= _SLACK:
+            return None  # they were all copied at once, so their times say nothing
         offsets = (saved.replace(tzinfo=self._zone).utcoffset() for saved in self._saved.values())
         return self.shift + min([timedelta(), *filter(None, offsets)])  # the zip may be in UTC
 
