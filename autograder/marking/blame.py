@@ -212,7 +212,7 @@ class Attempts:
             run, running = passed
         else:
             with answer.running(name, how, replaced, share_of_time, rules, scored) as running:
-                run = self._examine(exercise, running, scored and answer.task.thorough)
+                run = self._examine(exercise, running, scored and answer.task.thorough, not scored)
             if run.result.status == "timeout":
                 self.ran_out.add(name)
             if run.problem and scored:
@@ -223,9 +223,11 @@ class Attempts:
             self._compared.add(exercise.name)
         return LoadedRun(run, how, running.loaded), running
 
-    def _examine(self, exercise: Exercise, running: Running, thorough: bool) -> ExerciseRun:
+    def _examine(
+        self, exercise: Exercise, running: Running, thorough: bool, is_a_look: bool = False
+    ) -> ExerciseRun:
         student = running.connection
-        run = self._examiner.attempt(exercise, student, thorough)
+        run = self._examiner.attempt(exercise, student, thorough, is_a_look)
         if self._answer.task.timed and not student.stopped:
             self.cpu_seconds = float(student.request(protocol.CPU_USED))
         name = exercise.name

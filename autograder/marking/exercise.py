@@ -49,7 +49,11 @@ class Examiner(NamedTuple):
     data: Mapping[str, DataFile | None] = {}  # of the one submission that is being marked
 
     def attempt(
-        self, exercise: Exercise, student: Connection, thorough: bool = True
+        self,
+        exercise: Exercise,
+        student: Connection,
+        thorough: bool = True,
+        is_a_look: bool = False,
     ) -> ExerciseRun:
         """Unless `thorough`, stop at the first failure and leave it unexplained."""
         if self.before_attempt:
@@ -67,7 +71,7 @@ class Examiner(NamedTuple):
             if not problems or (thorough and not student.stopped):
                 name = test.item.name
                 trial = Trial(student, self.oracle, self.seed, exercise.name, name, test.number)
-                trial.data = self.data
+                trial.data, trial.is_a_look = self.data, is_a_look
                 problem = judge(trial, student.stopped or self._run(test, trial), test.title)
                 problems += [problem] if problem else []
                 messages = student.transcript

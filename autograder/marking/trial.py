@@ -60,6 +60,8 @@ class Trial:
         self.data_of: list[str] = []  # see ExerciseResult
         #: Whether the test has asked for a fixture that a script could not stand in for.
         self.needs_pytest = False
+        #: Whether it is likely to fail, and nothing more is wanted. A script then stops there.
+        self.is_a_look = False
         self._seed = seed
         self._test = test
         student.begin_test(number)
@@ -97,10 +99,12 @@ class Trial:
 
     def follow(self, script: list[Case]) -> BaseException | None:
         """Do what the test would do. Returns what it would raise."""
-        self.student.link.announce([case.sent.message for case in script])
+        self.student.link.announce([] if self.is_a_look else [c.sent.message for c in script])
         try:
             for case in script:
                 self.put(case)
+                if self.is_a_look and self.mismatch:
+                    break
         except (Exception, Stopped) as error:
             return error
         finally:

@@ -9,6 +9,7 @@ import importlib
 import inspect
 import os
 import sys
+import warnings
 import zlib
 from types import SimpleNamespace
 
@@ -52,6 +53,7 @@ def _module(path):
 
 def run_test(suite, reference, name, answer):
     """`answer` is the exercise's function or class, and leads to the rest of its module."""
+    warnings.simplefilter("ignore")  # nbgrader fails a cell that writes to standard error
     test, root = getattr(_module(suite), name), answer.__name__
     function = answer.__init__ if inspect.isclass(answer) else answer
     makers = {
