@@ -3,9 +3,9 @@
     python benchmarks/floor.py [--students 20] [WEEK...]
 
 With no week it takes them all. The worker is warm, so start-up is not counted. The right submission
-is the reference. Each wrong one has one known mistake, drawn by a fixed seed. The floor is what no
-design could save: the time inside the answer's own code, and inside the tests that must be run for
-each student, sampled in one process.
+is the reference. Each wrong one has one known mistake, drawn by a fixed seed. The floor is the time
+inside the answer's own code, and inside the tests that run for each student, sampled in one
+process.
 """
 
 import argparse

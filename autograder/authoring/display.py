@@ -3,6 +3,7 @@
 import math
 import sys
 from itertools import islice
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,8 @@ def _text(value: Any, exact: bool) -> str:
         return f"slice{_text((value.start, value.stop, value.step), exact)}"
     if isinstance(value, str | bytes):
         return repr(value[: 2 * _MAX_PASTED_ITEMS])
+    if isinstance(value, FunctionType):  # its address would differ in every run
+        return f"<function {value.__name__}>"
     if not isinstance(value, list | tuple | set | frozenset | dict):
         try:
             return _of_a_library(value, exact)

@@ -181,3 +181,9 @@ def test_a_variable_that_is_still_none_does_not_choose_the_word_none(word):
     assert as_choice("NONE", ["l1", "l2", word]) == word
     with pytest.raises(Mismatch, match="the choices are"):
         as_choice(None, ["l1", "l2", word])
+
+
+def test_a_function_that_comes_back_is_shown_the_same_in_every_run():
+    with pytest.raises(Mismatch) as failure:
+        expect(lambda: 0, 0)
+    assert failure.value.actual == "<function <lambda>>"
