@@ -23,7 +23,6 @@ from autograder.notebook_weeks.file_guard import FileGuard, guarded_by
 from autograder.notebook_weeks.proxies import Origin, Proxy
 from autograder.sandbox.connection import Connection, Link
 from autograder.sandbox.stream import StreamLink
-from autograder.text import printable
 from autograder.wire import WireError, protocol
 from autograder.wire.notebook.exact import unwrap, wrap
 from autograder.wire.notebook.shared_objects import SharedObjects, overwrite, snapshot
@@ -221,7 +220,7 @@ class Bridge(Connection):
         """Only what the test also opens for the solution."""
         if self.permits(habit) and (self.rehearsing or self.allowed is not None):
             return True
-        self.refused = [*dict.fromkeys([*self.refused, printable(as_named[:200])])][:10]
+        self._note_refusal(as_named)
         return False
 
     def _lend(self, value: Any) -> Any:

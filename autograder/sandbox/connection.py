@@ -207,7 +207,7 @@ class Connection(End):
             case (str(protocol.BROKE), str(), str(), str(), str()):
                 self.breach = self.breach or tuple(printable(text[:300]) for text in request[1:])
             case (str(protocol.REFUSED), str(operation)):
-                self.refused = [*self.refused, printable(operation[:200])][:10]
+                self._note_refusal(operation)
             case _:
                 raise WireError("a request that makes no sense")
         return self.encode((protocol.RETURNED, None, ())).message
@@ -241,6 +241,9 @@ class Connection(End):
             self._transcript_size += len(message)
             if self._transcript_size <= MAX_TRANSCRIPT_BYTES:
                 self.transcript.append(message)
+
+    def _note_refusal(self, operation: str) -> None:
+        self.refused = [*dict.fromkeys([*self.refused, printable(operation[:200])])][:10]
 
     def _garbled(self, error: Exception) -> Stopped:
         what = error if isinstance(error, WireError) else "a malformed message"

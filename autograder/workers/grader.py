@@ -119,15 +119,12 @@ class Grader:
         return self._now.examiner.gather(len(names), produce, lost, runs_tests)
 
     def _mark_here(self, task: Task, names: list[str]) -> list[Marked]:
-        files = tuple(task.files.items())
+        files, examiner = tuple(task.files.items()), self._now.examiner.bare
         if files not in self._prepared:
-            code, watch = (
-                assemble(self._week, task.files).files,
-                bool(self._now.examiner.bare.rules),
-            )
+            code, watch = assemble(self._week, task.files).files, bool(examiner.rules)
             self._prepared[files] = prepare(code, self._week.id, list(self.outline), watch=watch)
         ready, catalogue = self._prepared[files], self._now.catalogue if task.explain else None
-        return mark_here(self._week, self._now.examiner.bare, task, names, ready, catalogue)
+        return mark_here(self._week, examiner, task, names, ready, catalogue)
 
     def _cut_short(self, name: str, error: BaseException) -> ExerciseResult:
         if isinstance(error, Stopped):

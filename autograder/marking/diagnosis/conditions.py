@@ -51,6 +51,13 @@ def _is_relabelled(value: Any) -> bool:
     return list(value.index) != list(range(len(value)))
 
 
+_TINY = _Measure(
+    lambda v: _sizes(v).min(initial=1),
+    "",
+    "gets as small as {}. Look for rounding, a tolerance, or a small constant that you add",
+    odds=8,
+    factor=8,
+)
 #: A suite has few cases of the first kinds, each put there on purpose, so less is asked of them.
 _MEASURES = [
     _Measure(_has_gaps, "holds nan. Follow a missing value through your code", odds=8),
@@ -62,13 +69,7 @@ _MEASURES = [
         odds=8,
         factor=8,
     ),
-    _Measure(
-        lambda v: _sizes(v).min(initial=1),
-        "",
-        "gets as small as {}. Look for rounding, a tolerance, or a small constant that you add",
-        odds=8,
-        factor=8,
-    ),
+    _TINY,
     _Measure(lambda v: {bool: v}[type(v)], "is True", "is False", odds=30),
     _Measure(lambda v: _scalar(v) == 0, "is 0", "is not 0. Look at where it comes in", odds=30),
     _Measure(lambda v: _scalar(v) == 1, "is 1", "is not 1. Look at where it comes in"),
@@ -91,7 +92,7 @@ _MEASURES = [
 #: Of the expected result.
 _OUTCOMES = [
     _Measure(lambda v: np.isinf(v).any(), "is infinite", odds=8),
-    _MEASURES[3],
+    _TINY,
     _Measure(lambda v: _scalar(v) == 0, "is 0. See what the docstring says of that case", odds=30),
     _Measure(lambda v: _scalar(v) < 0, "is negative. Look at where a sign could be lost"),
 ]

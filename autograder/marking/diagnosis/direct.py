@@ -79,11 +79,7 @@ def _calls_in(
 
 def _plain(*request: object) -> bytes:
     """Nothing if it holds a function, an object or a generator."""
-
-    def refuse(item: object) -> Any:
-        raise WireError
-
     try:
-        return values.encode(request, refuse)
+        return values.encode(request, values.only_data)
     except WireError:
         return b""
